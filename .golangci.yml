@@ -1,0 +1,142 @@
+version: "2"
+
+linters:
+  default: none
+  enable:
+    - bodyclose
+    - contextcheck
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errcheck
+    - errorlint
+    - exhaustive
+    - forcetypeassert
+    - godot
+    - gosec
+    - govet
+    - ineffassign
+    - makezero
+    - misspell
+    - nilerr
+    - noctx
+    - nolintlint
+    - predeclared
+    - revive
+    - staticcheck
+    - unconvert
+    - unparam
+    - unused
+    - usetesting
+
+  settings:
+    depguard:
+      rules:
+        no-sdk-v2:
+          list-mode: lax
+          deny:
+            - pkg: github.com/hashicorp/terraform-plugin-sdk
+              desc: use terraform-plugin-framework, and terraform-plugin-testing in tests
+        framework:
+          list-mode: lax
+          files: ["$all", "!**/internal/provider/**", "!${config-path}/main.go"]
+          deny:
+            - pkg: github.com/hashicorp/terraform-plugin-framework
+              desc: only internal/provider and main.go know about Terraform
+        gophercloud:
+          list-mode: lax
+          files: ["$all", "!**/internal/ironic/**"]
+          deny:
+            - pkg: github.com/gophercloud
+              desc: reach Ironic through internal/ironic
+
+        # Each rule below denies the project's own packages, then allows those
+        # of the layer beneath. Tests may import any of them.
+        leaves:
+          list-mode: lax
+          files:
+            - "**/internal/bootimage/**"
+            - "**/internal/fakeironic/**"
+            - "**/internal/hardware/**"
+            - "**/internal/ironic/**"
+            - "!$test"
+          deny: &own-packages
+            - pkg: github.com/metalseed/terraform-provider-ironic/
+              desc: this import crosses the layers that .golangci.yml sets out
+        imagecache:
+          list-mode: lax
+          files: ["**/internal/imagecache/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+        cluster:
+          list-mode: lax
+          files: ["**/internal/cluster/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/hardware
+        provision:
+          list-mode: lax
+          files: ["**/internal/provision/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/hardware
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
+        cli:
+          list-mode: lax
+          files: ["**/internal/cli/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/fakeironic
+            - github.com/metalseed/terraform-provider-ironic/internal/imagecache
+        provider:
+          list-mode: lax
+          files: ["**/internal/provider/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/cluster
+            - github.com/metalseed/terraform-provider-ironic/internal/hardware
+            - github.com/metalseed/terraform-provider-ironic/internal/imagecache
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/provision
+        test-support:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/internal/realironic/**", "!**/internal/testbed/**"]
+          deny:
+            - pkg: github.com/metalseed/terraform-provider-ironic/internal/realironic
+              desc: test support stays out of the binary
+            - pkg: github.com/metalseed/terraform-provider-ironic/internal/testbed
+              desc: test support stays out of the binary
+    exhaustive:
+      default-signifies-exhaustive: true
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+  exclusions:
+    presets:
+      - std-error-handling
+    rules:
+      # Tests hold made-up passwords, and run programs and read files that they chose themselves.
+      - path: _test\.go$|^internal/(realironic|testbed)/
+        linters: [gosec]
+        text: "G(101|204|304):"
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes:
+        - github.com/metalseed/terraform-provider-ironic
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+run:
+  allow-parallel-runners: true
