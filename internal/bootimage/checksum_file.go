@@ -1,0 +1,50 @@
+package bootimage
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// MaxChecksumFileBytes limits a checksum file.
+const MaxChecksumFileBytes = 1 << 20
+
+var (
+	gnuChecksumLine = regexp.MustCompile(`^(\S+)\s+\*?(.+)$`)
+	bsdChecksumLine = regexp.MustCompile(`^(\w+) \((.+)\) = (\S+)$`)
+)
+
+// ParseChecksumFile returns the lower-case digest of the file called name. As
+// Ironic's agent does, it takes a lone digest, or else the first line of the
+// form "DIGEST  name", "DIGEST *name" or "SHA256 (name) = DIGEST".
+func ParseChecksumFile(content, name string, algorithm Algorithm) (string, error) {
+	if len(content) > MaxChecksumFileBytes {
+		return "", fmt.Errorf("the checksum file is over the limit of %d bytes", MaxChecksumFileBytes)
+	}
+	var lines []string
+	for line := range strings.Lines(content) {
+		if line = trim(line); line != "" && !strings.HasPrefix(line, "#") {
+			lines = append(lines, line)
+		}
+	}
+	switch {
+	case len(lines) == 0:
+		return "", errors.New("the checksum file is empty")
+	case strings.HasPrefix(lines[0], "<"):
+		return "", errors.New("the checksum file is a web page")
+	case len(lines) == 1 && len(strings.Fields(lines[0])) == 1:
+		return algorithm.parseDigest(lines[0])
+	}
+
+	for _, line := range lines {
+		if bsd := bsdChecksumLine.FindStringSubmatch(line); bsd != nil {
+			if bsd[2] == name && strings.EqualFold(bsd[1], string(algorithm)) {
+				return algorithm.parseDigest(bsd[3])
+			}
+		} else if gnu := gnuChecksumLine.FindStringSubmatch(line); gnu != nil && gnu[2] == name {
+			return algorithm.parseDigest(gnu[1])
+		}
+	}
+	return "", fmt.Errorf("the checksum file has no %s digest for %q, named with no directory", algorithm, name)
+}

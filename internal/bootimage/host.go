@@ -1,0 +1,55 @@
+package bootimage
+
+import (
+	"net"
+	"net/netip"
+	"net/url"
+	"strconv"
+)
+
+// The ports that an OpenShift bare-metal installation uses.
+const (
+	DefaultBootstrapPort = 80
+	DefaultClusterPort   = 6181
+	ironicPort           = 6385
+)
+
+// The paths of the agent's kernel and ramdisk under a cache's web root.
+const (
+	KernelPath  = imagesPath + "ironic-python-agent.kernel"
+	RamdiskPath = imagesPath + "ironic-python-agent.initramfs"
+
+	imagesPath = "/images/"
+)
+
+// Host is a web server that caches images. Its URLs always spell out the port.
+type Host struct {
+	IP   netip.Addr
+	Port int
+}
+
+// Kernel returns the URL of the agent's kernel.
+func (h Host) Kernel() string { return h.url(KernelPath) }
+
+// Ramdisk returns the URL of the agent's ramdisk.
+func (h Host) Ramdisk() string { return h.url(RamdiskPath) }
+
+// ImageURL returns the URL of the cached copy of source.
+func (h Host) ImageURL(source Source, layout Layout) string {
+	return h.url(layout.Path(source))
+}
+
+// ChecksumURL returns the URL of the checksum file beside the cached copy of source.
+func (h Host) ChecksumURL(source Source, layout Layout, algorithm Algorithm) string {
+	return h.ImageURL(source, layout) + algorithm.Suffix()
+}
+
+// IronicURL returns the URL of the Ironic API on the host at ip.
+func IronicURL(ip netip.Addr) string {
+	return Host{IP: ip, Port: ironicPort}.url("/v1")
+}
+
+func (h Host) url(path string) string {
+	address := url.URL{Scheme: "http", Host: net.JoinHostPort(h.IP.String(), strconv.Itoa(h.Port)), Path: path}
+	return address.String()
+}
