@@ -1,0 +1,45 @@
+package ironic
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"net/http"
+
+	"github.com/gophercloud/gophercloud/v2"
+)
+
+// Auth is a way to be let into the API.
+type Auth interface {
+	// open returns an authenticated client. The endpoint may be empty.
+	open(ctx context.Context, web *http.Client, endpoint string) (*gophercloud.ServiceClient, error)
+}
+
+// NoAuth sends no credentials.
+type NoAuth struct{}
+
+// ErrNoEndpoint means that nothing says where Ironic is.
+var ErrNoEndpoint = errors.New("the provider does not know where Ironic is: set bootstrap_provisioning_ip or url, or IRONIC_ENDPOINT")
+
+func (NoAuth) open(_ context.Context, web *http.Client, endpoint string) (*gophercloud.ServiceClient, error) {
+	if endpoint == "" {
+		return nil, ErrNoEndpoint
+	}
+	return &gophercloud.ServiceClient{ProviderClient: &gophercloud.ProviderClient{HTTPClient: *web}, Endpoint: endpoint}, nil
+}
+
+// BasicAuth sends a user name and password with each request.
+type BasicAuth struct{ Username, Password string }
+
+func (a BasicAuth) open(ctx context.Context, web *http.Client, endpoint string) (*gophercloud.ServiceClient, error) {
+	service, err := NoAuth{}.open(ctx, web, endpoint)
+	if err != nil {
+		return nil, err
+	}
+	credentials := base64.StdEncoding.EncodeToString([]byte(a.Username + ":" + a.Password))
+	service.MoreHeaders = map[string]string{"Authorization": "Basic " + credentials}
+	return service, nil
+}
+
+func orNoAuth(auth Auth) Auth { return cmp.Or[Auth](auth, NoAuth{}) }

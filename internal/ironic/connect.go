@@ -1,0 +1,136 @@
+package ironic
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
+)
+
+// connectTimeout bounds one try at a port that accepts and then says nothing.
+const connectTimeout = 15 * time.Second
+
+// lazy holds a value that is made on first use. Callers that arrive together
+// share one try and its error.
+type lazy[T any] struct {
+	mu      sync.Mutex
+	current *lazyTry[T]
+}
+
+type lazyTry[T any] struct {
+	finished  chan struct{}
+	value     T
+	err       error
+	abandoned bool // Its caller gave up, which says nothing to the others.
+}
+
+func (l *lazy[T]) get(ctx context.Context, produce func() (T, error)) (T, error) {
+	for {
+		l.mu.Lock()
+		try, leads := l.current, l.current == nil
+		if leads {
+			try = &lazyTry[T]{finished: make(chan struct{})}
+			l.current = try
+		}
+		l.mu.Unlock()
+
+		if leads {
+			try.value, try.err = produce()
+			if try.err != nil {
+				try.abandoned = ctx.Err() != nil
+				l.mu.Lock()
+				l.current = nil
+				l.mu.Unlock()
+			}
+			close(try.finished)
+			return try.value, try.err
+		}
+		select {
+		case <-try.finished:
+			if !try.abandoned {
+				return try.value, try.err
+			}
+		case <-ctx.Done():
+			var none T
+			return none, ctx.Err()
+		}
+	}
+}
+
+// session is an authenticated connection with an agreed version.
+type session struct {
+	service *gophercloud.ServiceClient
+	versions
+}
+
+func (c *Client) connect(ctx context.Context) (*session, error) {
+	return c.session.get(ctx, func() (*session, error) {
+		tryCtx, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		opened, err := c.openSession(tryCtx)
+		c.outage.record(ctx, err)
+		return opened, err
+	})
+}
+
+func (c *Client) openSession(ctx context.Context) (*session, error) {
+	service, err := c.open(ctx, c.config.Auth, c.config.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	headers, err := c.exchange(ctx, service, request{method: http.MethodGet}, map[string]string{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	serverMax, ok := parseMinor(headers.Get("X-OpenStack-Ironic-API-Maximum-Version"))
+	if !ok {
+		return nil, &Error{Request: "GET " + service.Endpoint, Message: "the reply names no API version, so this is not Ironic", Proxy: proxyFor(c.config.HTTP, service.Endpoint)}
+	}
+	agreed, err := negotiate(c.config.Pinned, serverMax)
+	return &session{service: service, versions: agreed}, err
+}
+
+func (c *Client) open(ctx context.Context, auth Auth, endpoint string) (*gophercloud.ServiceClient, error) {
+	service, err := orNoAuth(auth).open(ctx, c.config.HTTP, endpoint)
+	if err != nil {
+		return nil, classify(err)
+	}
+	service.UserAgent.Prepend(c.config.UserAgent)
+	return service, nil
+}
+
+// ErrNeverCameUp marks an API that did not answer within the startup wait.
+var ErrNeverCameUp = errors.New("timeout reached")
+
+// AwaitAPI waits for an Ironic that may still be starting. Refused
+// credentials and bad certificates fail at once.
+func (c *Client) AwaitAPI(ctx context.Context) error {
+	waitCtx := ctx
+	if c.config.StartupWait > 0 {
+		var cancel context.CancelFunc
+		waitCtx, cancel = context.WithTimeout(ctx, c.config.StartupWait)
+		defer cancel()
+	}
+	var last error
+	for pace := newPace(); ; {
+		_, err := c.connect(waitCtx)
+		switch {
+		case waitCtx.Err() == nil && !IsDown(err):
+			return err
+		case last == nil || waitCtx.Err() == nil:
+			last = err
+		}
+		// The wait counts from the first failure, so that resources queued
+		// behind Terraform's parallelism do not each wait in turn.
+		if c.outage.lasted() >= c.config.StartupWait || sleep(waitCtx, pace.NextBackOff()) != nil {
+			break
+		}
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
+	return errors.Join(ErrNeverCameUp, last)
+}

@@ -1,0 +1,76 @@
+package ironic
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Driver is a hardware type that some conductor serves.
+type Driver struct{ fields Document }
+
+// Offers reports whether the driver has an implementation, such as "redfish",
+// of a kind of interface, such as "raid".
+func (d Driver) Offers(kind, implementation string) bool {
+	enabled, _ := d.fields["enabled_"+kind+"_interfaces"].([]any)
+	return slices.Contains(enabled, any(implementation))
+}
+
+// Default returns the implementation that a node gets unless it names one.
+func (d Driver) Default(kind string) string { return d.fields.Text("default_" + kind + "_interface") }
+
+// driverCatalogue remembers the drivers that have been seen.
+type driverCatalogue struct {
+	mu     sync.Mutex
+	byName map[string]*lazy[Driver]
+}
+
+func (d *driverCatalogue) entry(name string) *lazy[Driver] {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.byName == nil {
+		d.byName = map[string]*lazy[Driver]{}
+	}
+	if d.byName[name] == nil {
+		d.byName[name] = new(lazy[Driver])
+	}
+	return d.byName[name]
+}
+
+// AwaitDriver waits until a conductor serves a driver. A starting Ironic
+// answers before its conductor has registered any.
+func (c *Client) AwaitDriver(ctx context.Context, name string) (Driver, error) {
+	return c.drivers.entry(name).get(ctx, func() (Driver, error) {
+		deadline := time.Now().Add(c.config.StartupWait)
+		for pace := newPace(); ; {
+			var reply struct{ Drivers []Document }
+			req := request{method: http.MethodGet, path: []string{"drivers"}, query: map[string][]string{"detail": {"true"}}}
+			if err := c.call(ctx, req, &reply); err != nil {
+				return Driver{}, err
+			}
+			var names []string
+			for _, fields := range reply.Drivers {
+				if fields.Text("name") == name {
+					return Driver{fields}, nil
+				}
+				names = append(names, fields.Text("name"))
+			}
+			left := time.Until(deadline)
+			if left <= 0 || sleep(ctx, min(left, pace.NextBackOff())) != nil {
+				return Driver{}, missingDriver(name, names)
+			}
+		}
+	})
+}
+
+func missingDriver(name string, enabled []string) error {
+	offer := "it has no drivers, so its conductor is not running"
+	if len(enabled) > 0 {
+		offer = "its drivers are " + strings.Join(slices.Sorted(slices.Values(enabled)), ", ")
+	}
+	return &Error{Kind: Other, Message: fmt.Sprintf("Ironic does not offer the driver %q: %s. Choose another, add it to enabled_hardware_types, or raise the provider's timeout", name, offer)}
+}

@@ -1,0 +1,78 @@
+package ironic
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+)
+
+// Status is the part of a node that changes while it works.
+type Status struct {
+	Name              string `json:"name"`
+	State             State  `json:"provision_state"`
+	Target            State  `json:"target_provision_state"`
+	StateChangedAt    string `json:"provision_updated_at"`
+	LastError         string `json:"last_error"`
+	Maintenance       bool   `json:"maintenance"`
+	MaintenanceReason string `json:"maintenance_reason"`
+	Fault             string `json:"fault"`
+	PowerState        string `json:"power_state"`
+	TargetPowerState  string `json:"target_power_state"`
+}
+
+const statusFields = "uuid,name,provision_state,target_provision_state,provision_updated_at,last_error," +
+	"maintenance,maintenance_reason,fault,power_state,target_power_state"
+
+// Node is a host as Ironic knows it. Nodes may be shared: do not modify one.
+type Node struct {
+	Record
+	Status
+	Driver         string   `json:"driver"`
+	ResourceClass  string   `json:"resource_class"`
+	InstanceUUID   string   `json:"instance_uuid"`
+	AllocationUUID string   `json:"allocation_uuid"`
+	InspectedAt    string   `json:"inspection_finished_at"`
+	Protected      bool     `json:"protected"`
+	AutomatedClean *bool    `json:"automated_clean"`
+	Traits         []string `json:"traits"`
+}
+
+// Label names the node for people.
+func (n *Node) Label() string { return cmp.Or(n.Name, n.UUID) }
+
+// DriverInfo returns how Ironic reaches the BMC, with secrets masked.
+func (n *Node) DriverInfo() Document { return n.Fields.Object("driver_info") }
+
+// Properties returns the description of the hardware.
+func (n *Node) Properties() Document { return n.Fields.Object("properties") }
+
+// InstanceInfo returns what is deployed, with secrets masked.
+func (n *Node) InstanceInfo() Document { return n.Fields.Object("instance_info") }
+
+// Nodes gives the calls on nodes.
+func (c *Client) Nodes() Collection[Node] { return Collection[Node]{client: c, name: "nodes"} }
+
+// StartMaintenance puts a node in maintenance, or changes the reason.
+func (c *Client) StartMaintenance(ctx context.Context, uuid, reason string) error {
+	body := Document{}
+	if reason != "" {
+		body["reason"] = reason
+	}
+	return c.call(ctx, request{method: http.MethodPut, path: []string{"nodes", uuid, "maintenance"}, body: body}, nil)
+}
+
+// EndMaintenance takes a node out of maintenance, which also clears its fault.
+func (c *Client) EndMaintenance(ctx context.Context, uuid string) error {
+	return c.call(ctx, request{method: http.MethodDelete, path: []string{"nodes", uuid, "maintenance"}}, nil)
+}
+
+// SetTraits replaces all of a node's traits.
+func (c *Client) SetTraits(ctx context.Context, uuid string, traits []string) error {
+	body := Document{"traits": append([]string{}, traits...)}
+	return c.call(ctx, request{method: http.MethodPut, path: []string{"nodes", uuid, "traits"}, body: body}, nil)
+}
+
+// SetTargetRAID stores the layout that the RAID clean steps build.
+func (c *Client) SetTargetRAID(ctx context.Context, uuid string, target Document) error {
+	return c.call(ctx, request{method: http.MethodPut, path: []string{"nodes", uuid, "states", "raid"}, body: target}, nil)
+}

@@ -1,0 +1,108 @@
+package ironic
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// Transition is a request for a change of provision state.
+type Transition struct {
+	Verb Verb
+	// ConfigDrive is in the JSON form, from which Ironic builds the image.
+	ConfigDrive Document
+	// Steps are the clean steps or deploy steps, whichever the verb takes.
+	Steps []Document
+}
+
+func (t Transition) request(uuid string) request {
+	body := Document{"target": t.Verb}
+	req := request{method: http.MethodPut, path: []string{"nodes", uuid, "states", "provision"}, body: body}
+	if len(t.ConfigDrive) > 0 {
+		body["configdrive"] = t.ConfigDrive
+		req.raiseTo = versionJSONConfigDrive
+	}
+	switch {
+	case t.Verb == VerbClean:
+		body["clean_steps"] = t.Steps
+	case len(t.Steps) > 0:
+		body["deploy_steps"] = t.Steps
+		req.needs = map[string]Version{"deploy_steps": versionDeploySteps}
+	}
+	return req
+}
+
+// Supports fails if the server's version cannot take the transition, so that
+// a caller can find out before it changes anything.
+func (c *Client) Supports(ctx context.Context, transition Transition) error {
+	return c.retry(ctx, func() error {
+		session, err := c.connect(ctx)
+		if err != nil {
+			return err
+		}
+		req := transition.request("")
+		if req.raiseTo > session.serverMax {
+			return session.tooNew("a config drive (user_data, metadata or network_data)", req.raiseTo)
+		}
+		return session.require("deploy_steps", req.needs["deploy_steps"])
+	})
+}
+
+// Transition starts a change of state on a node last seen as before, and does
+// not await it. Verbs are not safe to repeat, so after any failure it looks at
+// the node first. It reports false if someone else moved the node meanwhile.
+func (c *Client) Transition(ctx context.Context, uuid string, before Status, transition Transition) (started bool, err error) {
+	var mayHaveArrived, mustLook bool
+	look := func() (moved bool, err error) {
+		now, err := c.Nodes().Get(ctx, uuid)
+		if err != nil {
+			return false, err
+		}
+		// Without a free worker, Ironic rolls the state back but not its stamp.
+		rolledBack := now.State == before.State && strings.Contains(now.LastError, noFreeWorker)
+		moved = !rolledBack && (now.State != before.State || now.StateChangedAt != before.StateChangedAt)
+		started = moved && mayHaveArrived
+		return moved, nil
+	}
+	err = c.retry(ctx, func() error {
+		if mustLook {
+			if moved, err := look(); moved || err != nil {
+				return err
+			}
+		}
+		err := c.attempt(ctx, transition.request(uuid), nil)
+		started, mustLook, mayHaveArrived = err == nil, true, mayHaveArrived || IsDown(err)
+		return err
+	})
+	if KindOf(err) == WrongState {
+		if moved, lookErr := look(); moved || lookErr != nil {
+			return started, lookErr
+		}
+	}
+	return started, err
+}
+
+// StartPower asks for a power change and does not await it. A reboot whose
+// reply is lost is not sent again if the node shows that it began.
+func (c *Client) StartPower(ctx context.Context, before *Node, target string, timeout time.Duration) error {
+	body := Document{"target": target}
+	if timeout > 0 {
+		body["timeout"] = int(timeout.Seconds())
+	}
+	changedAt := func(node *Node) string {
+		return node.Fields.Object("driver_internal_info").Text("last_power_state_change")
+	}
+	mayHaveArrived := false
+	return c.retry(ctx, func() error {
+		if mayHaveArrived {
+			now, err := c.Nodes().Get(ctx, before.UUID)
+			if err != nil || now.TargetPowerState != "" || changedAt(now) != changedAt(before) {
+				return err
+			}
+		}
+		err := c.attempt(ctx, request{method: http.MethodPut, path: []string{"nodes", before.UUID, "states", "power"}, body: body}, nil)
+		mayHaveArrived = mayHaveArrived || IsDown(err)
+		return err
+	})
+}
