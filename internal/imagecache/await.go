@@ -1,0 +1,57 @@
+package imagecache
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+// A cache is either moments from ready or in a download that takes minutes.
+const (
+	firstPollInterval   = 50 * time.Millisecond
+	longestPollInterval = 5 * time.Second
+	pollIntervalGrowth  = 1.25
+)
+
+// Await waits until each URL is served. If ctx ends first, it returns a
+// *NotServedError that names the missing URL and also wraps the context's error.
+func Await(ctx context.Context, client *http.Client, urls ...string) error {
+	for _, url := range urls {
+		if _, err := poll(ctx, func() (int64, error) { return Probe(ctx, client, url) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// poll repeats look for as long as it returns a *NotServedError.
+func poll[T any](ctx context.Context, look func() (T, error)) (T, error) {
+	var last *NotServedError
+	intervals := &backoff.ExponentialBackOff{
+		InitialInterval: firstPollInterval, Multiplier: pollIntervalGrowth, MaxInterval: longestPollInterval,
+	}
+	result, err := backoff.Retry(ctx, func() (T, error) {
+		result, err := look()
+		var notServed *NotServedError
+		if !errors.As(err, &notServed) {
+			return result, backoff.Permanent(err)
+		}
+		// A request that the deadline cuts says less than the answer before it.
+		if last == nil || ctx.Err() == nil {
+			last = notServed
+		}
+		return result, err
+	}, backoff.WithBackOff(intervals), backoff.WithMaxElapsedTime(0))
+
+	if err == nil || last == nil || ctx.Err() == nil {
+		return result, err
+	}
+	if !errors.Is(last, ctx.Err()) {
+		last.Err = fmt.Errorf("%w; stopped waiting: %w", last.Err, ctx.Err())
+	}
+	return result, last
+}

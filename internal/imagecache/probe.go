@@ -1,0 +1,66 @@
+package imagecache
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+)
+
+// probeTimeout bounds one look at a host that drops packets, as one that is booting or gone does.
+const probeTimeout = 10 * time.Second
+
+// Probe returns the size of the file at url, or -1 if the server does not say.
+// It asks with HEAD, as Ironic does. A file that is not there is a *NotServedError.
+func Probe(ctx context.Context, client *http.Client, url string) (int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+
+	response, err := request(ctx, client, http.MethodHead, url)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	return response.ContentLength, nil
+}
+
+// ReadChecksum returns the digest that the checksum file at url gives for the
+// image beside it. A file that is not there, or is still empty, is a *NotServedError.
+func ReadChecksum(ctx context.Context, client *http.Client, url string, algorithm bootimage.Algorithm) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+
+	response, err := request(ctx, client, http.MethodGet, url)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+
+	content, err := io.ReadAll(io.LimitReader(response.Body, bootimage.MaxChecksumFileBytes+1))
+	switch {
+	case err != nil:
+		return "", &NotServedError{URL: bootimage.Redact(url), Unreachable: true, Err: err}
+	case len(content) == 0:
+		return "", &NotServedError{URL: bootimage.Redact(url), Err: errEmptyFile}
+	}
+
+	image := strings.TrimSuffix(path.Base(firstRequest(response).URL.Path), algorithm.Suffix())
+	digest, err := bootimage.ParseChecksumFile(string(content), image, algorithm)
+	if err != nil {
+		return "", fmt.Errorf("reading %s: %w", bootimage.Redact(url), err)
+	}
+	return digest, nil
+}
+
+// firstRequest returns the request from before any redirect.
+func firstRequest(response *http.Response) *http.Request {
+	for response.Request.Response != nil {
+		response = response.Request.Response
+	}
+	return response.Request
+}

@@ -1,0 +1,87 @@
+package imagecache
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+)
+
+// NotServedError says that a URL does not give its file.
+type NotServedError struct {
+	// URL has no credentials or query.
+	URL string
+	// Unreachable says that the failure proves nothing about the file: the
+	// server, or a proxy before it, was down or refused the request.
+	Unreachable bool
+	Err         error
+}
+
+func (e *NotServedError) Error() string { return fmt.Sprintf("%s is not served: %v", e.URL, e.Err) }
+func (e *NotServedError) Unwrap() error { return e.Err }
+
+var (
+	errEmptyFile = errors.New("the file is empty")
+	errWebPage   = errors.New("the server sends a web page in its place")
+)
+
+// request returns the response only if it is the file itself. The caller closes its body.
+func request(ctx context.Context, client *http.Client, method, address string) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, address, nil)
+	if err != nil {
+		return nil, fmt.Errorf("requesting %s: %w", bootimage.Redact(address), withoutURL(err))
+	}
+	// Sizes and digests are those of the stored file.
+	req.Header.Set("Accept-Encoding", "identity")
+
+	notServed := &NotServedError{URL: bootimage.Redact(address)}
+	response, err := client.Do(req)
+	if err != nil {
+		notServed.Unreachable, notServed.Err = true, withProxyAdvice(withoutURL(err), client, req)
+		return nil, notServed
+	}
+	switch {
+	case response.StatusCode != http.StatusOK:
+		notServed.Unreachable = response.StatusCode != http.StatusNotFound && response.StatusCode != http.StatusGone
+		err = fmt.Errorf("the server answers %s", response.Status)
+	case strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/html"):
+		// Ironic takes this type for a directory.
+		err = errWebPage
+	case response.ContentLength == 0:
+		err = errEmptyFile
+	default:
+		return response, nil
+	}
+	_ = response.Body.Close()
+	notServed.Err = withProxyAdvice(err, client, req)
+	return nil, notServed
+}
+
+// withoutURL drops the URL that net/http quotes, query and all.
+func withoutURL(err error) error {
+	var quoted *url.Error
+	if errors.As(err, &quoted) {
+		return quoted.Err
+	}
+	return err
+}
+
+// withProxyAdvice names the proxy, if any, since one seldom reaches a provisioning network.
+func withProxyAdvice(err error, client *http.Client, req *http.Request) error {
+	proxyFor := http.ProxyFromEnvironment
+	if transport, ok := client.Transport.(*http.Transport); ok {
+		proxyFor = transport.Proxy
+	}
+	if proxyFor == nil {
+		return err
+	}
+	if proxy, _ := proxyFor(req); proxy != nil {
+		return fmt.Errorf("%w (the request went through the proxy %s; to go direct, add %s to NO_PROXY)",
+			err, proxy.Host, req.URL.Hostname())
+	}
+	return err
+}
