@@ -3,12 +3,11 @@ package hardware
 import (
 	"fmt"
 	"net"
-	"strings"
 )
 
 // ParseMAC returns a MAC address as Ironic stores it: lower case, with colons.
 func ParseMAC(text string) (string, error) {
-	mac, err := net.ParseMAC(strings.TrimSpace(text))
+	mac, err := net.ParseMAC(trim(text))
 	if err != nil || len(mac) != 6 {
 		return "", fmt.Errorf("%q is not a MAC address: write six pairs of hex digits, such as 52:54:00:ab:cd:ef", text)
 	}

@@ -1,0 +1,66 @@
+package hardware
+
+import "testing"
+
+func TestParseSteps(t *testing.T) {
+	for _, test := range []struct {
+		parse      func(string) ([]Step, error)
+		text, want string
+	}{
+		{ParseDeploySteps, "", "null"},
+		{ParseDeploySteps, "[]", "null"},
+		{
+			ParseDeploySteps, `[{"interface": "Deploy", "step": "install_coreos", "priority": 80}]`,
+			`[{"interface":"deploy","step":"install_coreos","args":{},"priority":80}]`,
+		},
+		{
+			ParseDeploySteps, `[{"interface": "raid", "step": "s", "priority": 0, "args": {"n": 9007199254740993}}]`,
+			`[{"interface":"raid","step":"s","args":{"n":9007199254740993},"priority":0}]`,
+		},
+		{ParseBIOSSettings, "null", "null"},
+		{ParseBIOSSettings, "[]", "null"},
+		{
+			ParseBIOSSettings, `[{"name": "Sriov", "value": "Enabled"}, {"name": "Cores", "value": 4}]`,
+			`[{"interface":"bios","step":"apply_configuration","args":{"settings":[{"name":"Sriov","value":"Enabled"},{"name":"Cores","value":4}]}}]`,
+		},
+	} {
+		steps, err := test.parse(test.text)
+		if got := asJSON(t, steps); err != nil || got != test.want {
+			t.Errorf("%s: got %s, %v", test.text, got, err)
+		}
+	}
+}
+
+func TestParseStepsNamesThePlace(t *testing.T) {
+	for _, test := range []struct {
+		parse          func(string) ([]Step, error)
+		text, fragment string
+	}{
+		{ParseDeploySteps, `{}`, "expected a list"},
+		{ParseDeploySteps, `[`, "line 1"},
+		{ParseDeploySteps, `[{"interface": "boot"}]`, "[0].interface:"},
+		{ParseDeploySteps, `[{"interface": "deploy"}]`, "[0].step:"},
+		{ParseDeploySteps, `[{"interface": "deploy", "step": "s"}]`, "[0].priority:"},
+		{ParseDeploySteps, `[{"args": []}]`, "[0].args: expected an object"},
+		{ParseBIOSSettings, `[{"value": "a"}]`, "[0].name:"},
+		{ParseBIOSSettings, `[{"name": "a"}]`, "[0].value:"},
+		{ParseBIOSSettings, `[{"name": "a", "value": ""}, {"name": "a", "value": ""}]`, `[1].name: "a" is set twice`},
+	} {
+		_, err := test.parse(test.text)
+		wantError(t, test.text, err, test.fragment)
+	}
+}
+
+func FuzzParseSteps(f *testing.F) {
+	f.Add(`[{"interface": "deploy", "step": "s", "priority": 80, "args": {"a": [1]}}]`)
+	f.Add(`[{"name": "Sriov", "value": "Enabled"}]`)
+	f.Fuzz(func(t *testing.T, text string) {
+		deploy, _ := ParseDeploySteps(text)
+		bios, _ := ParseBIOSSettings(text)
+		for _, step := range append(deploy, bios...) {
+			if step.Interface == "" || step.Step == "" || step.Args == nil {
+				t.Errorf("Ironic would refuse %+v", step)
+			}
+		}
+	})
+}
