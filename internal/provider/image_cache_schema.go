@@ -1,0 +1,133 @@
+package provider
+
+import (
+	"context"
+	"math"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+)
+
+func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	digest := []validator.String{parses("SHA-256 digest", bootimage.ParseSHA256)}
+	ip := []validator.String{parses("IP address", bootimage.ParseIP)}
+	port := []validator.Int64{int64validator.Between(1, math.MaxUint16)}
+
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "One operating system image in the cache on the bootstrap host. Create waits until the image and its " +
+			"checksum are served.\n\nThe URLs and `instance_info` are known at plan time, so refilling the cache never plans a " +
+			"redeploy. Every argument updates in place. If the image leaves the cache, the plan shows an update that waits for " +
+			"it again; if the bootstrap host is gone, refresh only warns.",
+		Attributes: map[string]schema.Attribute{
+			"source_url": schema.StringAttribute{
+				MarkdownDescription: "The `http` or `https` URL that the image comes from. Its base name, without `.gz`, `.xz` or " +
+					"`.zst`, names the image in the cache. A `?sha256=` may be the digest of the download or of the unpacked " +
+					"image. Sensitive, as it may hold credentials or a signature.",
+				Required:   true,
+				Sensitive:  true,
+				Validators: []validator.String{parses("image URL", bootimage.ParseSource)},
+			},
+			"sha256": schema.StringAttribute{
+				MarkdownDescription: "SHA-256 digest of the download. `fill = \"external\"` never sees the download, and cannot check it.",
+				Optional:            true,
+				Validators:          digest,
+			},
+			"uncompressed_sha256": schema.StringAttribute{
+				MarkdownDescription: "SHA-256 digest of the unpacked image. With `fill = \"external\"`, apply reads the whole served " +
+					"image to check it. Leave it unset if the downloader alters images, as OpenShift's may.",
+				Optional:   true,
+				Validators: digest,
+			},
+			"fill": schema.StringAttribute{
+				MarkdownDescription: "Who fills the cache. `external` (the default): the bootstrap host's own downloader.",
+				Optional:            true,
+				Computed:            true,
+				Default:             stringdefault.StaticString(defaultCacheFill),
+				Validators:          []validator.String{parses("fill", parseCacheFill)},
+			},
+			"layout": schema.StringAttribute{
+				MarkdownDescription: "Where the cache keeps an image called `NAME`. `cached` (the default): `/images/NAME/cached-NAME`. " +
+					"`compressed`, as in OpenShift 4.7 and earlier: `/images/NAME/NAME`, with `openstack` in the file's name " +
+					"changed to `compressed`.",
+				Optional:   true,
+				Computed:   true,
+				Default:    stringdefault.StaticString(string(bootimage.LayoutCached)),
+				Validators: []validator.String{parses("layout", bootimage.ParseLayout)},
+			},
+			"bootstrap_provisioning_ip": schema.StringAttribute{
+				MarkdownDescription: "IPv4 or IPv6 address of the host that serves the cache. Defaults to the provider's.",
+				Optional:            true,
+				Validators:          ip,
+			},
+			"bootstrap_http_port": schema.Int64Attribute{
+				MarkdownDescription: "Port of the cache on the bootstrap host. Defaults to the provider's.",
+				Optional:            true,
+				Validators:          port,
+			},
+			"cluster_provisioning_ip": schema.StringAttribute{
+				MarkdownDescription: "IPv4 or IPv6 address at which workers find the same image once the bootstrap host is gone.",
+				Optional:            true,
+				Validators:          ip,
+			},
+			"cluster_http_port": schema.Int64Attribute{
+				MarkdownDescription: "Port of the cluster's cache. Defaults to 6181.",
+				Optional:            true,
+				Computed:            true,
+				Default:             int64default.StaticInt64(bootimage.DefaultClusterPort),
+				Validators:          port,
+			},
+			"checksum_algorithm": schema.StringAttribute{
+				MarkdownDescription: "`md5` or `sha256`. Defaults to `md5` for `fill = \"external\"`. The default is fixed at create.",
+				Optional:            true,
+				Computed:            true,
+				Validators:          []validator.String{parses("checksum algorithm", bootimage.ParseAlgorithm)},
+			},
+
+			"image_url": schema.StringAttribute{
+				MarkdownDescription: "URL of the image on the bootstrap host.",
+				Computed:            true,
+			},
+			"checksum_url": schema.StringAttribute{
+				MarkdownDescription: "`image_url` with `.md5sum` or `.sha256sum` added.",
+				Computed:            true,
+			},
+			"cluster_image_url": schema.StringAttribute{
+				MarkdownDescription: "URL of the image for workers. Null without `cluster_provisioning_ip`.",
+				Computed:            true,
+			},
+			"cluster_checksum_url": schema.StringAttribute{
+				MarkdownDescription: "URL of the checksum for workers. Null without `cluster_provisioning_ip`.",
+				Computed:            true,
+			},
+			"instance_info": schema.MapAttribute{
+				MarkdownDescription: "`image_source` and `image_checksum` (the checksum's URL), ready for an `ironic_deployment`.",
+				ElementType:         types.StringType,
+				Computed:            true,
+			},
+			"checksum": schema.StringAttribute{
+				MarkdownDescription: "The digest that the cache serves at `checksum_url`.",
+				Computed:            true,
+			},
+			"size_bytes": schema.Int64Attribute{
+				MarkdownDescription: "Size of the served image. Null if the server does not give one.",
+				Computed:            true,
+			},
+		},
+		Blocks: map[string]schema.Block{
+			"timeouts": timeouts.Block(ctx, timeouts.Opts{
+				Create:            true,
+				CreateDescription: "How long create waits for the image, such as `90m`. Defaults to `1h`.",
+				Update:            true,
+				UpdateDescription: "How long an update waits for an image that moved or left the cache. Defaults to `1h`.",
+			}),
+		},
+	}
+}
