@@ -1,0 +1,35 @@
+// Package cli holds what the binary does when a person, not Terraform, runs it.
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+const about = `This binary is a Terraform plugin: Terraform or OpenTofu starts it for a
+configuration that requires the provider metalseed/ironic.
+
+Run by hand, it offers the commands below.`
+
+// Run executes the command in args, which leave out the program's name, and returns the exit
+// code. A command that serves stops when ctx ends.
+func Run(ctx context.Context, args []string, version string, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:               "terraform-provider-ironic",
+		Long:              about,
+		Version:           version,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.AddCommand(newVersionCommand(version), newFakeIronicCommand()) //nolint:contextcheck // Commands get ctx from cobra.
+	// Given nil, cobra would read os.Args.
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if root.ExecuteContext(ctx) != nil {
+		return 1
+	}
+	return 0
+}
