@@ -1,0 +1,61 @@
+BINARY := terraform-provider-ironic
+VERSION ?= dev
+FUZZTIME ?= 10s
+
+# Terraform otherwise asks its maker for news of updates.
+export CHECKPOINT_DISABLE := 1
+
+# Starts a recipe line that needs Terraform on PATH.
+WITH_TERRAFORM = terraform=$$(.ci/tool terraform) && PATH="$$(dirname "$$terraform"):$$PATH"
+
+# Acceptance tests mostly wait, so more of them than there are cores can run at once.
+GO_TEST = go test -parallel 6 -timeout 30m
+GENERATE_DOCS = TF_CLI_CONFIG_FILE=/dev/null go tool tfplugindocs generate \
+	--provider-name ironic --rendered-provider-name Ironic
+
+.PHONY: build test testacc bench fuzz lint docs docs-check demo need-ironic
+
+build:
+	go build -ldflags '-X main.version=$(VERSION)' -o $(BINARY) .
+
+# Unit tests, and the acceptance tests with a real Terraform against the fake Ironic.
+test:
+	$(WITH_TERRAFORM) IRONIC_TEST_TARGET=fake $(GO_TEST) $(TESTARGS) ./...
+
+# The acceptance tests and the fake's conformance suite, against a real Ironic.
+# Verbose, so that each fake-only test prints why it is skipped.
+testacc: need-ironic
+	$(WITH_TERRAFORM) IRONIC_TEST_TARGET=real $(GO_TEST) -count 1 -p 1 -v $(TESTARGS) \
+		./internal/realironic ./internal/fakeironic/... ./internal/testbed ./internal/acceptance
+
+bench: need-ironic
+	$(WITH_TERRAFORM) go test -p 1 -timeout 30m -run '^$$' -bench . $(TESTARGS) ./...
+
+# Go fuzzes one target at a time.
+fuzz:
+	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' internal | while IFS=': ' read -r file _ target; do \
+		echo "$$target"; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit; \
+	done
+
+lint:
+	go vet ./...
+	linter=$$(.ci/tool golangci-lint) && "$$linter" run ./...
+	$(WITH_TERRAFORM) TF_CLI_CONFIG_FILE=/dev/null terraform fmt -check -diff -recursive examples
+
+docs:
+	$(WITH_TERRAFORM) $(GENERATE_DOCS)
+
+docs-check:
+	rm -rf .tools/docs
+	$(WITH_TERRAFORM) $(GENERATE_DOCS) --rendered-website-dir .tools/docs >/dev/null
+	@diff -ru docs .tools/docs || { echo 'docs/ is out of date: run "make docs".' >&2; exit 1; }
+
+demo:
+	@$(WITH_TERRAFORM) examples/demo/run.sh
+
+need-ironic:
+	@"$${IRONIC_TEST_PYTHON:-/usr/bin/python3}" -c 'import ironic' 2>/dev/null || { \
+		echo 'This target needs Ironic. On Debian 12:' >&2; \
+		echo '  apt-get install --no-install-recommends python3-ironic ipmitool qemu-utils genisoimage' >&2; \
+		exit 1; }
