@@ -1,6 +1,7 @@
 package fakeironic
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 )
@@ -64,9 +65,9 @@ func (s *Server) backfill(a *allocation, ident string) error {
 	case err != nil:
 		return asBadRequest(err)
 	case n.ProvisionState != active:
-		return badRequest(`Failed to process allocation %s: Node must be in the "active" state, but the current state is %q.`, a.UUID, n.ProvisionState)
+		return failure(http.StatusInternalServerError, `Failed to process allocation %s: Node must be in the "active" state, but the current state is %q.`, a.UUID, n.ProvisionState)
 	case !a.admits(n) || !n.hasTraits(a.Traits):
-		return badRequest("Failed to process allocation %s: the node does not match its resource class, traits or candidates.", a.UUID)
+		return failure(http.StatusInternalServerError, "Failed to process allocation %s: the node does not match its resource class, traits or candidates.", a.UUID)
 	case n.AllocationUUID != "":
 		return n.associatedError()
 	}

@@ -4,7 +4,7 @@ import "net/http"
 
 type node struct {
 	record
-	Name                 text      `json:"name" since:"5" write:"create,patch"`
+	Name                 text      `json:"name" since:"5" write:"create,patch,nonempty"`
 	Description          text      `json:"description" since:"51" write:"create,patch"`
 	Driver               text      `json:"driver" write:"create,patch"`
 	DriverInfo           object    `json:"driver_info" write:"create,patch"`

@@ -25,7 +25,7 @@ func (s *Server) createNode(r *request) (any, error) {
 	if err := nodeSchema.fill(r, n, "driver"); err != nil {
 		return nil, err
 	}
-	if err := s.checkNode(n, nil); err != nil {
+	if err := firstError(s.checkOwnerOnCreate(n), s.checkNode(n, nil)); err != nil {
 		return nil, err
 	}
 	s.nodes = append(s.nodes, n)

@@ -83,7 +83,7 @@ func (s *Server) deletePortGroup(r *request) (any, error) {
 		return nil, err
 	}
 	if s.hasPorts(g) {
-		return nil, notEmpty(g)
+		return nil, s.refuseGroupDeletion(g)
 	}
 	s.portGroups = slices.DeleteFunc(s.portGroups, func(other *portGroup) bool { return other == g })
 	return nil, nil

@@ -41,7 +41,7 @@ func (s *Server) routes() *http.ServeMux {
 		{"DELETE /v1/nodes/{node}/traits/{trait}", 37, empty, s.onNode(s.deleteTrait)},
 		{"GET /v1/nodes/{node}/bios", 40, ok, s.onNode(getBIOSSettings)},
 		{"GET /v1/nodes/{node}/inventory", 81, ok, s.onNode(getInventory)},
-		{"GET /v1/nodes/{node}/ports", 1, ok, s.listPorts},
+		{"GET /v1/nodes/{node}/ports", 1, ok, s.listNestedPorts},
 		{"GET /v1/nodes/{node}/ports/detail", 1, ok, s.listPorts},
 		{"GET /v1/nodes/{node}/portgroups", 24, ok, s.listPortGroups},
 		{"GET /v1/nodes/{node}/allocation", 52, ok, s.getAllocation},
@@ -60,7 +60,7 @@ func (s *Server) routes() *http.ServeMux {
 		{"GET /v1/portgroups/{portgroup}", 23, ok, s.getPortGroup},
 		{"PATCH /v1/portgroups/{portgroup}", 23, ok, s.patchPortGroup},
 		{"DELETE /v1/portgroups/{portgroup}", 23, empty, s.deletePortGroup},
-		{"GET /v1/portgroups/{portgroup}/ports", 24, ok, s.listPorts},
+		{"GET /v1/portgroups/{portgroup}/ports", 24, ok, s.listNestedPorts},
 
 		{"GET /v1/allocations", 52, ok, s.listAllocations},
 		{"POST /v1/allocations", 52, created, s.createAllocation},

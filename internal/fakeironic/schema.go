@@ -10,7 +10,8 @@ import (
 )
 
 // schema describes the API fields of a record from its struct tags: `json` is the name, `since`
-// the first microversion, and `write` lists "create" and "patch" if clients may do so.
+// the first microversion, and `write` lists "create" and "patch" if clients may do so, and
+// "nonempty" if they may not send "".
 type schema[T any] struct {
 	kind    string   // As in messages: "node".
 	summary []string // The fields of a list without detail.
@@ -22,6 +23,7 @@ type field struct {
 	index                []int
 	since                int
 	creatable, patchable bool
+	nonEmpty             bool
 }
 
 func newSchema[T any](kind string, summary ...string) schema[T] {
@@ -30,7 +32,10 @@ func newSchema[T any](kind string, summary ...string) schema[T] {
 		if name := f.Tag.Get("json"); name != "" {
 			since, _ := strconv.Atoi(f.Tag.Get("since"))
 			write := f.Tag.Get("write")
-			fields[name] = field{f.Index, since, strings.Contains(write, "create"), strings.Contains(write, "patch")}
+			fields[name] = field{
+				index: f.Index, since: since, creatable: strings.Contains(write, "create"),
+				patchable: strings.Contains(write, "patch"), nonEmpty: strings.Contains(write, "nonempty"),
+			}
 		}
 	}
 	return schema[T]{kind, summary, fields, slices.Sorted(maps.Keys(fields))}
@@ -52,7 +57,7 @@ func (sc schema[T]) selection(r *request, fallback []string) ([]string, error) {
 	names := strings.Split(requested, ",")
 	for _, name := range names {
 		f, known := sc.fields[name]
-		if !known {
+		if !known || name == "created_at" || name == "updated_at" {
 			return nil, badRequest("Field(s) %q are not valid", name)
 		}
 		if f.since > r.version {
@@ -114,6 +119,9 @@ func (sc schema[T]) fill(r *request, record *T, required ...string) error {
 
 // set replaces a field without writing to its old map or slice, which a copy may share.
 func (sc schema[T]) set(record *T, name string, data []byte) error {
+	if sc.fields[name].nonEmpty && string(data) == `""` {
+		return badRequest("Schema error for %s: invalid %s ''", sc.kind, name)
+	}
 	target := sc.value(record, name)
 	fresh := reflect.New(target.Type())
 	// Ironic takes booleans as strings too.

@@ -30,7 +30,8 @@ const (
 
 // Options configures a Server. The zero value has no authentication and instant steps.
 type Options struct {
-	// MaxVersion is the newest microversion on offer, such as "1.82".
+	// MaxVersion is the newest microversion on offer, such as "1.82". That one is Ironic 21.4's,
+	// and brings some of its defects too.
 	MaxVersion string
 	// StepTime is how long each step takes, unless StepTimes names it.
 	StepTime  time.Duration
