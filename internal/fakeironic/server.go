@@ -176,7 +176,7 @@ func writeReply(w http.ResponseWriter, status int, body []byte) {
 		w.Header().Set("Content-Type", "application/json")
 	}
 	w.WriteHeader(status)
-	_, _ = w.Write(body)
+	_, _ = w.Write(body) //nolint:gosec // The body is JSON, and is sent as such.
 }
 
 // lostReply is a ResponseWriter that nobody hears.
