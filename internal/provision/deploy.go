@@ -1,0 +1,150 @@
+package provision
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// stagingGrace is how long another run gets between staging and its verb.
+const stagingGrace = 5 * time.Second
+
+// Deployment is what a configuration says about the system on a host.
+type Deployment struct {
+	Content
+	// Retries is how often a failed deploy or rebuild is tried again.
+	Retries int
+	// Protected is left alone if nil.
+	Protected *bool
+}
+
+// rollout is one try at putting a deployment on a host.
+type rollout struct {
+	*journey
+	Deployment
+	marker deploymentMarker
+	// staged is set once the node holds our marker.
+	staged bool
+}
+
+// Deploy puts a system on a node that runs none, or resumes an earlier run's
+// work. If Ironic fails the deploy, the node comes back with the error, for a
+// destroy to undeploy. After any other error it is left to be resumed.
+func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Deployment) (*Claimed, error) {
+	if err := p.Client.AwaitAPI(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.Client.Supports(ctx, deployment.transition(ironic.VerbDeploy)); err != nil {
+		return nil, err
+	}
+	node, err := p.Client.Nodes().Get(ctx, nodeID)
+	if err != nil {
+		return nil, err
+	}
+	release, err := p.hosts.forDeploy(node)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+
+	r := &rollout{journey: p.journey(node), Deployment: deployment}
+	r.marker = deploymentMarker{markerHeader: newHeader(deployment.digest(node.UUID)), Phase: phaseDeploying}
+	err = r.withRetries(ctx, r.deploy)
+
+	var stopped *StoppedError
+	switch _, stepFailed := FailedStep(err); {
+	case err == nil, stepFailed && r.staged && r.reread(ctx) == nil:
+		return &Claimed{Node: r.node, Claim: r.marker.Claim}, err
+	case errors.Is(err, ErrNotOurs):
+		return nil, err
+	case r.staged, errors.As(err, &stopped) && stopped.State.Deployed():
+		return nil, &UnfinishedError{What: "deployment of node", UUID: node.UUID, Err: err}
+	default:
+		return nil, err
+	}
+}
+
+func (r *rollout) withRetries(ctx context.Context, try func(context.Context) error) error {
+	for left := r.Retries; ; left-- {
+		err := try(ctx)
+		failure, failed := FailedStep(err)
+		if left <= 0 || !failed || failure.State != ironic.DeployFailed {
+			return err
+		}
+		r.Client.Logf(ctx, "node %s: trying again after: %s", r.node.Label(), failure.Reason)
+		if err := r.reread(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *rollout) deploy(ctx context.Context) error {
+	earlier, err := r.survey(ctx)
+	if err != nil {
+		return err
+	}
+	state := r.node.State
+	same := earlier != nil && earlier.Digest == r.marker.Digest
+	switch {
+	case state == ironic.DeployFailed && (same || (earlier != nil && earlier.Phase == phaseDeploying)):
+	case same && state.Deployed() && (earlier.Phase != phaseRebuilding || earlier.rebuildBegan(r.node)):
+		r.Client.Logf(ctx, "resuming the deployment of node %s, which is %q", r.node.Label(), state)
+		r.marker.Instance = earlier.Instance
+		if err := r.reach(ctx, Deploy); err != nil {
+			return err
+		}
+		return r.complete(ctx, earlier.Claim)
+	case state.Deployed():
+		return occupied(r.node, earlier)
+	case r.node.InstanceUUID != "" && r.node.AllocationUUID == "" && (earlier == nil || earlier.Instance != r.node.InstanceUUID):
+		return fmt.Errorf("node %s is reserved for instance %s by someone else, and was left as it is. Choose another node, or clear its instance_uuid", r.node.Label(), r.node.InstanceUUID)
+	}
+
+	if err := r.stage(ctx, Deploy, earlier); err != nil {
+		return err
+	}
+	err = r.reachWith(ctx, Deploy, r.transition(ironic.VerbDeploy))
+	if refused := new(ironic.Error); errors.As(err, &refused) && refused.Status/100 == 4 && ctx.Err() == nil && r.status.State == ironic.Available {
+		// Ironic would refuse it again, so there is nothing to resume.
+		undoErr := r.unstage(ctx, r.marker.Claim)
+		r.staged = undoErr != nil
+		return errors.Join(err, undoErr)
+	}
+	if err != nil {
+		return err
+	}
+	return r.complete(ctx, r.marker.Claim)
+}
+
+// survey makes an undeployed node available, and returns any marker on it.
+func (r *rollout) survey(ctx context.Context) (*deploymentMarker, error) {
+	if !r.node.State.Deployed() {
+		if err := r.reach(ctx, Provide); err != nil {
+			return nil, err
+		}
+		if err := r.rereadIfMoved(ctx); err != nil {
+			return nil, err
+		}
+	}
+	earlier, err := deploymentMarkerOf(r.node)
+	if earlier == nil || earlier.Digest == r.marker.Digest || r.node.State != ironic.Available {
+		return earlier, err
+	}
+	// Either a run was killed just after staging, or it is about to go on.
+	if err := errors.Join(pause(ctx, stagingGrace), r.reread(ctx)); err != nil {
+		return nil, err
+	}
+	return deploymentMarkerOf(r.node)
+}
+
+func occupied(node *ironic.Node, marker *deploymentMarker) error {
+	what, advice := "something else", "Import it to manage it as it is, or undeploy it first"
+	if marker != nil && marker.Phase == phaseDeploying {
+		what = "a deployment with other settings, from a run that is still going or was cut short"
+		advice = "Apply those settings again to finish it, or import it, or undeploy it first"
+	}
+	return fmt.Errorf("node %s is %q: it already runs %s, and was left as it is. %s", node.Label(), node.State, what, advice)
+}

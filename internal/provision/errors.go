@@ -1,0 +1,104 @@
+package provision
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// StepError means that Ironic failed a step, or that the node's state forbids one.
+type StepError struct {
+	Host  string
+	Goal  Goal
+	State ironic.State
+	// Verb is the step that failed. It is empty if none was tried.
+	Verb ironic.Verb
+	// Reason is Ironic's last_error, or why no step was tried.
+	Reason string
+}
+
+func (j *journey) stepError(goal Goal, step Step) error {
+	failure := &StepError{Host: j.node.Label(), Goal: goal, State: j.status.State, Verb: step.Verb, Reason: step.Reason}
+	if step.Action == Failed {
+		failure.Reason = cmp.Or(j.status.LastError, "Ironic gave no reason")
+	}
+	return failure
+}
+
+// stepTexts gives each step's name, and what to do when it fails.
+var stepTexts = map[ironic.Verb]struct{ name, advice string }{
+	ironic.VerbManage:   {"verifying the BMC (manage)", "Check the BMC's address, credentials and certificate, and that Ironic can reach it"},
+	ironic.VerbInspect:  {"inspection", "Check on the host's console that it boots the agent and reaches Ironic"},
+	ironic.VerbClean:    {"cleaning", "Check the RAID and BIOS settings, and on the host's console that it boots the agent"},
+	ironic.VerbProvide:  {"cleaning (provide)", "Check that the node is not retired, and on the host's console that it boots the agent"},
+	ironic.VerbAdopt:    {"adoption", "Check the node's BMC settings and interfaces"},
+	ironic.VerbDeploy:   {"the deploy", "Check the image and its checksum, the root device hints and the host's console"},
+	ironic.VerbRebuild:  {"the rebuild", "Check the image and its checksum, the root device hints and the host's console"},
+	ironic.VerbUndeploy: {"the undeploy", "Check that Ironic can reach the BMC"},
+}
+
+func (e *StepError) Error() string {
+	if e.Verb == "" {
+		return fmt.Sprintf("Node %s is %q. Cannot %s: %s.", e.Host, e.State, e.Goal, e.Reason)
+	}
+	texts := stepTexts[e.Verb]
+	return fmt.Sprintf("Node %s is %q: %s failed. Ironic's last_error: %s\n\n%s, then apply again.",
+		e.Host, e.State, cmp.Or(texts.name, string(e.Verb)), e.Reason, cmp.Or(texts.advice, "Check Ironic's log"))
+}
+
+// FailedStep returns the step that Ironic failed, if that is what err means.
+func FailedStep(err error) (*StepError, bool) {
+	var failure *StepError
+	return failure, errors.As(err, &failure) && failure.Verb != ""
+}
+
+// StoppedError means that the provider stopped short of a goal, while Ironic
+// may go on.
+type StoppedError struct {
+	Host     string
+	Goal     Goal
+	State    ironic.State
+	Step     string // Ironic's current clean or deploy step, if known.
+	TimedOut bool
+	Err      error
+}
+
+func (e *StoppedError) Unwrap() error { return e.Err }
+
+func (e *StoppedError) Error() string {
+	where := fmt.Sprintf("Node %s is %q", e.Host, e.State)
+	if e.Step != "" {
+		where += ", in step " + e.Step
+	}
+	switch {
+	case e.TimedOut:
+		return fmt.Sprintf("%s. Timed out while trying to %s: %v.\n\nApply again to go on waiting, or raise the resource's timeouts.", where, e.Goal, e.Err)
+	case errors.Is(e.Err, context.Canceled):
+		return fmt.Sprintf("%s. Interrupted while trying to %s.", where, e.Goal)
+	default:
+		return fmt.Sprintf("%s. Cannot %s: %v.", where, e.Goal, e.Err)
+	}
+}
+
+// UnfinishedError is a failed create that left its object in Ironic, marked so
+// that the next create resumes it.
+type UnfinishedError struct {
+	What, UUID string
+	Err        error
+}
+
+func (e *UnfinishedError) Unwrap() error { return e.Err }
+
+func (e *UnfinishedError) Error() string {
+	return fmt.Sprintf("%v\n\nThe unfinished %s %s stays in Ironic, and the next apply resumes it.", e.Err, e.What, e.UUID)
+}
+
+// ErrNotOurs means that another resource or person has taken a host over.
+var ErrNotOurs = errors.New("another resource, configuration or person has taken it over since this resource was created")
+
+func notOurs(node *ironic.Node) error {
+	return fmt.Errorf("node %s was left as it is: %w. To manage it here again, remove this resource from state and import the node", node.Label(), ErrNotOurs)
+}

@@ -1,0 +1,202 @@
+package provision
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// Claimed is a node together with the claim to keep in the resource's state.
+type Claimed struct {
+	Node  *ironic.Node
+	Claim string
+}
+
+// CreateNode enrols a node, or resumes an earlier run's, and takes it as far as
+// the spec says. If Ironic fails a step, the node comes back with the error,
+// for a destroy to remove. After any other error it is left to be resumed.
+func (p *Provisioner) CreateNode(ctx context.Context, spec NodeSpec) (*Claimed, error) {
+	if err := p.Client.AwaitAPI(ctx); err != nil {
+		return nil, err
+	}
+	change, err := p.newNodeChange(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	fresh, err := change.enrol(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	if fresh {
+		err = change.finishFresh(ctx)
+	} else {
+		err = change.resume(ctx)
+	}
+	claimed := &Claimed{Node: change.node, Claim: change.marker.Claim}
+	var taken *macTakenError
+	switch _, stepFailed := FailedStep(err); {
+	case err == nil:
+		return claimed, nil
+	case errors.Is(err, ErrNotOurs):
+		return nil, err
+	case stepFailed && change.reread(ctx) == nil && !change.status.State.Deployed():
+		claimed.Node = change.node
+		return claimed, err
+	case errors.As(err, &taken) && change.status.State == ironic.Enroll:
+		// Applying again cannot help, so leave nothing behind.
+		return nil, errors.Join(err, p.Client.Nodes().Delete(ctx, change.node.UUID))
+	default:
+		return nil, &UnfinishedError{What: "node", UUID: change.node.UUID, Err: err}
+	}
+}
+
+// enrol makes the node's record, or finds the one to resume.
+func (c *nodeChange) enrol(ctx context.Context) (fresh bool, err error) {
+	if c.spec.Lifecycle.Cleaning() != "" {
+		if _, err := c.spec.raidPlan(c.driver, nil); err != nil {
+			return false, err
+		}
+	}
+	name := c.spec.Fields.Text("name")
+	if name == "" {
+		if found, err := c.findUnnamed(ctx); found || err != nil {
+			return false, err
+		}
+	}
+
+	id := uuid.NewString()
+	c.created.Store(id, true)
+	err = c.see(c.Client.Nodes().Create(ctx, c.enrolment(id)))
+	if ironic.IsDown(err) || (err != nil && ctx.Err() != nil) {
+		return false, fmt.Errorf("%w\n\nIf Ironic did enrol the node, as %s, the next apply resumes it", err, id)
+	}
+	if ironic.KindOf(err) != ironic.Duplicate || name == "" {
+		return true, err
+	}
+
+	if err := c.see(c.Client.Nodes().Get(ctx, name)); err != nil {
+		return false, err
+	}
+	if ours, err := c.take(ctx, c.node); ours || err != nil {
+		return false, err
+	}
+	return false, fmt.Errorf("the name %s already belongs to node %s, which is %q and was not made from this configuration. Choose another name, or import that node", name, c.node.UUID, c.node.State)
+}
+
+func (c *nodeChange) enrolment(id string) ironic.Document {
+	body := maps.Clone(c.spec.Fields)
+	body["uuid"] = id
+	body["extra"] = c.extra()
+	if len(c.spec.DriverInfo) > 0 {
+		body["driver_info"] = c.spec.DriverInfo
+	}
+	properties := ironic.Document{}
+	maps.Copy(properties, c.spec.Properties)
+	if len(c.spec.Capabilities) > 0 {
+		properties["capabilities"] = hardware.FormatCapabilities(c.spec.Capabilities)
+	}
+	body["properties"] = properties
+	return body
+}
+
+// findUnnamed looks for an earlier try at a node that has no name to collide on.
+func (c *nodeChange) findUnnamed(ctx context.Context) (bool, error) {
+	if len(c.spec.Ports) > 0 {
+		port, err := c.Client.PortByMAC(ctx, c.spec.Ports[0].MAC)
+		if err == nil {
+			if err := c.see(c.Client.Nodes().Get(ctx, port.NodeUUID)); err != nil {
+				return false, err
+			}
+			if ours, err := c.take(ctx, c.node); ours || err != nil {
+				return ours, err
+			}
+			return false, &macTakenError{mac: port.Address, owner: c.node}
+		}
+		if ironic.KindOf(err) != ironic.NotFound {
+			return false, err
+		}
+	}
+
+	filter := url.Values{"driver": {c.spec.Fields.Text("driver")}, "fields": {"uuid,name,extra"}}
+	if len(c.spec.Ports) > 0 {
+		filter.Set("provision_state", string(ironic.Enroll)) // Ports come before any step.
+	}
+	nodes, err := c.Client.Nodes().List(ctx, filter)
+	if err != nil {
+		return false, err
+	}
+	for _, node := range nodes {
+		marker, _ := nodeMarkerOf(node) // Someone else's damaged marker is not our concern.
+		if node.Name == "" && marker != nil && !marker.Done && marker.Digest == c.marker.Digest && c.firstToTake(node.UUID) {
+			return true, c.see(c.Client.Nodes().Get(ctx, node.UUID))
+		}
+	}
+	return false, nil
+}
+
+// take reports whether a node is an earlier try at this one: made from the same
+// settings, or unfinished and since corrected.
+func (c *nodeChange) take(ctx context.Context, node *ironic.Node) (bool, error) {
+	marker, err := nodeMarkerOf(node)
+	if marker == nil {
+		return false, err
+	}
+	sameHost := c.spec.sameBMC(node) || node.State == ironic.Enroll || len(marker.Owned.Ports)+len(c.spec.Ports) == 0 ||
+		slices.ContainsFunc(c.spec.macs(), func(mac string) bool { return slices.Contains(marker.Owned.Ports, mac) })
+	ours := marker.Digest == c.marker.Digest || (!marker.Done && sameHost)
+	if ours {
+		c.Client.Logf(ctx, "resuming node %s, which is %q", node.Label(), node.State)
+	}
+	return ours && c.firstToTake(node.UUID), nil
+}
+
+func (p *Provisioner) firstToTake(id string) bool {
+	_, taken := p.created.LoadOrStore(id, true)
+	return !taken
+}
+
+func (c *nodeChange) finishFresh(ctx context.Context) error {
+	c.expectedClaim = c.marker.Claim
+	for _, port := range c.spec.Ports {
+		if err := c.createPort(ctx, port); err != nil {
+			return err
+		}
+	}
+	if err := c.applyTraits(ctx, nil); err != nil {
+		return err
+	}
+	return c.finish(ctx, c.spec.Lifecycle.Remaining(Progress{State: ironic.Enroll}))
+}
+
+func (c *nodeChange) resume(ctx context.Context) error {
+	earlier, err := nodeMarkerOf(c.node)
+	if earlier == nil {
+		return errors.Join(err, notOurs(c.node))
+	}
+	c.expectedClaim = earlier.Claim
+	if err := c.settle(ctx, earlier.Owned); err != nil {
+		return err
+	}
+	progress, err := ProgressOf(c.node, "")
+	if err != nil {
+		return err
+	}
+	c.marker.Done = earlier.Done
+	c.record(progress)
+	if err := c.applySettings(ctx, earlier.Owned, slices.Collect(maps.Keys(c.spec.DriverInfo))); err != nil {
+		return err
+	}
+	if progress.State.Deployed() {
+		c.spec.PowerTarget = "" // It was meant for a host that runs nothing yet.
+	}
+	return c.finish(ctx, c.spec.Lifecycle.Remaining(progress))
+}

@@ -1,0 +1,79 @@
+package provision
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// nodeMarker is kept in a node's extra.
+type nodeMarker struct {
+	markerHeader
+	// Done is false until the create has finished.
+	Done bool `json:"done"`
+	// Owned is what the configuration set, and so what its removal may remove.
+	Owned     ownership `json:"owned"`
+	Inspected bool      `json:"inspected,omitempty"`
+	Adopted   bool      `json:"adopted,omitempty"`
+	// CleanedWith identifies the RAID and BIOS settings that were applied.
+	CleanedWith string `json:"cleaned_with,omitempty"`
+	// Cleaning and CleaningSince note a manual cleaning before it is asked
+	// for, because Ironic keeps no record of one that succeeded.
+	Cleaning      string `json:"cleaning,omitempty"`
+	CleaningSince string `json:"cleaning_since,omitempty"`
+}
+
+// ownership holds names only, never values.
+type ownership struct {
+	Fields       []string `json:"fields,omitempty"`
+	DriverInfo   []string `json:"driver_info,omitempty"`
+	Properties   []string `json:"properties,omitempty"`
+	Capabilities []string `json:"capabilities,omitempty"`
+	Extra        []string `json:"extra,omitempty"`
+	Ports        []string `json:"ports,omitempty"`
+	Traits       []string `json:"traits,omitempty"`
+	Maintenance  bool     `json:"maintenance,omitempty"`
+}
+
+func (s NodeSpec) ownership() ownership {
+	return ownership{
+		Fields:       slices.Sorted(maps.Keys(s.Fields)),
+		DriverInfo:   slices.Sorted(maps.Keys(s.DriverInfo)),
+		Properties:   slices.Sorted(maps.Keys(s.Properties)),
+		Capabilities: slices.Sorted(maps.Keys(s.Capabilities)),
+		Extra:        slices.Sorted(maps.Keys(s.Extra)),
+		Ports:        s.macs(),
+		Traits:       slices.Sorted(slices.Values(s.Traits)),
+		Maintenance:  s.wantsMaintenance(),
+	}
+}
+
+func nodeMarkerOf(node *ironic.Node) (*nodeMarker, error) {
+	marker, err := readMarker[nodeMarker](node.Extra())
+	if err != nil {
+		return nil, fmt.Errorf("node %s: %w", node.Label(), err)
+	}
+	return marker, nil
+}
+
+// takenFrom reports whether another resource has claimed the node since the
+// one with this claim did. Imported and upgraded resources have no claim.
+func (m *nodeMarker) takenFrom(claim string) bool {
+	return m != nil && claim != "" && m.Claim != claim
+}
+
+// cleanedWith also recognises a cleaning that ended while no run was watching.
+func (m *nodeMarker) cleanedWith(node ironic.Status) string {
+	switch {
+	case m.Cleaning == "":
+		return m.CleanedWith
+	case node.State == ironic.Manageable && node.StateChangedAt != m.CleaningSince && node.LastError == "":
+		return m.Cleaning
+	case node.StateChangedAt == m.CleaningSince:
+		return m.CleanedWith
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,156 @@
+package provision
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// applySettings sets what the spec names and removes what was owned before.
+// Removals come before the marker forgets them, and additions after it has
+// learnt of them, so a run that is cut anywhere loses track of nothing.
+func (c *nodeChange) applySettings(ctx context.Context, owned ownership, resend []string) error {
+	if err := c.dropPorts(ctx, owned.Ports); err != nil {
+		return err
+	}
+	if err := c.applyTraits(ctx, owned.Traits); err != nil {
+		return err
+	}
+	if err := c.patchSettings(ctx, owned, resend); err != nil {
+		return err
+	}
+	return c.ensurePorts(ctx)
+}
+
+func (c *nodeChange) patchSettings(ctx context.Context, owned ownership, resend []string) error {
+	var patch ironic.Patch
+	apply := func() error {
+		return c.update(ctx, func(node *ironic.Node) (_ ironic.Patch, err error) {
+			patch, err = c.settingsPatch(node, owned, resend)
+			return patch, err
+		})
+	}
+	err := apply()
+	if ironic.KindOf(err) == ironic.Conflict && patch.Touches(isInterfaceField) {
+		err = c.despiteState(ctx, apply)
+	}
+	if err != nil {
+		return err
+	}
+	return c.checkClaim(c.node)
+}
+
+func isInterfaceField(field string) bool {
+	return field == "driver" || strings.HasSuffix(field, "_interface")
+}
+
+func (c *nodeChange) settingsPatch(node *ironic.Node, owned ownership, resend []string) (ironic.Patch, error) {
+	if err := c.checkClaim(node); err != nil {
+		return nil, err
+	}
+	var patch ironic.Patch
+	newDriver := node.Driver != c.spec.Fields.Text("driver")
+	for _, field := range slices.Sorted(maps.Keys(c.spec.Fields)) {
+		if newDriver && isInterfaceField(field) {
+			patch.Add("/"+field, c.spec.Fields[field]) // Any that the patch omits is reset.
+		} else {
+			patch.Field(node.Fields, field, c.spec.Fields[field])
+		}
+	}
+	for _, field := range owned.Fields {
+		if c.spec.Fields[field] == nil {
+			patch.Field(node.Fields, field, nil)
+		}
+	}
+	err := errors.Join(
+		patch.Keys(node.Fields, "driver_info", ironic.Keys{Wanted: c.spec.DriverInfo, Dropped: owned.DriverInfo, Resend: resend}),
+		patch.Keys(node.Fields, "properties", c.properties(node, owned)),
+		patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: c.extra(), Dropped: owned.Extra}),
+	)
+	return patch, err
+}
+
+func (c *nodeChange) extra() ironic.Document {
+	extra := ironic.Document{MarkerKey: c.marker}
+	maps.Copy(extra, c.spec.Extra)
+	return extra
+}
+
+// properties merges the owned capabilities into those that the node has.
+func (c *nodeChange) properties(node *ironic.Node, owned ownership) ironic.Keys {
+	keys := ironic.Keys{Wanted: ironic.Document{}, Dropped: owned.Properties}
+	maps.Copy(keys.Wanted, c.spec.Properties)
+
+	current := CapabilitiesOf(node)
+	merged := maps.Clone(current)
+	for _, name := range owned.Capabilities {
+		delete(merged, name)
+	}
+	maps.Copy(merged, c.spec.Capabilities)
+	switch {
+	case maps.Equal(merged, current):
+	case len(merged) == 0:
+		keys.Dropped = append(slices.Clone(keys.Dropped), "capabilities")
+	default:
+		keys.Wanted["capabilities"] = hardware.FormatCapabilities(merged)
+	}
+	return keys
+}
+
+// CapabilitiesOf reads a node's capabilities, passing over entries that
+// Ironic could not read either.
+func CapabilitiesOf(node *ironic.Node) map[string]string {
+	capabilities := map[string]string{}
+	for entry := range strings.SplitSeq(node.Properties().Text("capabilities"), ",") {
+		if parsed, err := hardware.ParseCapabilities(entry); err == nil {
+			maps.Copy(capabilities, parsed)
+		}
+	}
+	return capabilities
+}
+
+// checkClaim fails once another run has taken the node over.
+func (c *nodeChange) checkClaim(node *ironic.Node) error {
+	marker, err := nodeMarkerOf(node)
+	if marker != nil && marker.Claim != c.marker.Claim && marker.Claim != c.expectedClaim {
+		return notOurs(node)
+	}
+	return err
+}
+
+func (c *nodeChange) saveMarker(ctx context.Context) error {
+	return c.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		if err := c.checkClaim(node); err != nil {
+			return nil, err
+		}
+		// The reading may be older than another run's claim, which only a
+		// write that leaves the claim alone keeps visible.
+		stored := node.Extra().Object(MarkerKey)
+		wanted, _ := ironic.ParseValue(ironic.Text(c.marker))
+		members, _ := wanted.(map[string]any)
+		if stored == nil {
+			patch.Add("/extra/"+MarkerKey, c.marker)
+			return patch, nil
+		}
+		keys := ironic.Keys{Wanted: members, Dropped: slices.Sorted(maps.Keys(stored))}
+		err = patch.Keys(ironic.Document{"extra/" + MarkerKey: stored}, "extra/"+MarkerKey, keys)
+		return patch, err
+	})
+}
+
+func (c *nodeChange) applyTraits(ctx context.Context, owned []string) error {
+	wanted := slices.DeleteFunc(slices.Clone(c.node.Traits), func(trait string) bool { return slices.Contains(owned, trait) })
+	wanted = slices.Compact(slices.Sorted(slices.Values(append(wanted, c.spec.Traits...))))
+	if slices.Equal(wanted, slices.Sorted(slices.Values(c.node.Traits))) {
+		return nil
+	}
+	if err := c.Client.SetTraits(ctx, c.node.UUID, wanted); err != nil {
+		return err
+	}
+	return c.reread(ctx)
+}

@@ -1,0 +1,107 @@
+package provision
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// NodeSpec is what a configuration says about a node. It holds only what is
+// set: everything else on the node is left alone.
+type NodeSpec struct {
+	// Fields are top-level fields by Ironic's names, such as "name" and "driver".
+	Fields ironic.Document
+	// BMCInterfaces, by kind, apply where Fields names none.
+	BMCInterfaces map[string]string
+
+	DriverInfo, Properties, Extra ironic.Document
+	// Capabilities are owned one by one, since inspection adds its own.
+	Capabilities map[string]string
+	Ports        []PortSpec
+	Traits       []string
+
+	Maintenance       *bool
+	MaintenanceReason string
+	Lifecycle         Lifecycle
+
+	// PowerTarget is asked for once, after all else.
+	PowerTarget  string
+	PowerTimeout time.Duration
+}
+
+// PortSpec is a port that is configured as part of its node.
+type PortSpec struct {
+	MAC        string // As from hardware.ParseMAC.
+	PXEEnabled *bool
+}
+
+func (s NodeSpec) wantsMaintenance() bool { return s.Maintenance != nil && *s.Maintenance }
+
+func (s NodeSpec) macs() []string {
+	macs := make([]string, len(s.Ports))
+	for i, port := range s.Ports {
+		macs[i] = port.MAC
+	}
+	slices.Sort(macs)
+	return macs
+}
+
+// withInterfaces moves the BMC's interfaces into Fields. One that the server
+// lacks is left to Ironic's default, except boot: a host that was meant to boot
+// from virtual media must not silently try the network.
+func (s NodeSpec) withInterfaces(driver ironic.Driver) NodeSpec {
+	s.Fields = maps.Clone(s.Fields)
+	for kind, implementation := range s.BMCInterfaces {
+		if field := kind + "_interface"; s.Fields[field] == nil && (kind == "boot" || driver.Offers(kind, implementation)) {
+			s.Fields[field] = implementation
+		}
+	}
+	return s
+}
+
+// digest tells a second try at this node from another node of the same name.
+// It leaves out secrets, so that correcting a password changes nothing.
+func (s NodeSpec) digest() string {
+	visible := maps.Clone(s.DriverInfo)
+	maps.DeleteFunc(visible, func(key string, _ any) bool { return ironic.IsSecretKey(key) })
+	return Fingerprint("node", []any{s.Fields, visible, s.Properties, s.Capabilities, s.Extra, s.macs()})
+}
+
+// sameBMC reports whether a node has a BMC address, and it is the spec's.
+func (s NodeSpec) sameBMC(node *ironic.Node) bool {
+	addressed := false
+	for key, value := range s.DriverInfo {
+		isAddress := strings.HasSuffix(key, "_address")
+		if (isAddress || key == "redfish_system_id" || key == "ipmi_port") && !ironic.Matches(node.DriverInfo()[key], value) {
+			return false
+		}
+		addressed = addressed || isAddress
+	}
+	return addressed
+}
+
+// raidPlan fits the RAID configuration to the node's RAID interface.
+func (s NodeSpec) raidPlan(driver ironic.Driver, current ironic.Document) (hardware.RAIDPlan, error) {
+	plan, err := s.Lifecycle.RAID.Plan(cmp.Or(s.Fields.Text("raid_interface"), current.Text("raid_interface"), driver.Default("raid")))
+	if s.Properties["root_device"] != nil {
+		plan = plan.WithoutRootVolume()
+	}
+	return plan, err
+}
+
+// ChangedSecrets lists the keys of driver_info whose value differs from an
+// earlier spec. Ironic masks secrets, so only this tells that one must be sent.
+func (s NodeSpec) ChangedSecrets(earlier NodeSpec) []string {
+	var changed []string
+	for key := range s.DriverInfo {
+		if s.DriverInfo.Text(key) != earlier.DriverInfo.Text(key) {
+			changed = append(changed, key)
+		}
+	}
+	return changed
+}

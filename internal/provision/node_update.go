@@ -1,0 +1,153 @@
+package provision
+
+import (
+	"context"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// nodeChange brings one node in line with a spec, for a create or an update.
+type nodeChange struct {
+	*journey
+	spec   NodeSpec
+	driver ironic.Driver
+	marker nodeMarker
+	// expectedClaim is the claim that the node's marker may hold apart from ours.
+	expectedClaim string
+}
+
+func (p *Provisioner) newNodeChange(ctx context.Context, spec NodeSpec) (*nodeChange, error) {
+	change := &nodeChange{journey: &journey{Provisioner: p}}
+	change.marker.markerHeader = newHeader(spec.digest())
+	driver, err := p.Client.AwaitDriver(ctx, spec.Fields.Text("driver"))
+	if err != nil {
+		return nil, err
+	}
+	change.driver, change.spec = driver, spec.withInterfaces(driver)
+	change.marker.Owned = change.spec.ownership()
+	return change, nil
+}
+
+// NodeUpdate is a change to a node that a resource has in its state.
+type NodeUpdate struct {
+	UUID, Claim string
+	Spec        NodeSpec
+	// Planned is the progress that the plan was made from.
+	Planned Progress
+	// Resend is from NodeSpec.ChangedSecrets.
+	Resend []string
+}
+
+// UpdateNode applies the spec, and does no work beyond what was planned.
+func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claimed, error) {
+	node, err := p.Client.Nodes().Get(ctx, update.UUID)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := nodeMarkerOf(node)
+	if err != nil {
+		return nil, err
+	}
+	if earlier.takenFrom(update.Claim) {
+		return nil, notOurs(node)
+	}
+	change, err := p.newNodeChange(ctx, update.Spec)
+	if err != nil {
+		return nil, err
+	}
+	change.journey = p.journey(node)
+	change.marker.Done = true
+
+	// A resource without a claim has set nothing yet, so it removes nothing.
+	var owned ownership
+	if update.Claim != "" {
+		change.marker.Claim = update.Claim
+	}
+	if earlier != nil {
+		change.expectedClaim = earlier.Claim
+		if update.Claim != "" {
+			owned = earlier.Owned
+		}
+	}
+	if err := change.settle(ctx, owned); err != nil {
+		return nil, err
+	}
+
+	work, progress, err := change.stillToDo(update.Planned)
+	if err != nil {
+		return nil, err
+	}
+	change.record(progress)
+	if err := change.applySettings(ctx, owned, update.Resend); err != nil {
+		return nil, err
+	}
+	if err := change.finish(ctx, work); err != nil {
+		return nil, err
+	}
+	return &Claimed{Node: change.node, Claim: change.marker.Claim}, nil
+}
+
+// stillToDo is the planned work, less the steps that have finished since.
+func (c *nodeChange) stillToDo(planned Progress) (Work, Progress, error) {
+	work := c.spec.Lifecycle.Remaining(planned)
+	now, err := ProgressOf(c.node, "")
+	if err != nil {
+		return work, now, err
+	}
+	if now.State.Deployed() && (work.Clean || work.Inspect || work.Provide) {
+		return work, now, c.stepError(Provide, amidDeployment(c.status, Provide))
+	}
+	work.Inspect = work.Inspect && !now.Inspected
+	work.Clean = work.Clean && now.CleanedWith != c.spec.Lifecycle.Cleaning()
+
+	// What an older provider or an import vouched for goes into the marker.
+	now.Inspected = now.Inspected || planned.Inspected
+	if now.CleanedWith == "" && !work.Clean {
+		now.CleanedWith = planned.CleanedWith
+	}
+	return work, now, nil
+}
+
+func (c *nodeChange) record(progress Progress) {
+	c.marker.Inspected = progress.Inspected && c.node.InspectedAt == ""
+	c.marker.Adopted = progress.Adopted || (c.spec.Lifecycle.Adopt && progress.State.Deployed())
+	c.marker.CleanedWith = progress.CleanedWith
+}
+
+// settle waits out a running step, during which Ironic refuses changes.
+func (c *nodeChange) settle(ctx context.Context, owned ownership) error {
+	if err := c.endUnwantedMaintenance(ctx, c.spec, owned.Maintenance); err != nil {
+		return err
+	}
+	if err := c.reach(ctx, Settle); err != nil {
+		return err
+	}
+	return c.rereadIfMoved(ctx)
+}
+
+// finish does the work, then restores what inspection and RAID overwrote.
+func (c *nodeChange) finish(ctx context.Context, work Work) error {
+	if err := c.prepare(ctx, work); err != nil {
+		return err
+	}
+	// Either request returns the node as the work has left it.
+	var err error
+	if c.marker.Done {
+		err = c.rereadIfMoved(ctx)
+	} else {
+		c.marker.Done = true
+		err = c.saveMarker(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.patchSettings(ctx, ownership{}, nil); err != nil {
+		return err
+	}
+	if c.spec.PowerTarget != "" {
+		if err := c.power(ctx, c.spec.PowerTarget, c.spec.PowerTimeout); err != nil {
+			return err
+		}
+	}
+	return c.startWantedMaintenance(ctx, c.spec)
+}

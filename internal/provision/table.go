@@ -1,0 +1,243 @@
+package provision
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// Goal is where a node should get to.
+type Goal string
+
+// The goals. Each text completes "cannot …".
+const (
+	Settle   Goal = "wait for the running step" // Any state in which nothing runs.
+	Manage   Goal = "verify the BMC"
+	Withdraw Goal = "make the node manageable" // Unlike Manage, also from "available".
+	Inspect  Goal = "inspect"
+	Clean    Goal = "clean"
+	Provide  Goal = "make the node available"
+	Adopt    Goal = "adopt"
+	Deploy   Goal = "deploy"
+	Rebuild  Goal = "rebuild"
+	Undeploy Goal = "undeploy"
+	Remove   Goal = "delete the node" // Any state in which Ironic deletes it.
+)
+
+// Action is what to do next.
+type Action int
+
+// The actions.
+const (
+	Done           Action = iota
+	Wait                  // Ironic is at work.
+	Send                  // Send Step.Verb.
+	EndMaintenance        // The maintenance is a leftover, not an operator's choice.
+	Failed                // Ironic tried Step.Verb, and last_error says why it failed.
+	Refuse                // Step.Reason says why nothing may be tried.
+)
+
+// Step is one cell of the table.
+type Step struct {
+	Action Action
+	Verb   ironic.Verb
+	Reason string
+}
+
+// goalVerbs gives the verb that takes a node the last step to a goal.
+var goalVerbs = map[Goal]ironic.Verb{
+	Inspect: ironic.VerbInspect,
+	Clean:   ironic.VerbClean,
+	Provide: ironic.VerbProvide,
+	Adopt:   ironic.VerbAdopt,
+	Deploy:  ironic.VerbDeploy,
+	Rebuild: ironic.VerbRebuild,
+}
+
+// Next returns the next step towards a goal. last is the verb that this run
+// most recently sent or saw running: it tells a failure to report from an
+// earlier one to try again, and "inspected" from "not yet inspected".
+func Next(node ironic.Status, goal Goal, last ironic.Verb) Step {
+	step := nextByState(node, goal, last)
+	if !node.Maintenance || goal == Remove {
+		return step
+	}
+	switch {
+	case step.Action == Send && isLeftover(node):
+		return Step{Action: EndMaintenance}
+	case step.Action == Send:
+		return refuse("it is in maintenance (%s); take it out of maintenance first", cmp.Or(node.MaintenanceReason, "no reason given"))
+	case step.Action == Wait && awaitsAgent(node.State) && node.Fault != faultCleaning:
+		return refuse("it is in maintenance (%s), so Ironic ignores its agent; take it out of maintenance first", cmp.Or(node.MaintenanceReason, "no reason given"))
+	default:
+		return step
+	}
+}
+
+func nextByState(node ironic.Status, goal Goal, last ironic.Verb) Step {
+	state := node.State
+	switch {
+	case state == ironic.CleanHold || state == ironic.DeployHold || state == ironic.ServiceHold:
+		return refuse("a hold step has paused it; send it \"unhold\" or \"abort\" first")
+	case goal == Undeploy:
+		return towardsUndeployed(node, last)
+	case goal == Remove:
+		return towardsRemovable(node, last)
+	case goal == Deploy || goal == Rebuild:
+		return towardsActive(node, goal, last)
+	case goal == Settle && Running(node) != "":
+		return Step{Action: Wait}
+	case goal == Settle:
+		return Step{Action: Done}
+	case state.Deployed():
+		return amidDeployment(node, goal)
+	default:
+		return towardsPrepared(node, goal, last)
+	}
+}
+
+// amidDeployment handles the goals that come before a deployment.
+func amidDeployment(node ironic.Status, goal Goal) Step {
+	switch {
+	case goal == Adopt && node.State == ironic.Adopting:
+		return Step{Action: Wait}
+	case goal == Adopt || goal == Manage:
+		return Step{Action: Done}
+	default:
+		return refuse("it has been deployed since the plan was made, and was left as it is; plan again")
+	}
+}
+
+func towardsPrepared(node ironic.Status, goal Goal, last ironic.Verb) Step {
+	verb := goalVerbs[goal]
+	switch node.State {
+	case ironic.Enroll:
+		return once(ironic.VerbManage, last)
+	case ironic.Manageable:
+		if goal == Manage || goal == Withdraw || (last == verb && (goal == Inspect || goal == Clean)) {
+			return Step{Action: Done}
+		}
+		return once(verb, last)
+	case ironic.Available:
+		if goal == Manage || goal == Provide {
+			return Step{Action: Done}
+		}
+		return once(ironic.VerbManage, last)
+	case ironic.InspectFailed, ironic.CleanFailed, ironic.AdoptFailed:
+		if last != "" {
+			return Step{Action: Failed, Verb: last}
+		}
+		return Step{Action: Send, Verb: ironic.VerbManage}
+	default:
+		return Step{Action: Wait}
+	}
+}
+
+func towardsActive(node ironic.Status, goal Goal, last ironic.Verb) Step {
+	verb := goalVerbs[goal]
+	switch state := node.State; {
+	case state == ironic.Deploying || state == ironic.DeployWait:
+		return Step{Action: Wait}
+	case state == ironic.DeployFailed && last != "":
+		return Step{Action: Failed, Verb: verb}
+	case state == ironic.Active && (goal == Deploy || last != ""):
+		return Step{Action: Done}
+	case last != "":
+		return refuse("someone else moved it to another state meanwhile")
+	case state == ironic.DeployFailed,
+		state == ironic.Available && goal == Deploy,
+		(state == ironic.Active || state == ironic.TeardownFailed) && goal == Rebuild:
+		return Step{Action: Send, Verb: verb}
+	default:
+		return refuse("Ironic does not allow that in this state")
+	}
+}
+
+func towardsUndeployed(node ironic.Status, last ironic.Verb) Step {
+	switch node.State {
+	case ironic.Active, ironic.DeployFailed, ironic.DeployWait, ironic.TeardownFailed,
+		ironic.Rescue, ironic.RescueWait, ironic.RescueFailed, ironic.UnrescueFailed,
+		ironic.ServiceWait, ironic.ServiceFailed:
+		if last == ironic.VerbUndeploy && node.State != ironic.TeardownFailed {
+			return refuse("someone else has deployed it again meanwhile")
+		}
+		return once(ironic.VerbUndeploy, last)
+	case ironic.Deploying, ironic.Adopting, ironic.Rescuing, ironic.Unrescuing, ironic.Servicing,
+		ironic.Deleting, ironic.Cleaning, ironic.CleanWait:
+		return Step{Action: Wait}
+	case ironic.CleanFailed:
+		if last != "" {
+			return Step{Action: Failed, Verb: ironic.VerbClean}
+		}
+	default:
+	}
+	if node.State.Deployed() {
+		return refuse("the provider does not know this state")
+	}
+	return Step{Action: Done}
+}
+
+func towardsRemovable(node ironic.Status, last ironic.Verb) Step {
+	switch state := node.State; {
+	case state.Deployed():
+		return refuse("it is deployed. Destroy its deployment first, or set on_destroy to \"unregister\" or \"forget\" and apply, which keeps the host running")
+	case state == ironic.CleanWait || state == ironic.InspectWait:
+		// The agent may never call back. A step that cannot be aborted ends first.
+		if last == ironic.VerbAbort {
+			return Step{Action: Wait}
+		}
+		return Step{Action: Send, Verb: ironic.VerbAbort}
+	case Running(node) != "":
+		return Step{Action: Wait}
+	case (state == ironic.CleanFailed || state == ironic.InspectFailed) && !node.Maintenance:
+		return once(ironic.VerbManage, last)
+	default:
+		return Step{Action: Done}
+	}
+}
+
+// once sends a verb, unless the node has just fallen back here from that verb.
+func once(verb, last ironic.Verb) Step {
+	if verb == last {
+		return Step{Action: Failed, Verb: verb}
+	}
+	return Step{Action: Send, Verb: verb}
+}
+
+func refuse(format string, args ...any) Step {
+	return Step{Action: Refuse, Reason: fmt.Sprintf(format, args...)}
+}
+
+// Running returns the verb whose work is going on, or "" if the node rests.
+func Running(node ironic.Status) ironic.Verb {
+	switch node.State {
+	case ironic.Verifying:
+		return ironic.VerbManage
+	case ironic.Inspecting, ironic.InspectWait:
+		return ironic.VerbInspect
+	case ironic.Cleaning, ironic.CleanWait:
+		if node.Target == ironic.Manageable {
+			return ironic.VerbClean
+		}
+		return ironic.VerbProvide
+	case ironic.Adopting:
+		return ironic.VerbAdopt
+	case ironic.Deploying, ironic.DeployWait:
+		return ironic.VerbDeploy
+	case ironic.Deleting:
+		return ironic.VerbUndeploy
+	case ironic.Rescuing, ironic.RescueWait:
+		return "rescue"
+	case ironic.Unrescuing:
+		return "unrescue"
+	case ironic.Servicing, ironic.ServiceWait:
+		return "service"
+	default:
+		return ""
+	}
+}
+
+func awaitsAgent(state ironic.State) bool {
+	return state == ironic.CleanWait || state == ironic.DeployWait || state == ironic.RescueWait || state == ironic.ServiceWait
+}

@@ -1,0 +1,46 @@
+package provision
+
+import (
+	"context"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// Undeploy takes the system with this claim off a host, and waits for the
+// cleaning. It returns ErrNotOurs, and does nothing, if the host runs another.
+func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) error {
+	release, err := p.hosts.forUndeploy(ctx, nodeUUID)
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	node, err := p.Client.Nodes().Get(ctx, nodeUUID)
+	if ironic.KindOf(err) == ironic.NotFound {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	occupancy, err := OccupancyOf(node)
+	if err != nil {
+		return err
+	}
+	if node.State.Deployed() && !occupancy.HeldBy(claim, node) {
+		return notOurs(node)
+	}
+	return p.journey(node).undeploy(ctx)
+}
+
+// HeldBy reports whether the resource with this claim may undeploy the node. A
+// failed teardown has already erased the marker, and leaves nothing running.
+func (o Occupancy) HeldBy(claim string, node *ironic.Node) bool {
+	return o.Claim == claim || (o.Claim == "" && node.State == ironic.TeardownFailed)
+}
+
+func (j *journey) undeploy(ctx context.Context) error {
+	if j.node.Protected {
+		return j.stepError(Undeploy, refuse("it is protected; set protected = false and apply, then try again"))
+	}
+	return j.reach(ctx, Undeploy)
+}
