@@ -62,7 +62,7 @@ func (f Front) admits(r *http.Request) bool {
 func (i *Ironic) forward(r *http.Request, body []byte) reply {
 	// A client that hangs up must not hide from the record what Ironic did with its request.
 	ctx := context.WithoutCancel(r.Context())
-	out, err := http.NewRequestWithContext(ctx, r.Method, i.upstream+r.URL.RequestURI(), bytes.NewReader(body))
+	out, err := http.NewRequestWithContext(ctx, r.Method, i.upstream+r.URL.RequestURI(), bytes.NewReader(body)) //nolint:gosec // The host is always the test's own Ironic.
 	if err != nil {
 		return errorReply(http.StatusBadGateway, err.Error())
 	}
@@ -77,7 +77,7 @@ func (i *Ironic) forward(r *http.Request, body []byte) reply {
 }
 
 func (i *Ironic) exchange(request *http.Request) (reply, error) {
-	response, err := i.client.Do(request)
+	response, err := i.client.Do(request) //nolint:gosec // As in forward.
 	if err != nil {
 		return reply{}, err
 	}

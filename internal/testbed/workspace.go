@@ -67,7 +67,7 @@ func (w *Workspace) CopyFrom(dir string) {
 
 // Command returns a Terraform command that has not started, for tests that signal it.
 func (w *Workspace) Command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(w.t.Context(), os.Getenv(terraformPathVariable), args...)
+	cmd := exec.CommandContext(w.t.Context(), os.Getenv(terraformPathVariable), args...) //nolint:gosec // The developer chooses the Terraform.
 	cmd.Dir = w.Dir
 	cmd.Env = slices.Concat(os.Environ(), []string{
 		"TF_CLI_CONFIG_FILE=" + filepath.Join(w.Dir, ".terraformrc"),
