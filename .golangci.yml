@@ -39,7 +39,7 @@ linters:
               desc: use terraform-plugin-framework, and terraform-plugin-testing in tests
         framework:
           list-mode: lax
-          files: ["$all", "!**/internal/provider/**", "!${config-path}/main.go"]
+          files: ["$all", "!**/internal/provider/**", "!**/internal/acceptance/**", "!${config-path}/main.go"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-framework
               desc: only internal/provider and main.go know about Terraform
