@@ -4,7 +4,10 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"path"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // The ports that an OpenShift bare-metal installation uses.
@@ -44,12 +47,24 @@ func (h Host) ChecksumURL(source Source, layout Layout, algorithm Algorithm) str
 	return h.ImageURL(source, layout) + algorithm.Suffix()
 }
 
+// Computes reports whether a URL is one that this package gives for the host,
+// as opposed to a user's own file on the same server.
+func (h Host) Computes(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil || h.url(parsed.Path) != address {
+		return false
+	}
+	image := strings.TrimSuffix(strings.TrimSuffix(parsed.Path, MD5.Suffix()), SHA256.Suffix())
+	source := Source{Name: path.Base(path.Dir(image))}
+	return slices.Contains([]string{KernelPath, RamdiskPath, LayoutCached.Path(source), LayoutCompressed.Path(source)}, image)
+}
+
 // IronicURL returns the URL of the Ironic API on the host at ip.
 func IronicURL(ip netip.Addr) string {
 	return Host{IP: ip, Port: ironicPort}.url("/v1")
 }
 
-func (h Host) url(path string) string {
-	address := url.URL{Scheme: "http", Host: net.JoinHostPort(h.IP.String(), strconv.Itoa(h.Port)), Path: path}
+func (h Host) url(file string) string {
+	address := url.URL{Scheme: "http", Host: net.JoinHostPort(h.IP.String(), strconv.Itoa(h.Port)), Path: file}
 	return address.String()
 }

@@ -66,6 +66,9 @@ func Matches(shown, wanted any) bool {
 	return matches(plain(shown), plain(wanted))
 }
 
+// Equivalent is Matches for two values of which neither is masked.
+func Equivalent(a, b any) bool { return Matches(a, b) && (!IsMasked(a) || Text(a) == Text(b)) }
+
 func matches(shown, wanted any) bool {
 	switch shown := shown.(type) {
 	case map[string]any:

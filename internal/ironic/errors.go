@@ -170,3 +170,6 @@ func faultString(body []byte, status int) string {
 	}
 	return strings.TrimSpace(cmp.Or(outer.Wrapped, outer.Error.Message, fmt.Sprintf("%d %s", status, http.StatusText(status))))
 }
+
+// IsUntrusted reports whether an error of net/http is a failed TLS handshake.
+func IsUntrusted(err error) bool { return transportKind(err) == Untrusted }

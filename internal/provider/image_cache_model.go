@@ -41,9 +41,7 @@ type imageCacheModel struct {
 // cacheArgument parses one argument, and reports a failure on its attribute.
 func cacheArgument[T any](diags *diag.Diagnostics, name string, value types.String, parse func(string) (T, error)) T {
 	parsed, err := parse(text(value))
-	if err != nil {
-		diags.AddAttributeError(path.Root(name), "Invalid "+name, err.Error())
-	}
+	invalid(diags, path.Root(name), err)
 	return parsed
 }
 
@@ -119,7 +117,7 @@ func (m *imageCacheModel) planAlgorithm(diags *diag.Diagnostics, prior *imageCac
 // bootstrapHost returns nil while the host is unknown.
 func (m *imageCacheModel) bootstrapHost(diags *diag.Diagnostics, provider *services) *bootimage.Host {
 	ownIP, ownPort := text(m.BootstrapIP) != "", !m.BootstrapPort.IsNull()
-	providerUnknown := provider == nil || provider.unknown
+	providerUnknown := provider == nil || provider.bootstrapUnknown
 	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() || providerUnknown && (!ownIP || !ownPort) {
 		return nil
 	}

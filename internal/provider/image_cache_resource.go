@@ -46,6 +46,12 @@ func parseCacheFill(name string) (cacheFill, error) {
 
 func awaitExternalFill(ctx context.Context, provider *services, cache *imageCacheModel) (imagecache.Contents, error) {
 	image := cache.image()
+	if !provider.waitForImages {
+		if _, err := image.Look(ctx, provider.web); isUnreachable(err) {
+			// This machine is outside the provisioning network, and can know no more.
+			return imagecache.Contents{Size: -1}, nil
+		}
+	}
 	tflog.Info(ctx, "Waiting for the cache to serve the image", map[string]any{"url": image.URL})
 	contents, err := image.Await(ctx, provider.web)
 	if err != nil {
@@ -58,6 +64,11 @@ func awaitExternalFill(ctx context.Context, provider *services, cache *imageCach
 		}
 	}
 	return contents, nil
+}
+
+func isUnreachable(err error) bool {
+	var notServed *imagecache.NotServedError
+	return errors.As(err, &notServed) && notServed.Unreachable
 }
 
 type imageCacheResource struct{ configured }
@@ -112,9 +123,9 @@ func (r *imageCacheResource) Read(ctx context.Context, req resource.ReadRequest,
 	}
 
 	contents, err := cache.image().Look(ctx, r.web)
-	var notServed *imagecache.NotServedError
 	switch {
-	case errors.As(err, &notServed) && notServed.Unreachable:
+	case isUnreachable(err) && !r.waitForImages:
+	case isUnreachable(err):
 		resp.Diagnostics.AddWarning("Unable to reach image cache", err.Error()+
 			"\n\nThis is expected once the bootstrap host is gone. The cache keeps its last known values, and no host changes.")
 	case err != nil:

@@ -71,7 +71,7 @@ func ImageChanges(before, after ironic.Document) []string {
 }
 
 func (c Content) digest(nodeUUID string) string {
-	userData := c.UserData
+	userData := UserDataIdentity(c.UserData)
 	if c.UserDataURL != "" {
 		userData = c.UserDataURL
 	}
@@ -81,7 +81,7 @@ func (c Content) digest(nodeUUID string) string {
 func (c Content) transition(verb ironic.Verb) ironic.Transition {
 	drive := ironic.Document{}
 	if c.UserData != "" {
-		drive["user_data"] = c.UserData
+		drive["user_data"] = strings.TrimPrefix(c.UserData, byteOrderMark)
 	}
 	if c.Metadata != nil {
 		drive["meta_data"] = c.Metadata
@@ -108,6 +108,13 @@ func ConfigurableInfo(node *ironic.Node) ironic.Document {
 		}
 		return added || value == nil || ironic.IsMasked(value)
 	})
+	if object := info.Object("capabilities"); object != nil {
+		capabilities := map[string]string{}
+		for name := range object {
+			capabilities[name] = object.Text(name)
+		}
+		info["capabilities"] = hardware.FormatCapabilities(capabilities)
+	}
 	return info
 }
 

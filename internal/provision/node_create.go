@@ -94,6 +94,7 @@ func (c *nodeChange) enrol(ctx context.Context) (fresh bool, err error) {
 
 func (c *nodeChange) enrolment(id string) ironic.Document {
 	body := maps.Clone(c.spec.Fields)
+	delete(body, "owner") // Without Keystone, Ironic 21 takes an owner only in a patch.
 	body["uuid"] = id
 	body["extra"] = c.extra()
 	if len(c.spec.DriverInfo) > 0 {
@@ -172,6 +173,9 @@ func (c *nodeChange) finishFresh(ctx context.Context) error {
 		}
 	}
 	if err := c.applyTraits(ctx, nil); err != nil {
+		return err
+	}
+	if err := c.patchSettings(ctx, ownership{}, nil); err != nil {
 		return err
 	}
 	return c.finish(ctx, c.spec.Lifecycle.Remaining(Progress{State: ironic.Enroll}))

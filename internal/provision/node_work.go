@@ -48,7 +48,7 @@ type Progress struct {
 	// LeftInMaintenance is set if a run was killed amid a change.
 	LeftInMaintenance bool `json:"left_in_maintenance,omitempty"`
 	// Taken is set if another resource has claimed the node.
-	Taken bool `json:"-"`
+	Taken bool `json:"taken,omitempty"`
 }
 
 // ProgressOf reads a node's progress for the resource that holds claim.

@@ -8,19 +8,19 @@ import (
 )
 
 // ownDeployment reads a node that must still run the system with this claim.
-func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string) (*journey, *deploymentMarker, error) {
+func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string) (*journey, error) {
 	node, err := p.Client.Nodes().Get(ctx, nodeUUID)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if !node.State.Deployed() {
-		return nil, nil, fmt.Errorf("node %s is %q: it has been undeployed since the plan was made; plan again", node.Label(), node.State)
+		return nil, fmt.Errorf("node %s is %q: it has been undeployed since the plan was made; plan again", node.Label(), node.State)
 	}
 	marker, err := deploymentMarkerOf(node)
 	if err == nil && marker.claim() != claim {
 		err = notOurs(node)
 	}
-	return p.journey(node), marker, err
+	return p.journey(node), err
 }
 
 // Rebuild writes a new system over a host's root disk, or finishes an earlier
@@ -30,7 +30,7 @@ func (p *Provisioner) Rebuild(ctx context.Context, nodeUUID, claim string, deplo
 	if err := p.Client.Supports(ctx, deployment.transition(ironic.VerbRebuild)); err != nil {
 		return nil, err
 	}
-	j, _, err := p.ownDeployment(ctx, nodeUUID, claim)
+	j, err := p.ownDeployment(ctx, nodeUUID, claim)
 	if err != nil {
 		return nil, err
 	}
@@ -82,15 +82,12 @@ func (r *rollout) rebuild(ctx context.Context) error {
 
 // Adjust changes a deployment without touching the host: its protection, and
 // keys of instance_info that give another address for the same image.
-func (p *Provisioner) Adjust(ctx context.Context, nodeUUID, claim string, moved ironic.Document, protected *bool) (*ironic.Node, error) {
-	j, _, err := p.ownDeployment(ctx, nodeUUID, claim)
+func (p *Provisioner) Adjust(ctx context.Context, nodeUUID, claim string, moved ironic.Document, protected *bool) error {
+	j, err := p.ownDeployment(ctx, nodeUUID, claim)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := j.adjust(ctx, moved, protected); err != nil {
-		return nil, err
-	}
-	return j.node, nil
+	return j.adjust(ctx, moved, protected)
 }
 
 func (j *journey) adjust(ctx context.Context, moved ironic.Document, protected *bool) error {

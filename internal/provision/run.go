@@ -25,11 +25,6 @@ type Provisioner struct {
 	hosts   hostLocks
 }
 
-// ForRefresh returns a provisioner for reading, which gives up on an outage soon.
-func (p *Provisioner) ForRefresh() *Provisioner {
-	return &Provisioner{Client: p.Client.ForRefresh()}
-}
-
 // journey is one node's way through one or more goals.
 type journey struct {
 	*Provisioner

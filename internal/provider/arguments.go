@@ -1,0 +1,141 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+// text returns an argument without the spaces around it. Null and unknown give
+// "", which everywhere means unset.
+func text(value types.String) string {
+	return strings.TrimSpace(strings.TrimPrefix(value.ValueString(), "\ufeff"))
+}
+
+// oneLine cleans a secret that was read from a file, and keeps its spaces.
+func oneLine(secret string) string {
+	return strings.TrimRight(strings.TrimPrefix(secret, "\ufeff"), "\r\n")
+}
+
+func unlessFalse(value types.Bool) bool {
+	return value.IsNull() || value.IsUnknown() || value.ValueBool()
+}
+
+// knownBool returns nil for null and unknown.
+func knownBool(value types.Bool) *bool {
+	if value.IsUnknown() {
+		return nil
+	}
+	return value.ValueBoolPointer()
+}
+
+// fullyKnown reports whether no part of any of the values is unknown.
+func fullyKnown(ctx context.Context, values ...attr.Value) bool {
+	return !slices.ContainsFunc(values, func(value attr.Value) bool {
+		raw, err := value.ToTerraformValue(ctx)
+		return err != nil || !raw.IsFullyKnown()
+	})
+}
+
+// argument parses a value that is set, and reports a failure on its attribute.
+func argument[T any](diags *diag.Diagnostics, at path.Path, value types.String, parse func(string) (T, error)) (parsed T) {
+	if text(value) == "" {
+		return parsed
+	}
+	parsed, err := parse(text(value))
+	invalid(diags, at, err)
+	return parsed
+}
+
+// invalid reports err, if there is one, on an attribute.
+func invalid(diags *diag.Diagnostics, at path.Path, err error) {
+	if err != nil {
+		diags.AddAttributeError(at, "Invalid "+at.String(), sentence(err))
+	}
+}
+
+// parses makes a validator of a parser.
+func parses[T any](what string, parse func(string) (T, error)) validator.String {
+	return parseValidator{what: what, check: func(text string) error {
+		_, err := parse(text)
+		return err
+	}}
+}
+
+type parseValidator struct {
+	what  string
+	check func(string) error
+}
+
+func (v parseValidator) Description(context.Context) string { return "must be a valid " + v.what }
+
+func (v parseValidator) MarkdownDescription(ctx context.Context) string { return v.Description(ctx) }
+
+func (v parseValidator) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if given := text(req.ConfigValue); given != "" {
+		if err := v.check(given); err != nil {
+			resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+v.what, sentence(err))
+		}
+	}
+}
+
+// oneOf parses a keyword in any letter case. The first choice is the default.
+func oneOf(choices ...string) func(string) (string, error) {
+	return func(text string) (string, error) {
+		switch choice := strings.ToLower(text); {
+		case choice == "":
+			return choices[0], nil
+		case slices.Contains(choices, choice):
+			return choice, nil
+		default:
+			return "", fmt.Errorf("%.80q is not one of: %s", text, strings.Join(choices, ", "))
+		}
+	}
+}
+
+// keyword reads an argument that its validator has checked with the same parser.
+func keyword(value types.String, parse func(string) (string, error)) string {
+	choice, _ := parse(text(value))
+	return choice
+}
+
+// textOrNull encodes a value from Ironic, where "" means unset.
+func textOrNull(value string) types.String {
+	if value == "" {
+		return types.StringNull()
+	}
+	return types.StringValue(value)
+}
+
+// refreshText returns an optional argument as Ironic now has it. One that is
+// unset is not ours to track, and an equal one keeps the user's spelling.
+func refreshText(prior types.String, remote string, parse func(string) (string, error)) types.String {
+	if normal, err := parse(text(prior)); text(prior) == "" || (err == nil && normal == remote) {
+		return prior
+	}
+	return textOrNull(remote)
+}
+
+func verbatim(text string) (string, error) { return text, nil }
+
+// refreshBool is refreshText for a boolean.
+func refreshBool(prior types.Bool, remote *bool) types.Bool {
+	if prior.IsNull() {
+		return prior
+	}
+	return types.BoolPointerValue(remote)
+}
+
+// fill sets a computed value that the plan left open, and keeps a promised one.
+func fill[V attr.Value](planned *V, actual V) {
+	if (*planned).IsUnknown() {
+		*planned = actual
+	}
+}

@@ -1,0 +1,75 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+)
+
+const (
+	changeReplace = "replace"
+	changeRebuild = "rebuild"
+	changeIgnore  = "ignore"
+)
+
+var (
+	parseOnChange            = oneOf(changeReplace, changeRebuild, changeIgnore)
+	parseDeploymentOnDestroy = oneOf("undeploy", forget)
+)
+
+func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	secret := func(description string) schema.StringAttribute {
+		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
+	}
+	writeOnly := secret("`user_data`, kept out of state and plans. Needs Terraform or OpenTofu 1.11.")
+	writeOnly.WriteOnly = true
+	headers := optionalMap("Headers for the request to `user_data_url`.")
+	headers.Sensitive = true
+
+	resp.Schema = schema.Schema{
+		Version: stateVersion,
+		MarkdownDescription: "The operating system on a node. Only a configured change to `node_uuid`, `instance_info`, `deploy_steps` or " +
+			"the config drive's content reimages the host, and the plan then warns with the host's name. " +
+			"The same image at another scheme, host or port is an update in place.",
+		Attributes: map[string]schema.Attribute{
+			"id":        computedString("The node's UUID."),
+			"node_uuid": schema.StringAttribute{Required: true, MarkdownDescription: "UUID or name of the node. It must not be deployed yet; it is made available if need be."},
+			"name":      optionalString("A label for the deployment. It is not sent to Ironic."),
+			"instance_info": optionalMap("What to deploy, such as `image_source` and `image_checksum`. `capabilities` is `key:value,key:value`. " +
+				"It may be empty if `deploy_steps` install the system."),
+			"deploy_steps": optionalString("JSON list of `{interface, step, args, priority}`. Needs API 1.69."),
+
+			"user_data":            secret("User data for the config drive, such as Ignition or cloud-config: UTF-8 text of at most 16 MiB."),
+			"user_data_wo":         writeOnly,
+			"user_data_wo_version": optionalString("Change this when `user_data_wo` changes. That reimages the host."),
+			"user_data_url": secret("An http or https URL to fetch user data from before the node is touched: at most 16 MiB, within a minute. " +
+				"It wins over `user_data`. A change of the URL reimages the host; a change of what it serves does not."),
+			"user_data_url_ca_cert":  optionalString("Certificates to trust for `user_data_url`, as PEM or base64 of PEM."),
+			"user_data_url_headers":  headers,
+			"user_data_url_insecure": optionalBool("Skips the verification of the certificate of `user_data_url`."),
+			"metadata":               schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `meta_data.json`: an object of any depth, or its JSON."},
+			"network_data":           schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `network_data.json`: an object of any depth, or its JSON."},
+
+			"protected": optionalBool("Makes Ironic itself refuse to undeploy, rebuild or delete the node."),
+			"retries": schema.Int64Attribute{
+				Optional:            true,
+				MarkdownDescription: "How often to try a failed deploy again. Default: 0.",
+				Validators:          []validator.Int64{int64validator.Between(0, 100)},
+			},
+			"on_change": optionalString("What a change of content does. `replace` (default) undeploys, cleans and deploys. "+
+				"`rebuild` writes the root disk anew and keeps data disks. `ignore` leaves the host as it is.", parses("on_change", parseOnChange)),
+			"on_destroy": optionalString("`undeploy` (default), or `forget`, which leaves the host running. Apply a change of this before the destroy.",
+				parses("on_destroy", parseDeploymentOnDestroy)),
+
+			"node_name":       computedString("The node's name."),
+			"claim":           computedString("A random value that ties this resource to the marker on the node."),
+			"deployed_at":     computedString("When this resource last deployed or rebuilt the host. A plan leaves it unknown only if it will do so again."),
+			"provision_state": computedString("Ironic's provision state."),
+			"last_error":      computedString("Ironic's last error on the node."),
+		},
+		Blocks: map[string]schema.Block{"timeouts": waitTimeouts(ctx)},
+	}
+}

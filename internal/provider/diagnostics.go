@@ -1,0 +1,62 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+)
+
+// report adds err, if there is one, as an error about a host or other object.
+func report(diags *diag.Diagnostics, summary, subject string, err error) {
+	if err == nil {
+		return
+	}
+	detail := sentence(err)
+	if !strings.Contains(detail, subject) {
+		detail = subject + ": " + detail
+	}
+	// The OpenShift installer matches these two summaries word for word.
+	if errors.Is(err, ironic.ErrNeverCameUp) {
+		summary = "could not contact Ironic API: timeout reached"
+		detail += "\n\nCheck that Ironic is running and that this machine can reach it, or raise the provider's timeout."
+	} else if failure, ok := provision.FailedStep(err); ok && failure.State == ironic.InspectFailed {
+		summary = fmt.Sprintf("could not inspect: could not inspect node, node is currently 'inspect failed', last error was '%s'", failure.Reason)
+	}
+	diags.AddError(summary, detail)
+}
+
+// reportRefresh is report for a read, which never takes silence for absence.
+func reportRefresh(diags *diag.Diagnostics, summary, subject string, err error) {
+	if ironic.IsDown(err) {
+		err = fmt.Errorf("%w\n\nNothing was changed. If this Ironic is gone for good, as it is once a bootstrap host is removed, "+
+			"take its resources out of state with \"removed\" blocks and destroy = false: see \"Hand hosts over\" in the day-two guide", err)
+	}
+	report(diags, summary, subject, err)
+}
+
+// reportDelete is report for a delete, where another's object is only forgotten.
+func reportDelete(diags *diag.Diagnostics, summary, subject string, err error) {
+	if errors.Is(err, provision.ErrNotOurs) {
+		diags.AddWarning("Node left as it is", fmt.Sprintf("Node %s was only removed from state: %s.", subject, provision.ErrNotOurs))
+		return
+	}
+	report(diags, summary, subject, err)
+}
+
+// sentence gives an error's text a capital and a full stop. A first word that
+// is the name of an argument or a value keeps its case.
+func sentence(err error) string {
+	message := err.Error()
+	word, _, _ := strings.Cut(message, " ")
+	if first, size := utf8.DecodeRuneInString(message); message != "" && !strings.ContainsAny(word, "_.:/[") {
+		message = string(unicode.ToUpper(first)) + message[size:]
+	}
+	return strings.TrimSuffix(message, ".") + "."
+}

@@ -1,0 +1,219 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+)
+
+// spec decodes the model, and reports each bad value on its attribute. Unknown
+// values count as unset, so it serves validation too. config tells what the
+// user set from what was computed, and holds the write-only password.
+func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *nodeModel) provision.NodeSpec {
+	bmc := m.parsedBMC(ctx, diags)
+	spec := provision.NodeSpec{
+		Fields:            ironic.Document{"driver": cmp.Or(lowered(m.Driver), bmc.Driver)},
+		Extra:             document(diags, path.Root("extra"), m.Extra, extraValue),
+		DriverInfo:        m.driverInfo(ctx, diags, bmc, config.bmc(ctx, diags).PasswordWO),
+		Ports:             m.portSpecs(ctx, diags),
+		Traits:            members(diags, path.Root("traits"), m.Traits.Elements(), ironic.ParseTrait),
+		Maintenance:       knownBool(m.Maintenance),
+		MaintenanceReason: text(m.MaintenanceReason),
+		Lifecycle:         m.lifecycle(diags),
+		PowerTarget:       argument(diags, path.Root("target_power_state"), m.TargetPowerState, provision.ParsePowerTarget),
+		PowerTimeout:      time.Duration(m.PowerStateTimeout.ValueInt64()) * time.Second,
+	}
+	spec.Properties, spec.Capabilities = m.properties(ctx, diags)
+	spec.BMCInterfaces = bmc.Interfaces
+
+	if text(config.Driver) == "" && bmc.Driver != "" {
+		spec.Fields["driver"] = bmc.Driver
+	}
+	for name, field := range m.textFields() {
+		if value := argument(diags, path.Root(name), *field.value, field.parse); value != "" {
+			spec.Fields[name] = value
+		}
+	}
+	configured := config.interfaces()
+	for kind, planned := range m.interfaces() {
+		if text(*configured[kind]) != "" && text(*planned) != "" {
+			spec.Fields[kind+"_interface"] = lowered(*planned)
+		}
+	}
+	if automated := knownBool(m.AutomatedClean); automated != nil {
+		spec.Fields["automated_clean"] = *automated
+	}
+	if spec.Capabilities["secure_boot"] == "true" && text(m.BootMode) != "" && bmc.Driver != "" && !bmc.SecureBoot {
+		invalid(diags, path.Root("boot_mode"), errors.New("this kind of BMC cannot turn secure boot on; use a Redfish address"))
+	}
+	return spec
+}
+
+func lowered(value types.String) string { return strings.ToLower(text(value)) }
+
+func (m *nodeModel) parsedBMC(ctx context.Context, diags *diag.Diagnostics) hardware.BMC {
+	return argument(diags, path.Root("bmc").AtName("address"), m.bmc(ctx, diags).Address, hardware.ParseBMC)
+}
+
+func (m *nodeModel) lifecycle(diags *diag.Diagnostics) provision.Lifecycle {
+	return provision.Lifecycle{
+		Manage: m.Manage.ValueBool(), Clean: m.Clean.ValueBool(), Inspect: m.Inspect.ValueBool(),
+		Available: m.Available.ValueBool(), Adopt: m.Adopt.ValueBool(),
+		RAID: argument(diags, path.Root("raid_config"), m.RAIDConfig, hardware.ParseRAID),
+		BIOS: argument(diags, path.Root("bios_settings"), m.BIOSSettings, hardware.ParseBIOSSettings),
+	}
+}
+
+// driverInfoValue never takes a password for JSON.
+func driverInfoValue(key, text string) (any, error) {
+	if ironic.IsSecretKey(key) {
+		return oneLine(text), nil
+	}
+	return ironic.ParseValue(text)
+}
+
+func (m *nodeModel) driverInfo(ctx context.Context, diags *diag.Diagnostics, bmc hardware.BMC, writeOnly types.String) ironic.Document {
+	info := document(diags, path.Root("derived_driver_info"), m.DerivedDriverInfo, jsonOrText)
+	credentials := m.bmc(ctx, diags)
+	if username := text(credentials.Username); username != "" {
+		for _, key := range bmc.UsernameKeys {
+			info[key] = username
+		}
+	}
+	if password := oneLine(cmp.Or(credentials.Password.ValueString(), writeOnly.ValueString())); password != "" {
+		for _, key := range bmc.PasswordKeys {
+			info[key] = password
+		}
+	}
+	maps.Copy(info, document(diags, path.Root("driver_info"), m.DriverInfo, driverInfoValue))
+	// The older providers' state holds masks, which ignore_changes carries into a plan.
+	maps.DeleteFunc(info, func(_ string, value any) bool { return ironic.IsMasked(value) })
+	return info
+}
+
+// derivedDriverInfo is what the BMC's address and the bootstrap host add.
+func (m *nodeModel) derivedDriverInfo(ctx context.Context, diags *diag.Diagnostics, bootstrap *bootimage.Host) types.Map {
+	bmc := m.parsedBMC(ctx, diags)
+	derived := map[string]string{}
+	maps.Copy(derived, bmc.DriverInfo)
+	if m.bmc(ctx, diags).DisableVerification.ValueBool() && bmc.VerifyCAKey != "" {
+		derived[bmc.VerifyCAKey] = "false"
+	}
+	if bootstrap != nil {
+		derived["deploy_kernel"], derived["deploy_ramdisk"] = bootstrap.Kernel(), bootstrap.Ramdisk()
+	}
+	for key := range entries(m.DriverInfo) {
+		delete(derived, key)
+	}
+	return stringMap(derived)
+}
+
+func (m *nodeModel) properties(ctx context.Context, diags *diag.Diagnostics) (ironic.Document, map[string]string) {
+	at := path.Root("properties")
+	properties := without(document(diags, at, m.Properties, jsonOrText), "capabilities")
+
+	capabilities := map[string]string{}
+	maps.Copy(capabilities, argument(diags, at.AtMapKey("capabilities"), types.StringValue(entries(m.Properties)["capabilities"]), hardware.ParseCapabilities))
+	for name, value := range argument(diags, path.Root("boot_mode"), m.BootMode, hardware.BootModeCapabilities) {
+		if other, set := capabilities[name]; set && other != value {
+			invalid(diags, path.Root("boot_mode"), fmt.Errorf("it needs %s:%s, but properties.capabilities has %s:%s", name, value, name, other))
+		}
+		capabilities[name] = value
+	}
+
+	for attribute, hints := range map[string]ironic.Document{"root_device": m.rootDevice(diags), "root_device_hints": m.rootDeviceHints(ctx, diags)} {
+		if len(hints) == 0 {
+			continue
+		}
+		if properties["root_device"] != nil {
+			diags.AddAttributeError(path.Root(attribute), "Conflicting root device hints", "Set only one of root_device, root_device_hints and properties.root_device.")
+		}
+		properties["root_device"] = hints
+	}
+	return properties, capabilities
+}
+
+func (m *nodeModel) rootDevice(diags *diag.Diagnostics) ironic.Document {
+	at := path.Root("root_device")
+	if bad := new(hardware.HintError); errors.As(hardware.CheckRootDevice(entries(m.RootDevice)), &bad) {
+		invalid(diags, at.AtMapKey(bad.Hint), bad)
+	}
+	return document(diags, at, m.RootDevice, trimmedText)
+}
+
+func trimmedText(_, text string) (any, error) { return strings.TrimSpace(text), nil }
+
+func (m *nodeModel) rootDeviceHints(ctx context.Context, diags *diag.Diagnostics) ironic.Document {
+	given := nested[rootDeviceHintsModel](ctx, diags, m.RootDeviceHints)
+	hints, err := hardware.RootDeviceHints{
+		DeviceName: text(given.DeviceName), HCTL: text(given.HCTL), Model: text(given.Model), Vendor: text(given.Vendor),
+		SerialNumber: text(given.SerialNumber), WWN: text(given.WWN), WWNWithExtension: text(given.WWNWithExtension),
+		WWNVendorExtension: text(given.WWNVendorExtension), MinSizeGigabytes: given.MinSizeGigabytes.ValueInt64(),
+		Rotational: knownBool(given.Rotational),
+	}.Ironic()
+	if bad := new(hardware.HintError); errors.As(err, &bad) {
+		invalid(diags, path.Root("root_device_hints").AtName(bad.Hint), bad)
+	}
+	return hints
+}
+
+func (m *nodeModel) portSpecs(ctx context.Context, diags *diag.Diagnostics) []provision.PortSpec {
+	var specs []provision.PortSpec
+	for i, port := range m.ports(ctx, diags) {
+		at := path.Root("ports").AtListIndex(i).AtName("address")
+		mac := argument(diags, at, port.Address, hardware.ParseMAC)
+		switch {
+		case mac == "":
+		case slices.ContainsFunc(specs, func(other provision.PortSpec) bool { return other.MAC == mac }):
+			invalid(diags, at, fmt.Errorf("the MAC address %s is listed twice", mac))
+		default:
+			specs = append(specs, provision.PortSpec{MAC: mac, PXEEnabled: knownBool(port.PXEEnabled)})
+		}
+	}
+	return specs
+}
+
+// validate checks a configuration, including the rules that span attributes.
+func (m *nodeModel) validate(ctx context.Context, diags *diag.Diagnostics) {
+	spec := m.spec(ctx, diags, m)
+	bmc := m.bmc(ctx, diags)
+	if !diags.HasError() && spec.Fields.Text("driver") == "" && fullyKnown(ctx, m.Driver, bmc.Address) && !m.BMC.IsUnknown() {
+		diags.AddAttributeError(path.Root("driver"), "Missing driver", "Set bmc.address, or else driver.")
+	}
+	if bmc.Password.ValueString() != "" && bmc.PasswordWO.ValueString() != "" {
+		invalid(diags, path.Root("bmc").AtName("password_wo"), errors.New("set either password or password_wo, not both"))
+	}
+	masked := errors.New("this is Ironic's mask, not the secret; give the real value or leave it out")
+	if ironic.IsMasked(bmc.Password.ValueString() + bmc.PasswordWO.ValueString()) {
+		invalid(diags, path.Root("bmc").AtName("password"), masked)
+	}
+	for key, value := range entries(m.DriverInfo) {
+		if ironic.IsMasked(value) {
+			invalid(diags, path.Root("driver_info").AtMapKey(key), masked)
+		}
+	}
+	if raid := spec.Fields.Text("raid_interface"); raid != "" && spec.Lifecycle.Clean {
+		_, err := spec.Lifecycle.RAID.Plan(raid)
+		invalid(diags, path.Root("raid_config"), err)
+	}
+	if wanted := (provision.Lifecycle{Clean: true, RAID: spec.Lifecycle.RAID, BIOS: spec.Lifecycle.BIOS}); wanted.Cleaning() != "" && !mayBe(m.Clean) {
+		diags.AddAttributeWarning(path.Root("clean"), "RAID and BIOS settings are not applied", "raid_config and bios_settings take effect only with clean = true.")
+	}
+}
+
+// mayBe reports whether a flag is true, or could turn out to be.
+func mayBe(flag types.Bool) bool { return flag.ValueBool() || flag.IsUnknown() }

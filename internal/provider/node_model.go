@@ -1,0 +1,159 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+)
+
+type nodeModel struct {
+	ID              types.String `tfsdk:"id"`
+	Name            types.String `tfsdk:"name"`
+	Driver          types.String `tfsdk:"driver"`
+	BMC             types.Object `tfsdk:"bmc"`
+	DriverInfo      types.Map    `tfsdk:"driver_info"`
+	Properties      types.Map    `tfsdk:"properties"`
+	RootDevice      types.Map    `tfsdk:"root_device"`
+	RootDeviceHints types.Object `tfsdk:"root_device_hints"`
+	BootMode        types.String `tfsdk:"boot_mode"`
+	Extra           types.Map    `tfsdk:"extra"`
+	Ports           types.List   `tfsdk:"ports"`
+	Traits          types.Set    `tfsdk:"traits"`
+
+	ResourceClass     types.String `tfsdk:"resource_class"`
+	Owner             types.String `tfsdk:"owner"`
+	Lessee            types.String `tfsdk:"lessee"`
+	Description       types.String `tfsdk:"description"`
+	ConductorGroup    types.String `tfsdk:"conductor_group"`
+	AutomatedClean    types.Bool   `tfsdk:"automated_clean"`
+	Maintenance       types.Bool   `tfsdk:"maintenance"`
+	MaintenanceReason types.String `tfsdk:"maintenance_reason"`
+
+	BIOSInterface       types.String `tfsdk:"bios_interface"`
+	BootInterface       types.String `tfsdk:"boot_interface"`
+	ConsoleInterface    types.String `tfsdk:"console_interface"`
+	DeployInterface     types.String `tfsdk:"deploy_interface"`
+	FirmwareInterface   types.String `tfsdk:"firmware_interface"`
+	InspectInterface    types.String `tfsdk:"inspect_interface"`
+	ManagementInterface types.String `tfsdk:"management_interface"`
+	NetworkInterface    types.String `tfsdk:"network_interface"`
+	PowerInterface      types.String `tfsdk:"power_interface"`
+	RAIDInterface       types.String `tfsdk:"raid_interface"`
+	RescueInterface     types.String `tfsdk:"rescue_interface"`
+	StorageInterface    types.String `tfsdk:"storage_interface"`
+	VendorInterface     types.String `tfsdk:"vendor_interface"`
+
+	Manage            types.Bool     `tfsdk:"manage"`
+	Clean             types.Bool     `tfsdk:"clean"`
+	Inspect           types.Bool     `tfsdk:"inspect"`
+	Available         types.Bool     `tfsdk:"available"`
+	Adopt             types.Bool     `tfsdk:"adopt"`
+	RAIDConfig        types.String   `tfsdk:"raid_config"`
+	BIOSSettings      types.String   `tfsdk:"bios_settings"`
+	TargetPowerState  types.String   `tfsdk:"target_power_state"`
+	PowerStateTimeout types.Int64    `tfsdk:"power_state_timeout"`
+	OnDestroy         types.String   `tfsdk:"on_destroy"`
+	Timeouts          timeouts.Value `tfsdk:"timeouts"`
+
+	DerivedDriverInfo types.Map    `tfsdk:"derived_driver_info"`
+	Claim             types.String `tfsdk:"claim"`
+	InstanceUUID      types.String `tfsdk:"instance_uuid"`
+	ProvisionState    types.String `tfsdk:"provision_state"`
+	PowerState        types.String `tfsdk:"power_state"`
+}
+
+type bmcModel struct {
+	Address             types.String `tfsdk:"address"`
+	Username            types.String `tfsdk:"username"`
+	Password            types.String `tfsdk:"password"`
+	PasswordWO          types.String `tfsdk:"password_wo"`
+	PasswordWOVersion   types.String `tfsdk:"password_wo_version"`
+	DisableVerification types.Bool   `tfsdk:"disable_certificate_verification"`
+}
+
+type rootDeviceHintsModel struct {
+	DeviceName         types.String `tfsdk:"device_name"`
+	HCTL               types.String `tfsdk:"hctl"`
+	Model              types.String `tfsdk:"model"`
+	Vendor             types.String `tfsdk:"vendor"`
+	SerialNumber       types.String `tfsdk:"serial_number"`
+	WWN                types.String `tfsdk:"wwn"`
+	WWNWithExtension   types.String `tfsdk:"wwn_with_extension"`
+	WWNVendorExtension types.String `tfsdk:"wwn_vendor_extension"`
+	MinSizeGigabytes   types.Int64  `tfsdk:"min_size_gigabytes"`
+	Rotational         types.Bool   `tfsdk:"rotational"`
+}
+
+type nodePortModel struct {
+	Address    types.String `tfsdk:"address"`
+	PXEEnabled types.Bool   `tfsdk:"pxe_enabled"`
+}
+
+// nodeNotes is a node's private state.
+type nodeNotes struct {
+	provision.Progress
+	// Imported is set from an import until the first update.
+	Imported bool `json:"imported,omitempty"`
+}
+
+// interfaces returns the interface attributes by kind.
+func (m *nodeModel) interfaces() map[string]*types.String {
+	return map[string]*types.String{
+		"bios": &m.BIOSInterface, "boot": &m.BootInterface, "console": &m.ConsoleInterface, "deploy": &m.DeployInterface,
+		"firmware": &m.FirmwareInterface, "inspect": &m.InspectInterface, "management": &m.ManagementInterface,
+		"network": &m.NetworkInterface, "power": &m.PowerInterface, "raid": &m.RAIDInterface, "rescue": &m.RescueInterface,
+		"storage": &m.StorageInterface, "vendor": &m.VendorInterface,
+	}
+}
+
+// textField is an argument that Ironic stores under the same name.
+type textField struct {
+	value *types.String
+	parse func(string) (string, error)
+}
+
+func (m *nodeModel) textFields() map[string]textField {
+	return map[string]textField{
+		"name":            {&m.Name, ironic.ParseName},
+		"resource_class":  {&m.ResourceClass, verbatim},
+		"owner":           {&m.Owner, verbatim},
+		"lessee":          {&m.Lessee, verbatim},
+		"description":     {&m.Description, verbatim},
+		"conductor_group": {&m.ConductorGroup, ironic.ParseConductorGroup},
+	}
+}
+
+// label names the host in messages, even before it exists.
+func (m *nodeModel) label(ctx context.Context) string {
+	for _, identifier := range []types.String{m.Name, m.ID, m.bmc(ctx, new(diag.Diagnostics)).Address} {
+		if text(identifier) != "" {
+			return text(identifier)
+		}
+	}
+	return "(not named yet)"
+}
+
+// nested decodes an object. A null or unknown one has no members set.
+func nested[M any](ctx context.Context, diags *diag.Diagnostics, object types.Object) (model M) {
+	diags.Append(object.As(ctx, &model, basetypes.ObjectAsOptions{UnhandledNullAsEmpty: true, UnhandledUnknownAsEmpty: true})...)
+	return model
+}
+
+func (m *nodeModel) bmc(ctx context.Context, diags *diag.Diagnostics) bmcModel {
+	return nested[bmcModel](ctx, diags, m.BMC)
+}
+
+func (m *nodeModel) ports(ctx context.Context, diags *diag.Diagnostics) []nodePortModel {
+	var ports []nodePortModel
+	for _, element := range m.Ports.Elements() {
+		object, _ := element.(types.Object)
+		ports = append(ports, nested[nodePortModel](ctx, diags, object))
+	}
+	return ports
+}

@@ -1,0 +1,55 @@
+// Package provider is the Terraform glue: it decodes configurations, calls the
+// domain packages and encodes the results. Nothing else uses the framework.
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+type ironicProvider struct{ version string }
+
+var _ provider.ProviderWithFunctions = ironicProvider{}
+
+// New returns the constructor that the plugin server takes.
+func New(version string) func() provider.Provider {
+	return func() provider.Provider { return ironicProvider{version: version} }
+}
+
+func (p ironicProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName, resp.Version = "ironic", p.version
+}
+
+// Configure makes no network call: Ironic may not exist until the middle of the apply.
+func (p ironicProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	var config providerModel
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+		return
+	}
+	configured := config.services(&resp.Diagnostics, p.version, req.Config.Raw.IsFullyKnown())
+	resp.ResourceData, resp.DataSourceData = configured, configured
+}
+
+func (ironicProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{
+		newNodeResource("ironic_node"),
+		newNodeResource("ironic_node_v1"),
+		newDeploymentResource,
+		newImageCacheResource,
+	}
+}
+
+func (ironicProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return nil
+}
+
+func (ironicProvider) Functions(context.Context) []func() function.Function {
+	return []func() function.Function{
+		newImageURLsFunction,
+		newParseBMCAddressFunction,
+	}
+}

@@ -1,0 +1,145 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+)
+
+const (
+	defaultStartupSeconds = 300
+	// maxSeconds is a week, the limit of every argument in seconds.
+	maxSeconds = 7 * 24 * 60 * 60
+)
+
+type providerModel struct {
+	BootstrapIP       types.String `tfsdk:"bootstrap_provisioning_ip"`
+	BootstrapPort     types.Int64  `tfsdk:"bootstrap_http_port"`
+	URL               types.String `tfsdk:"url"`
+	Inspector         types.String `tfsdk:"inspector"`
+	Microversion      types.String `tfsdk:"microversion"`
+	Timeout           types.Int64  `tfsdk:"timeout"`
+	AuthStrategy      types.String `tfsdk:"auth_strategy"`
+	IronicUsername    types.String `tfsdk:"ironic_username"`
+	IronicPassword    types.String `tfsdk:"ironic_password"`
+	InspectorUsername types.String `tfsdk:"inspector_username"`
+	InspectorPassword types.String `tfsdk:"inspector_password"`
+	CACert            types.String `tfsdk:"ca_cert"`
+	ClientCert        types.String `tfsdk:"client_cert"`
+	ClientKey         types.String `tfsdk:"client_key"`
+	Insecure          types.Bool   `tfsdk:"insecure"`
+	WaitForImages     types.Bool   `tfsdk:"wait_for_images"`
+	AllowWipe         types.Bool   `tfsdk:"allow_wipe"`
+}
+
+// services builds what the resources share. While a plan does not know the
+// whole configuration, there is no client.
+func (m *providerModel) services(diags *diag.Diagnostics, version string, known bool) *services {
+	built := &services{
+		unknown:       !known,
+		bootstrapPort: int(cmp.Or(m.BootstrapPort.ValueInt64(), bootimage.DefaultBootstrapPort)),
+		allowWipe:     unlessFalse(m.AllowWipe),
+		waitForImages: unlessFalse(m.WaitForImages),
+		web:           http.DefaultClient,
+	}
+	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() {
+		built.bootstrapUnknown = true
+	} else if text(m.BootstrapIP) != "" {
+		ip := argument(diags, path.Root("bootstrap_provisioning_ip"), m.BootstrapIP, bootimage.ParseIP)
+		built.bootstrap = &bootimage.Host{IP: ip, Port: built.bootstrapPort}
+	}
+	if !known {
+		return built
+	}
+
+	web, err := ironic.NewHTTPClient(ironic.TLS{
+		CACert: text(m.CACert), ClientCert: text(m.ClientCert), ClientKey: text(m.ClientKey), Insecure: m.Insecure.ValueBool(),
+	})
+	if err != nil {
+		diags.AddError("Invalid TLS settings", sentence(err))
+		return built
+	}
+	config := ironic.Config{
+		Inspector:   setting(diags, "inspector", m.Inspector, "IRONIC_INSPECTOR_ENDPOINT", ironic.ParseEndpoint),
+		Pinned:      setting(diags, "microversion", m.Microversion, "IRONIC_MICROVERSION", ironic.ParseVersion),
+		StartupWait: defaultStartupSeconds * time.Second,
+		HTTP:        web,
+		UserAgent:   "terraform-provider-ironic/" + version,
+		Log:         func(ctx context.Context, message string) { tflog.Info(ctx, message) },
+	}
+	if !m.Timeout.IsNull() {
+		config.StartupWait = time.Duration(m.Timeout.ValueInt64()) * time.Second
+	}
+	// What the configuration says wins over a variable left in the shell.
+	address := m.URL
+	if text(address) == "" && built.bootstrap != nil {
+		address = types.StringValue(bootimage.IronicURL(built.bootstrap.IP))
+	}
+	config.Endpoint = setting(diags, "url", address, "IRONIC_ENDPOINT", ironic.ParseEndpoint)
+	config.Auth, config.InspectorAuth = m.auth(diags)
+
+	built.web = web
+	built.provisioner = &provision.Provisioner{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs}
+	return built
+}
+
+// setting parses an argument, or else its environment variable.
+func setting[T any](diags *diag.Diagnostics, name string, value types.String, variable string, parse func(string) (T, error)) (parsed T) {
+	if text(value) != "" {
+		return argument(diags, path.Root(name), value, parse)
+	}
+	if given := strings.TrimSpace(os.Getenv(variable)); given != "" {
+		var err error
+		if parsed, err = parse(given); err != nil {
+			diags.AddError("Invalid "+variable, sentence(err))
+		}
+	}
+	return parsed
+}
+
+const (
+	authNone  = "noauth"
+	authBasic = "http_basic"
+)
+
+var parseAuthStrategy = oneOf(authNone, authBasic)
+
+func (m *providerModel) auth(diags *diag.Diagnostics) (api, inspector ironic.Auth) {
+	basic := basicAuth(m.IronicUsername, m.IronicPassword, "IRONIC")
+	strategy := setting(diags, "auth_strategy", m.AuthStrategy, "IRONIC_AUTH_STRATEGY", parseAuthStrategy)
+	if strategy == "" && basic.Username != "" {
+		strategy = authBasic
+	}
+	if strategy != authBasic {
+		return ironic.NoAuth{}, ironic.NoAuth{}
+	}
+	if basic.Username == "" || basic.Password == "" {
+		diags.AddAttributeError(path.Root("auth_strategy"), "Missing credentials",
+			fmt.Sprintf("%s needs ironic_username and ironic_password, or IRONIC_HTTP_BASIC_USERNAME and IRONIC_HTTP_BASIC_PASSWORD.", authBasic))
+	}
+	if own := basicAuth(m.InspectorUsername, m.InspectorPassword, "INSPECTOR"); own.Username != "" {
+		return basic, own
+	}
+	return basic, ironic.NoAuth{}
+}
+
+// basicAuth drops only the line break that file() leaves on a password.
+func basicAuth(username, password types.String, service string) ironic.BasicAuth {
+	return ironic.BasicAuth{
+		Username: cmp.Or(text(username), strings.TrimSpace(os.Getenv(service+"_HTTP_BASIC_USERNAME"))),
+		Password: oneLine(cmp.Or(password.ValueString(), os.Getenv(service+"_HTTP_BASIC_PASSWORD"))),
+	}
+}

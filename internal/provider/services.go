@@ -1,0 +1,80 @@
+package provider
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+)
+
+const (
+	// defaultTimeout allows for erasing large disks. Ironic's own limits end a
+	// step whose agent has died much sooner.
+	defaultTimeout = 4 * time.Hour
+	refreshTimeout = 55 * time.Second
+)
+
+// services is what one configured provider gives its resources.
+type services struct {
+	// unknown is set while a plan does not know the provider's whole
+	// configuration. There is then no provisioner.
+	unknown     bool
+	provisioner *provision.Provisioner
+	web         *http.Client
+
+	bootstrap        *bootimage.Host // Nil without bootstrap_provisioning_ip.
+	bootstrapPort    int
+	bootstrapUnknown bool
+	waitForImages    bool
+
+	allowWipe bool
+	ledger    ledger
+}
+
+// configured is embedded by resources. Its services are nil during validation.
+type configured struct{ *services }
+
+func (c *configured) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	c.services, _ = req.ProviderData.(*services)
+}
+
+// forRefresh returns a client and a deadline that end a read within a minute.
+func (s *services) forRefresh(ctx context.Context) (context.Context, *ironic.Client, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
+	return ctx, s.provisioner.Client.ForRefresh(), cancel
+}
+
+// requireKnown refuses work that cannot wait for the configuration.
+func (s *services) requireKnown(diags *diag.Diagnostics) bool {
+	if s.unknown {
+		diags.AddError("Provider configuration not known yet",
+			"This needs Ironic now, but the provider's arguments depend on resources that do not exist yet. Apply those first, with -target.")
+	}
+	return !s.unknown
+}
+
+// awaitComputedURLs waits for those of a host's boot URLs that follow from the
+// bootstrap IP. The user's own may be served where this machine cannot look.
+func (s *services) awaitComputedURLs(ctx context.Context, urls ...string) error {
+	if !s.waitForImages || s.bootstrap == nil {
+		return nil
+	}
+	return imagecache.Await(ctx, s.web, slices.DeleteFunc(urls, func(url string) bool { return !s.bootstrap.Computes(url) })...)
+}
+
+// withTimeout applies one of a resource's timeouts.
+func withTimeout(
+	ctx context.Context, diags *diag.Diagnostics, timeout func(context.Context, time.Duration) (time.Duration, diag.Diagnostics),
+) (context.Context, context.CancelFunc) {
+	duration, problems := timeout(ctx, defaultTimeout)
+	diags.Append(problems...)
+	return context.WithTimeout(ctx, duration)
+}

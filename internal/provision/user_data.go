@@ -1,0 +1,134 @@
+package provision
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+const (
+	// MaxUserDataBytes leaves room in the agent's 64 MiB config drive.
+	MaxUserDataBytes = 16 << 20
+	userDataDeadline = time.Minute
+	userDataTries    = 5
+	byteOrderMark    = "\ufeff"
+)
+
+// UserDataIdentity leaves out what an editor or a checkout on another system
+// changes, so that neither reimages a host.
+func UserDataIdentity(data string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(data, byteOrderMark), "\r\n", "\n")
+}
+
+// CheckUserData refuses data that cannot go into a config drive.
+func CheckUserData(data string) error {
+	if len(data) > MaxUserDataBytes {
+		return fmt.Errorf("it is larger than the limit of %d MiB", MaxUserDataBytes>>20)
+	}
+	if !utf8.ValidString(data) {
+		return errors.New("it is not UTF-8 text, and Ironic's JSON config drive takes nothing else")
+	}
+	return nil
+}
+
+// UserDataSource is where user data is fetched from.
+type UserDataSource struct {
+	URL      string
+	CACert   string // As from ParseUserDataCA.
+	Insecure bool
+	Headers  map[string]string
+}
+
+// ParseUserDataURL checks a URL without repeating it, as it may hold a token.
+func ParseUserDataURL(text string) (string, error) {
+	address, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || address.Hostname() == "" || (address.Scheme != "http" && address.Scheme != "https") {
+		return "", errors.New("expected an http or https URL")
+	}
+	return address.String(), nil
+}
+
+// ParseUserDataCA takes PEM, or base64 of PEM as the installer gives it.
+func ParseUserDataCA(text string) (string, error) {
+	if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")); err == nil {
+		text = string(decoded)
+	}
+	_, err := ironic.ParseCACert(text)
+	return text, err
+}
+
+// Fetch downloads the user data.
+func (s UserDataSource) Fetch(ctx context.Context) (string, error) {
+	client, err := ironic.NewHTTPClient(ironic.TLS{CACert: s.CACert, Insecure: s.Insecure})
+	if err != nil {
+		return "", err
+	}
+	defer client.CloseIdleConnections()
+	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		if len(via) >= 10 || (via[0].URL.Scheme == "https" && next.URL.Scheme != "https") {
+			return errors.New("it redirects too often, or from https to http")
+		}
+		if next.URL.Host != via[0].URL.Host {
+			next.Header = http.Header{"Accept": next.Header.Values("Accept")} // Any other may be a credential.
+		}
+		return nil
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, userDataDeadline)
+	defer cancel()
+	data, err := backoff.Retry(ctx, func() (string, error) { return s.fetchOnce(ctx, client) }, backoff.WithMaxTries(userDataTries))
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("it did not arrive within %s", userDataDeadline)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot fetch user data from %s: %w. The node was not touched", bootimage.Redact(s.URL), err)
+	}
+	return data, nil
+}
+
+func (s UserDataSource) fetchOnce(ctx context.Context, client *http.Client) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.URL, nil)
+	if err != nil {
+		return "", backoff.Permanent(errors.New("the URL is not valid"))
+	}
+	for name, value := range s.Headers {
+		request.Header.Set(name, value)
+	}
+	reply, err := client.Do(request)
+	if err != nil {
+		cause := errors.Unwrap(err) // The wrapper repeats the URL, query and all.
+		if ironic.IsUntrusted(err) {
+			return "", backoff.Permanent(fmt.Errorf("%w; set user_data_url_ca_cert", cause))
+		}
+		return "", cause
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		err := fmt.Errorf("the server answered %d %s", reply.StatusCode, http.StatusText(reply.StatusCode))
+		if reply.StatusCode < http.StatusInternalServerError {
+			return "", backoff.Permanent(err)
+		}
+		return "", err
+	}
+	data, err := io.ReadAll(io.LimitReader(reply.Body, MaxUserDataBytes+1))
+	switch {
+	case err != nil:
+		return "", err
+	case len(data) == 0:
+		return "", backoff.Permanent(errors.New("the reply is empty"))
+	default:
+		return string(data), backoff.Permanent(CheckUserData(string(data)))
+	}
+}
