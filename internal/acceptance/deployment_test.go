@@ -99,10 +99,10 @@ func TestRenamedDeploymentNeverEndsWipedAndSuccessful(t *testing.T) {
 	apply(w)
 
 	w.Write("main.tf", base+block(`resource "ironic_deployment" "renamed"`, "node_uuid = ironic_node.host.id", image))
-	// Terraform runs the create and the delete in either order, so an error is a right result too.
-	if _, err := w.Try("apply", "-auto-approve"); err != nil {
-		apply(w)
-	}
-	holds(t, ironic.Node(name), fields{"provision_state": "active"})
+	mentions(t, applyFails(t, w), "renamed without a moved block", name)
+
+	w.Write("moved.tf", block("moved", "from = ironic_deployment.host", "to = ironic_deployment.renamed"))
+	apply(w)
+	receivedVerbs(t, ironic, name, "manage", "provide", "active")
 	plansNothing(t, w)
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
-
 	"github.com/metalseed/terraform-provider-ironic/internal/testbed"
 )
 
@@ -64,34 +62,29 @@ output "states" {
 func TestThreeMastersAreEnrolledInspectedDeployedAndDestroyed(t *testing.T) {
 	t.Parallel()
 	ironic, images := testbed.New(t), filledCache(t)
-	run(t, resource.TestCase{
-		Steps: []resource.TestStep{{
-			Config: mastersConfig(ironic, images),
-			Check: resource.ComposeTestCheckFunc(
-				resource.TestCheckOutput("states", "active,active,active"),
-				then(func() {
-					for n, name := range masterNames(ironic) {
-						holds(t, ironic.Node(name), fields{
-							"provision_state":                   "active",
-							"driver_info.redfish_address":       "https://127.0.0.1:" + images.Port,
-							"driver_info.redfish_system_id":     fmt.Sprintf("/redfish/v1/Systems/%d", n),
-							"driver_info.redfish_username":      "admin",
-							"driver_info.deploy_kernel":         images.URL + testbed.KernelPath,
-							"driver_info.deploy_ramdisk":        images.URL + testbed.RamdiskPath,
-							"instance_info.image_source":        images.URL + imagePath,
-							"instance_info.image_checksum":      images.URL + imagePath + ".md5sum",
-							"properties.root_device.size":       ">= 120",
-							"properties.root_device.rotational": "false",
-						})
-						equal(t, "ports", macsOf(ironic, name), []string{ironic.MAC(uint8(n))})
-						equal(t, "user data", configDrive(t, ironic, name).Text("user_data"), masterIgnition)
-						receivedVerbs(t, ironic, name, "manage", "inspect", "provide", "active")
-					}
-				}),
-			),
-		}},
-		CheckDestroy: then(func() { nodesAreGone(t, ironic, masterNames(ironic)...) }),
-	})
+	w := workspace(t, mastersConfig(ironic, images))
+	mentions(t, apply(w), `states = "active,active,active"`)
+	for n, name := range masterNames(ironic) {
+		holds(t, ironic.Node(name), fields{
+			"provision_state":                   "active",
+			"driver_info.redfish_address":       "https://127.0.0.1:" + images.Port,
+			"driver_info.redfish_system_id":     fmt.Sprintf("/redfish/v1/Systems/%d", n),
+			"driver_info.redfish_username":      "admin",
+			"driver_info.deploy_kernel":         images.URL + testbed.KernelPath,
+			"driver_info.deploy_ramdisk":        images.URL + testbed.RamdiskPath,
+			"instance_info.image_source":        images.URL + imagePath,
+			"instance_info.image_checksum":      images.URL + imagePath + ".md5sum",
+			"properties.root_device.size":       ">= 120",
+			"properties.root_device.rotational": "false",
+		})
+		equal(t, "ports", macsOf(ironic, name), []string{ironic.MAC(uint8(n))})
+		equal(t, "user data", configDrive(t, ironic, name).Text("user_data"), masterIgnition)
+		receivedVerbs(t, ironic, name, "manage", "inspect", "provide", "active")
+	}
+	plansNothing(t, w)
+
+	w.Run("destroy", "-auto-approve")
+	nodesAreGone(t, ironic, masterNames(ironic)...)
 }
 
 func TestNothingDeploysBeforeTheImageAndItsChecksumAreServed(t *testing.T) {

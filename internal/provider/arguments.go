@@ -56,9 +56,12 @@ func argument[T any](diags *diag.Diagnostics, at path.Path, value types.String, 
 
 // invalid reports err, if there is one, on an attribute.
 func invalid(diags *diag.Diagnostics, at path.Path, err error) {
-	if err != nil {
-		diags.AddAttributeError(at, "Invalid "+at.String(), sentence(err))
+	if err == nil {
+		return
 	}
+	// Terraform finds the line of an argument, but not of what is nested in one.
+	root := path.Root(at.Steps()[0].String())
+	diags.AddAttributeError(root, "Invalid "+at.String(), sentence(err))
 }
 
 // parses makes a validator of a parser.

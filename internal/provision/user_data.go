@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -81,7 +82,8 @@ func (s UserDataSource) Fetch(ctx context.Context) (string, error) {
 			return errors.New("it redirects too often, or from https to http")
 		}
 		if next.URL.Host != via[0].URL.Host {
-			next.Header = http.Header{"Accept": next.Header.Values("Accept")} // Any other may be a credential.
+			// Any other header may be a credential.
+			maps.DeleteFunc(next.Header, func(name string, _ []string) bool { return name != "Accept" })
 		}
 		return nil
 	}

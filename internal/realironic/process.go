@@ -18,7 +18,7 @@ func python() string {
 }
 
 func pythonCommand(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, python(), args...) //nolint:gosec // The developer chooses the interpreter.
+	cmd := exec.CommandContext(ctx, python(), args...)
 	cmd.SysProcAttr = dieWithParent()
 	// A proxy on loopback, or eventlet's own resolver, would get around the launcher's guard.
 	cmd.Env = append(os.Environ(), "no_proxy=*", "NO_PROXY=*", "EVENTLET_NO_GREENDNS=yes")

@@ -115,7 +115,7 @@ func freePort(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close() //nolint:forcetypeassert // It listens on TCP.
 }
 
 func (s *Server) writeConfig(port int, extraConf string) error {
