@@ -5,7 +5,6 @@ package provider
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -41,10 +40,6 @@ func (ironicProvider) Resources(context.Context) []func() resource.Resource {
 		newDeploymentResource,
 		newImageCacheResource,
 	}
-}
-
-func (ironicProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return nil
 }
 
 func (ironicProvider) Functions(context.Context) []func() function.Function {
