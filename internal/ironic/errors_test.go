@@ -1,0 +1,46 @@
+package ironic
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestRepliesAreSortedByWhatCanBeDone(t *testing.T) {
+	fault := func(text string) string {
+		return Text(Document{"error_message": Text(Document{"faultstring": text})})
+	}
+	for _, row := range []struct {
+		status int
+		body   string
+		want   Kind
+	}{
+		{404, fault("Node a could not be found."), NotFound},
+		{404, fault("No valid host was found. Reason: No conductor service registered"), NoConductor},
+		{404, "<html>Not Found</html>", Other},
+		{404, `{"message": "no route"}`, Other},
+		{409, fault("Node a is locked by host b, please retry"), Locked},
+		{409, fault("A node with name a already exists."), Duplicate},
+		{409, fault("Node a is associated with instance b."), Conflict},
+		{400, fault(`The requested action "provide" can not be performed on node "a"`), WrongState},
+		{500, fault("The concurrent action limit for deploy has been reached"), Busy},
+		{503, fault("Requested action cannot be performed due to lack of free conductor workers."), Busy},
+		{502, "Bad Gateway", ServerFailure},
+		{401, `{"error": {"message": "Incorrect username or password", "code": 401}}`, Denied},
+	} {
+		if got := replyKind(row.status, faultString([]byte(row.body), row.status)); got != row.want {
+			t.Errorf("%d %s: got kind %d, want %d", row.status, row.body, got, row.want)
+		}
+	}
+}
+
+func TestErrorsDoNotEchoSecrets(t *testing.T) {
+	for message, body := range map[string]any{
+		"bad value hunter2 for ipmi_password":                 Document{"driver_info": Document{"ipmi_password": "hunter2"}},
+		"Couldn't apply patch: value 'hunter2'":               Patch{{Op: "add", Path: "/driver_info/redfish_password", Value: "hunter2"}},
+		`Schema error: {'user_data': 'a\nhunter2'} is no URL`: Document{"configdrive": Document{"user_data": "a\nhunter2"}},
+	} {
+		if got := scrub(message, body); strings.Contains(got, "hunter2") || got[:9] != message[:9] {
+			t.Errorf("%q became %q", message, got)
+		}
+	}
+}

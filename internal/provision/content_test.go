@@ -1,0 +1,50 @@
+package provision
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+func TestOnlyAnotherImageIsAChange(t *testing.T) {
+	const source, checksum = "http://192.0.2.2:80/images/os.qcow2", "http://192.0.2.2:80/images/os.qcow2.md5sum"
+	before := ironic.Document{"image_source": source, "image_checksum": checksum}
+	for name, row := range map[string]struct {
+		source, checksum string
+		want             []string
+	}{
+		"another server":   {"https://[2001:db8::2]:6180/images/os.qcow2", checksum, nil},
+		"another checksum": {source, "http://192.0.2.3/SHA256SUMS", nil},
+		"another file":     {"http://192.0.2.2:80/images/new.qcow2", checksum, []string{"image_source"}},
+		"another query":    {source + "?build=2", checksum, []string{"image_source"}},
+		"a digest":         {source, "26c53f3beca4e0b02e09d335257826fd", []string{"image_checksum"}},
+	} {
+		after := ironic.Document{"image_source": row.source, "image_checksum": row.checksum}
+		if got := ImageChanges(before, after); !slices.Equal(got, row.want) {
+			t.Errorf("%s: got %v, want %v", name, got, row.want)
+		}
+		sameDigest := Content{InstanceInfo: before}.digest("node") == Content{InstanceInfo: after}.digest("node")
+		if sameDigest != (row.want == nil) {
+			t.Errorf("%s: the marker's digest disagrees with the plan", name)
+		}
+	}
+}
+
+// Markers in Ironic hold this digest, so a release that computes another
+// could not resume or recognise an earlier release's work.
+func TestTheDigestIsAStoredFormat(t *testing.T) {
+	content := Content{
+		InstanceInfo: ironic.Document{"image_source": "http://192.0.2.2/os.qcow2"},
+		UserData:     "#cloud-config\n",
+		Metadata:     map[string]any{"hostname": "master-0"},
+	}
+	const node, want = "f3508262-f99c-41e6-8971-bb7bebabc323", "c66f541284317421a4cbe0c66468df2b"
+	if got := content.digest(node); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	content.UserData = "\ufeff#cloud-config\r\n"
+	if got := content.digest(node); got != want {
+		t.Errorf("with a BOM and CRLF: got %s, want %s", got, want)
+	}
+}

@@ -1,0 +1,123 @@
+package provision
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// accepts lists the verbs that Ironic takes in each state, of those that the provider sends.
+var accepts = map[ironic.State][]ironic.Verb{
+	ironic.Enroll:         {"manage"},
+	ironic.Manageable:     {"provide", "clean", "inspect", "adopt"},
+	ironic.Available:      {"active", "manage"},
+	ironic.Active:         {"deleted", "rebuild"},
+	ironic.Rescue:         {"deleted"},
+	ironic.TeardownFailed: {"deleted", "rebuild"},
+	ironic.CleanWait:      {"abort"},
+	ironic.InspectWait:    {"abort"},
+	ironic.DeployWait:     {"deleted"},
+	ironic.RescueWait:     {"deleted", "abort"},
+	ironic.ServiceWait:    {"deleted", "abort"},
+	ironic.CleanFailed:    {"manage"},
+	ironic.InspectFailed:  {"manage", "inspect"},
+	ironic.AdoptFailed:    {"manage", "adopt"},
+	ironic.DeployFailed:   {"active", "rebuild", "deleted"},
+	ironic.RescueFailed:   {"deleted"},
+	ironic.UnrescueFailed: {"deleted"},
+	ironic.ServiceFailed:  {"deleted", "abort"},
+
+	ironic.Verifying: nil, ironic.Cleaning: nil, ironic.Inspecting: nil, ironic.Deploying: nil, ironic.Deleting: nil,
+	ironic.Adopting: nil, ironic.Rescuing: nil, ironic.Unrescuing: nil, ironic.Servicing: nil,
+	ironic.CleanHold: nil, ironic.DeployHold: nil, ironic.ServiceHold: nil,
+	"a state of a later Ironic": nil,
+}
+
+func TestEveryCellOfTheTableIsSafe(t *testing.T) {
+	goals := []Goal{Settle, Manage, Withdraw, Inspect, Clean, Provide, Adopt, Deploy, Rebuild, Undeploy, Remove}
+	lasts := []ironic.Verb{"", "manage", "inspect", "clean", "provide", "adopt", "active", "rebuild", "deleted", "abort"}
+	for state, verbs := range accepts {
+		for _, goal := range goals {
+			for _, last := range lasts {
+				for _, maintenance := range []bool{false, true} {
+					node := ironic.Status{State: state, Maintenance: maintenance}
+					if fault := faultOf(node, verbs, goal, last); fault != "" {
+						t.Errorf("%q, maintenance %t, goal %q, after %q: %s", state, maintenance, goal, last, fault)
+					}
+				}
+			}
+		}
+	}
+}
+
+func faultOf(node ironic.Status, accepted []ironic.Verb, goal Goal, last ironic.Verb) string {
+	step := Next(node, goal, last)
+	sends := step.Action == Send
+	mayWipe := goal == Undeploy || goal == Rebuild || (goal == Deploy && node.State == ironic.DeployFailed)
+	switch {
+	case sends && !slices.Contains(accepted, step.Verb):
+		return "Ironic refuses " + string(step.Verb)
+	case sends && node.State.Deployed() && !mayWipe:
+		return "a deployed host is sent " + string(step.Verb)
+	case sends && step.Verb == last:
+		return "the verb is repeated"
+	case sends && node.Maintenance && goal != Remove:
+		return "an operator's maintenance is ignored"
+	case step.Action == Wait && Running(node) == "":
+		return "it waits although nothing runs"
+	case step.Action == Done && (goal == Deploy || goal == Rebuild) && node.State != ironic.Active:
+		return "success is not true"
+	case step.Action == Done && goal == Provide && node.State != ironic.Available:
+		return "success is not true"
+	case step.Action == Done && (goal == Undeploy || goal == Remove) && node.State.Deployed():
+		return "success is not true"
+	case step.Action == Refuse && step.Reason == "":
+		return "a refusal has no reason"
+	default:
+		return ""
+	}
+}
+
+func TestAFailureIsReportedOnlyToTheRunThatSawItHappen(t *testing.T) {
+	for _, row := range []struct {
+		state       ironic.State
+		goal        Goal
+		verb, retry ironic.Verb
+	}{
+		{ironic.Enroll, Provide, "manage", "manage"},
+		{ironic.InspectFailed, Inspect, "inspect", "manage"},
+		{ironic.CleanFailed, Clean, "clean", "manage"},
+		{ironic.CleanFailed, Provide, "provide", "manage"},
+		{ironic.AdoptFailed, Adopt, "adopt", "manage"},
+		{ironic.DeployFailed, Deploy, "active", "active"},
+		{ironic.DeployFailed, Rebuild, "rebuild", "rebuild"},
+		{ironic.TeardownFailed, Undeploy, "deleted", "deleted"},
+	} {
+		node := ironic.Status{State: row.state}
+		if got := Next(node, row.goal, row.verb); got != (Step{Action: Failed, Verb: row.verb}) {
+			t.Errorf("%q after %q: got %+v, want its failure", row.state, row.verb, got)
+		}
+		if got := Next(node, row.goal, ""); got != (Step{Action: Send, Verb: row.retry}) {
+			t.Errorf("%q at the start of a run: got %+v, want %q", row.state, got, row.retry)
+		}
+	}
+}
+
+func TestOnlyLeftoverMaintenanceIsEnded(t *testing.T) {
+	for name, row := range map[string]struct {
+		node ironic.Status
+		want Action
+	}{
+		"after a failed cleaning": {ironic.Status{State: ironic.CleanFailed, Fault: faultCleaning}, EndMaintenance},
+		"left by a killed run":    {ironic.Status{State: ironic.Manageable, MaintenanceReason: ourMaintenance}, EndMaintenance},
+		"by an operator":          {ironic.Status{State: ironic.Manageable, MaintenanceReason: "new disk"}, Refuse},
+		"for a dead BMC":          {ironic.Status{State: ironic.Manageable, Fault: "power failure"}, Refuse},
+		"stalling the agent":      {ironic.Status{State: ironic.CleanWait}, Refuse},
+	} {
+		row.node.Maintenance = true
+		if got := Next(row.node, Provide, "").Action; got != row.want {
+			t.Errorf("maintenance %s: got action %d, want %d", name, got, row.want)
+		}
+	}
+}
