@@ -1,0 +1,36 @@
+terraform {
+  required_providers {
+    ironic = { source = "metalseed/ironic" }
+  }
+}
+
+provider "ironic" {
+  bootstrap_provisioning_ip = "172.22.0.2"
+}
+
+resource "ironic_image_cache" "os" {
+  source_url = "https://mirror.example.com/rhcos-49.84-openstack.x86_64.qcow2.gz"
+}
+
+resource "ironic_node" "master" {
+  for_each = var.masters
+
+  name = each.key
+  bmc = {
+    address  = each.value.bmc # redfish-virtualmedia://192.0.2.10/redfish/v1/Systems/1
+    username = "admin"
+    password = var.bmc_password
+  }
+  ports             = [{ address = each.value.mac }]
+  root_device_hints = { min_size_gigabytes = 120, rotational = false }
+  inspect           = true
+  available         = true
+}
+
+resource "ironic_deployment" "master" {
+  for_each = var.masters
+
+  node_uuid     = ironic_node.master[each.key].id
+  instance_info = ironic_image_cache.os.instance_info
+  user_data     = file("master.ign")
+}

@@ -1,0 +1,9 @@
+variable "masters" {
+  description = "Each master's BMC address and boot MAC address, by host name."
+  type        = map(object({ bmc = string, mac = string }))
+}
+
+variable "bmc_password" {
+  type      = string
+  sensitive = true
+}
