@@ -7,5 +7,8 @@ import (
 )
 
 func (ironicProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return nil
+	return []func() datasource.DataSource{
+		newIntrospectionDataSource,
+		newInventoryDataSource,
+	}
 }

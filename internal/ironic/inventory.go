@@ -1,0 +1,104 @@
+package ironic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+)
+
+// Inventory is the hardware that the agent found. What it could not tell is zero.
+type Inventory struct {
+	Hostname   string `json:"hostname"`
+	BMCAddress string `json:"bmc_address"`
+	CPU        struct {
+		Architecture string   `json:"architecture"`
+		Count        int64    `json:"count"`
+		Model        string   `json:"model_name"`
+		Flags        []string `json:"flags"`
+	} `json:"cpu"`
+	Memory struct {
+		PhysicalMB int64 `json:"physical_mb"`
+		UsableSize int64 `json:"total"`
+	} `json:"memory"`
+	Disks  []InventoryDisk `json:"disks"`
+	NICs   []InventoryNIC  `json:"interfaces"`
+	System struct {
+		Manufacturer string `json:"manufacturer"`
+		Product      string `json:"product_name"`
+		Serial       string `json:"serial_number"`
+	} `json:"system_vendor"`
+	Boot struct {
+		Mode string `json:"current_boot_mode"`
+	} `json:"boot"`
+}
+
+// InventoryDisk is a block device.
+type InventoryDisk struct {
+	Name               string `json:"name"`
+	ByPath             string `json:"by_path"`
+	HCTL               string `json:"hctl"`
+	Model              string `json:"model"`
+	Vendor             string `json:"vendor"`
+	Serial             string `json:"serial"`
+	WWN                string `json:"wwn"`
+	WWNWithExtension   string `json:"wwn_with_extension"`
+	WWNVendorExtension string `json:"wwn_vendor_extension"`
+	Size               int64  `json:"size"`
+	Rotational         bool   `json:"rotational"`
+}
+
+// InventoryNIC is a network interface.
+type InventoryNIC struct {
+	Name       string `json:"name"`
+	MAC        string `json:"mac_address"`
+	IPv4       string `json:"ipv4_address"`
+	IPv6       string `json:"ipv6_address"`
+	Vendor     string `json:"vendor"`
+	Product    string `json:"product"`
+	HasCarrier *bool  `json:"has_carrier"`
+	SpeedMbps  *int64 `json:"speed_mbps"`
+}
+
+// MemoryMB is the installed memory, or the usable where the firmware lists none.
+func (i *Inventory) MemoryMB() int64 {
+	if i.Memory.PhysicalMB > 0 {
+		return i.Memory.PhysicalMB
+	}
+	return i.Memory.UsableSize >> 20
+}
+
+const inspectFirst = "Set inspect = true on its ironic_node, and take uuid from that resource's id so that the read waits for it"
+
+// InventoryOf returns what the last inspection of a node found.
+func (c *Client) InventoryOf(ctx context.Context, node *Node) (*Inventory, error) {
+	var reply struct {
+		Inventory Inventory `json:"inventory"`
+	}
+	err := c.call(ctx, request{
+		method: http.MethodGet, path: []string{"nodes", node.UUID, "inventory"},
+		needs: map[string]Version{"reading a node's inventory": versionInventory},
+	}, &reply)
+	switch {
+	case err == nil:
+		return &reply.Inventory, nil
+	case !answered404(err):
+		return nil, err
+	case node.State == Inspecting || node.State == InspectWait:
+		return nil, fmt.Errorf("node %s is still being inspected. Read it again once that has ended", node.Label())
+	case node.State == InspectFailed:
+		return nil, fmt.Errorf("node %s has no inventory, because its inspection failed: %s. Fix that and inspect it again", node.Label(), node.LastError)
+	case node.InspectedAt == "":
+		return nil, fmt.Errorf("node %s has no inventory, because it was never inspected. %s", node.Label(), inspectFirst)
+	default:
+		return nil, fmt.Errorf("node %s was inspected, but Ironic kept no inventory. Inspect it with an inspect_interface that boots the agent "+
+			"(agent or inspector; it has %q), and check that [inventory] data_backend in ironic.conf is not none",
+			node.Label(), node.Fields.Text("inspect_interface"))
+	}
+}
+
+// answered404 goes by status, because each store of inspection data words its absence differently.
+func answered404(err error) bool {
+	var failed *Error
+	return errors.As(err, &failed) && failed.Status == http.StatusNotFound
+}

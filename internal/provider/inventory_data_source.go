@@ -1,0 +1,158 @@
+package provider
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+type inventoryModel struct {
+	ID         types.String          `tfsdk:"id"`
+	UUID       types.String          `tfsdk:"uuid"`
+	Hostname   types.String          `tfsdk:"hostname"`
+	BMCAddress types.String          `tfsdk:"bmc_address"`
+	BootMode   types.String          `tfsdk:"boot_mode"`
+	MemoryMB   types.Int64           `tfsdk:"memory_mb"`
+	CPU        *inventoryCPUModel    `tfsdk:"cpu"`
+	System     *inventorySystemModel `tfsdk:"system_vendor"`
+	Disks      []inventoryDiskModel  `tfsdk:"disks"`
+	Interfaces []inventoryNICModel   `tfsdk:"interfaces"`
+}
+
+type inventoryCPUModel struct {
+	Architecture types.String `tfsdk:"architecture"`
+	Count        int64        `tfsdk:"count"`
+	Model        types.String `tfsdk:"model"`
+	Flags        []string     `tfsdk:"flags"`
+}
+
+type inventorySystemModel struct {
+	Manufacturer types.String `tfsdk:"manufacturer"`
+	Product      types.String `tfsdk:"product_name"`
+	Serial       types.String `tfsdk:"serial_number"`
+}
+
+type inventoryDiskModel struct {
+	Name               types.String `tfsdk:"name"`
+	ByPath             types.String `tfsdk:"by_path"`
+	HCTL               types.String `tfsdk:"hctl"`
+	Model              types.String `tfsdk:"model"`
+	Vendor             types.String `tfsdk:"vendor"`
+	Serial             types.String `tfsdk:"serial_number"`
+	WWN                types.String `tfsdk:"wwn"`
+	WWNWithExtension   types.String `tfsdk:"wwn_with_extension"`
+	WWNVendorExtension types.String `tfsdk:"wwn_vendor_extension"`
+	SizeBytes          int64        `tfsdk:"size_bytes"`
+	SizeGigabytes      int64        `tfsdk:"size_gigabytes"`
+	Rotational         bool         `tfsdk:"rotational"`
+}
+
+type inventoryNICModel struct {
+	Name       types.String `tfsdk:"name"`
+	MAC        types.String `tfsdk:"mac_address"`
+	IPv4       types.String `tfsdk:"ipv4_address"`
+	IPv6       types.String `tfsdk:"ipv6_address"`
+	Vendor     types.String `tfsdk:"vendor"`
+	Product    types.String `tfsdk:"product"`
+	HasCarrier *bool        `tfsdk:"has_carrier"`
+	SpeedMbps  *int64       `tfsdk:"speed_mbps"`
+}
+
+func newInventoryDataSource() datasource.DataSource {
+	return &ironicDataSource[inventoryModel]{name: "ironic_inventory", read: (*inventoryModel).read, schema: schema.Schema{
+		MarkdownDescription: "The hardware that a node's last inspection found. Needs API version 1.81, and an inspection that booted the agent. " +
+			"Text that the agent could not tell is null.",
+		Attributes: map[string]schema.Attribute{
+			"uuid":        dataNodeArgument(),
+			"id":          dataString("UUID of the node."),
+			"hostname":    dataString("Host name under the agent."),
+			"bmc_address": dataString("IPv4 address of the BMC, as the host sees it."),
+			"boot_mode":   dataString("How the agent was booted: `uefi` or `bios`."),
+			"memory_mb":   dataNumber("Memory in MiB."),
+			"cpu": dataObject("The processors.", map[string]schema.Attribute{
+				"architecture": dataString("Such as `x86_64`."),
+				"count":        dataNumber("Number of logical CPUs."),
+				"model":        dataString("Model name."),
+				"flags":        dataStringSet("Features, such as `vmx`."),
+			}),
+			"system_vendor": dataObject("The machine's make.", map[string]schema.Attribute{
+				"manufacturer":  dataString("Manufacturer."),
+				"product_name":  dataString("Product name."),
+				"serial_number": dataString("Serial number."),
+			}),
+			"disks": dataObjects("Disks, in the agent's order.", map[string]schema.Attribute{
+				"name":                 dataString("Such as `/dev/sda`. It can change between boots: prefer `serial_number` or `wwn` as a root device hint."),
+				"by_path":              dataString("Link under `/dev/disk/by-path`."),
+				"hctl":                 dataString("SCSI address."),
+				"model":                dataString("Model."),
+				"vendor":               dataString("Vendor."),
+				"serial_number":        dataString("Serial number."),
+				"wwn":                  dataString("World Wide Name."),
+				"wwn_with_extension":   dataString("World Wide Name with the vendor's extension."),
+				"wwn_vendor_extension": dataString("The vendor's extension alone."),
+				"size_bytes":           dataNumber("Size in bytes."),
+				"size_gigabytes":       dataNumber("Size in whole GiB, the unit of root device hints."),
+				"rotational":           dataBool("True for a spinning disk."),
+			}),
+			"interfaces": dataObjects("Network interfaces, in the agent's order.", map[string]schema.Attribute{
+				"name":         dataString("Name under the agent."),
+				"mac_address":  dataString("MAC address."),
+				"ipv4_address": dataString("IPv4 address during inspection."),
+				"ipv6_address": dataString("IPv6 address during inspection."),
+				"vendor":       dataString("PCI vendor ID."),
+				"product":      dataString("PCI device ID."),
+				"has_carrier":  dataBool("Whether the link was up."),
+				"speed_mbps":   dataNumber("Link speed in Mbit/s. Null with older agents."),
+			}),
+		},
+	}}
+}
+
+func (m *inventoryModel) read(ctx context.Context, diags *diag.Diagnostics, client *ironic.Client) {
+	id := dataNodeID(diags, m.UUID)
+	if diags.HasError() {
+		return
+	}
+	node, err := client.Nodes().Get(ctx, id)
+	if err != nil {
+		report(diags, "Could not read the inventory", id, err)
+		return
+	}
+	found, err := client.InventoryOf(ctx, node)
+	if err != nil {
+		report(diags, "Could not read the inventory", node.Label(), err)
+		return
+	}
+	m.ID, m.Hostname, m.BMCAddress = types.StringValue(node.UUID), textOrNull(found.Hostname), textOrNull(found.BMCAddress)
+	m.BootMode, m.MemoryMB = textOrNull(found.Boot.Mode), types.Int64Value(found.MemoryMB())
+	m.CPU = &inventoryCPUModel{
+		Architecture: textOrNull(found.CPU.Architecture), Count: found.CPU.Count, Model: textOrNull(found.CPU.Model),
+		Flags: append([]string{}, slices.Compact(slices.Sorted(slices.Values(found.CPU.Flags)))...),
+	}
+	m.System = &inventorySystemModel{
+		Manufacturer: textOrNull(found.System.Manufacturer), Product: textOrNull(found.System.Product), Serial: textOrNull(found.System.Serial),
+	}
+	m.Disks, m.Interfaces = dataList(found.Disks, encodeInventoryDisk), dataList(found.NICs, encodeInventoryNIC)
+}
+
+func encodeInventoryDisk(disk ironic.InventoryDisk) inventoryDiskModel {
+	return inventoryDiskModel{
+		Name: textOrNull(disk.Name), ByPath: textOrNull(disk.ByPath), HCTL: textOrNull(disk.HCTL),
+		Model: textOrNull(disk.Model), Vendor: textOrNull(disk.Vendor), Serial: textOrNull(disk.Serial),
+		WWN: textOrNull(disk.WWN), WWNWithExtension: textOrNull(disk.WWNWithExtension), WWNVendorExtension: textOrNull(disk.WWNVendorExtension),
+		SizeBytes: disk.Size, SizeGigabytes: disk.Size >> 30, Rotational: disk.Rotational,
+	}
+}
+
+func encodeInventoryNIC(nic ironic.InventoryNIC) inventoryNICModel {
+	return inventoryNICModel{
+		Name: textOrNull(nic.Name), MAC: textOrNull(nic.MAC), IPv4: textOrNull(nic.IPv4), IPv6: textOrNull(nic.IPv6),
+		Vendor: textOrNull(nic.Vendor), Product: textOrNull(nic.Product), HasCarrier: nic.HasCarrier, SpeedMbps: nic.SpeedMbps,
+	}
+}
