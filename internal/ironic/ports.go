@@ -11,6 +11,10 @@ type Port struct {
 	Address    string `json:"address"`
 	NodeUUID   string `json:"node_uuid"`
 	PXEEnabled bool   `json:"pxe_enabled"`
+
+	PortGroupUUID   string `json:"portgroup_uuid"`
+	PhysicalNetwork string `json:"physical_network"`
+	IsSmartNIC      bool   `json:"is_smartnic"`
 }
 
 // Ports gives the calls on ports.
@@ -19,6 +23,20 @@ func (c *Client) Ports() Collection[Port] { return Collection[Port]{client: c, n
 // PortsOf lists a node's ports.
 func (c *Client) PortsOf(ctx context.Context, nodeUUID string) ([]*Port, error) {
 	return c.Ports().List(ctx, url.Values{"node": {nodeUUID}})
+}
+
+// RefreshPort is RefreshNode for a port that was last seen on a node.
+func (c *Client) RefreshPort(ctx context.Context, uuid, nodeUUID string) (*Port, error) {
+	listed, err := c.portLists.lookup(ctx, c.Ports(), func(port *Port) string { return port.NodeUUID }, nodeUUID)
+	if err != nil {
+		return nil, err
+	}
+	for _, port := range listed {
+		if port.UUID == uuid {
+			return port, nil
+		}
+	}
+	return c.Ports().Get(ctx, uuid)
 }
 
 // PortByMAC finds the one port that may have an address.

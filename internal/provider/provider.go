@@ -37,6 +37,11 @@ func (ironicProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		newNodeResource("ironic_node"),
 		newNodeResource("ironic_node_v1"),
+		newPortResource("ironic_port"),
+		newPortResource("ironic_port_v1"),
+		newPortGroupResource,
+		newAllocationResource("ironic_allocation"),
+		newAllocationResource("ironic_allocation_v1"),
 		newDeploymentResource,
 		newImageCacheResource,
 	}

@@ -8,6 +8,7 @@ import (
 
 // Undeploy takes the system with this claim off a host, and waits for the
 // cleaning. It returns ErrNotOurs, and does nothing, if the host runs another.
+// Ironic deletes the host's allocation on the way, so that is made again.
 func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) error {
 	release, err := p.hosts.forUndeploy(ctx, nodeUUID)
 	if err != nil {
@@ -29,7 +30,23 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) erro
 	if node.State.Deployed() && !occupancy.HeldBy(claim, node) {
 		return notOurs(node)
 	}
-	return p.journey(node).undeploy(ctx)
+	j := p.journey(node)
+	if node.AllocationUUID == "" {
+		return j.undeploy(ctx)
+	}
+	allocation, err := p.Client.Allocations().Get(ctx, node.AllocationUUID)
+	if err != nil {
+		return err
+	}
+	request, err := sameAllocation(allocation, node)
+	if err != nil {
+		return err
+	}
+	if err := j.undeploy(ctx); err != nil {
+		p.recordAllocation(ctx, request)
+		return err
+	}
+	return p.restoreAllocation(ctx, request)
 }
 
 // HeldBy reports whether the resource with this claim may undeploy the node. A

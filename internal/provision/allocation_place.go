@@ -1,0 +1,110 @@
+package provision
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// placementTries bounds the requests that fail although a node looks free, as
+// one does while a conductor holds its lock.
+const placementTries = 5
+
+// place takes an allocation, which is nil if Ironic has none yet, to "active".
+// Ironic does not queue, so a failed one is made anew once a node is ready.
+// With an error it returns the allocation that Ironic is known to hold.
+func (p *Provisioner) place(ctx context.Context, request allocationRequest, allocation *ironic.Allocation) (*ironic.Allocation, error) {
+	var err error
+	for tries := 1; ; tries++ {
+		if allocation == nil {
+			if request.yields {
+				if err := p.hosts.awaitUndeploys(ctx, request.Candidates); err != nil {
+					return nil, err
+				}
+			}
+			if allocation, err = p.Client.Allocations().Create(ctx, request.body()); err != nil {
+				return nil, err
+			}
+		}
+		if allocation, err = p.awaitVerdict(ctx, allocation); err != nil || allocation.State == ironic.AllocationActive {
+			return allocation, err
+		}
+		candidates, err := p.awaitCleaning(ctx, request)
+		if err != nil {
+			return allocation, fmt.Errorf("%w, while waiting for a node.\n\n%s", err, candidates.explain(request))
+		}
+		if !candidates.has(candidateFree) || tries == placementTries {
+			return allocation, fmt.Errorf("no node could be allocated. Ironic's last_error: %s\n\n%s", allocation.LastError, candidates.explain(request))
+		}
+		if err := p.Client.Allocations().Delete(ctx, allocation.UUID); err != nil {
+			return allocation, err
+		}
+		allocation = nil
+	}
+}
+
+func allocationPace() *backoff.ExponentialBackOff {
+	pace := backoff.NewExponentialBackOff()
+	pace.InitialInterval, pace.MaxInterval = 50*time.Millisecond, 10*time.Second
+	return pace
+}
+
+func (p *Provisioner) awaitVerdict(ctx context.Context, allocation *ironic.Allocation) (*ironic.Allocation, error) {
+	for pace := allocationPace(); allocation.State == ironic.Allocating; {
+		if err := pause(ctx, pace.NextBackOff()); err != nil {
+			return allocation, fmt.Errorf("%w, while Ironic was still looking for a node", err)
+		}
+		current, err := p.Client.Allocations().Get(ctx, allocation.UUID)
+		if err != nil {
+			return allocation, err
+		}
+		allocation = current
+	}
+	return allocation, nil
+}
+
+// awaitCleaning returns the candidates once one is free, or none is about to be.
+func (p *Provisioner) awaitCleaning(ctx context.Context, request allocationRequest) (candidates candidateList, _ error) {
+	for pace := allocationPace(); ; {
+		current, err := p.readCandidates(ctx, request)
+		if err != nil {
+			return candidates, err
+		}
+		if candidates = current; candidates.has(candidateFree) || !candidates.has(candidateCleaning) {
+			return candidates, nil
+		}
+		if err := pause(ctx, pace.NextBackOff()); err != nil {
+			return candidates, err
+		}
+	}
+}
+
+// awaitUndeploys waits for this run's undeploys of some nodes, or of all if none are named.
+func (h *hostLocks) awaitUndeploys(ctx context.Context, nodeUUIDs []string) error {
+	var running []*hostLock
+	h.mu.Lock()
+	for id, lock := range h.byNode {
+		if lock.undeploying && (len(nodeUUIDs) == 0 || slices.Contains(nodeUUIDs, id)) {
+			running = append(running, lock)
+		}
+	}
+	h.mu.Unlock()
+	for _, lock := range running {
+		select {
+		case <-lock.released:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// lastWord gives one more request a little time, even after an interrupt.
+func lastWord(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+}
