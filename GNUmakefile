@@ -13,7 +13,7 @@ GO_TEST = go test -parallel 6 -timeout 30m
 GENERATE_DOCS = TF_CLI_CONFIG_FILE=/dev/null go tool tfplugindocs generate \
 	--provider-name ironic --rendered-provider-name Ironic
 
-.PHONY: build test testacc bench fuzz lint docs docs-check demo need-ironic
+.PHONY: build test testacc test-compat bench fuzz lint docs docs-check demo need-ironic
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o $(BINARY) .
@@ -27,6 +27,16 @@ test:
 testacc: need-ironic
 	$(WITH_TERRAFORM) IRONIC_TEST_TARGET=real $(GO_TEST) -count 1 -p 1 -v $(TESTARGS) \
 		./internal/realironic ./internal/fakeironic/... ./internal/testbed ./internal/acceptance
+
+# The installer's configurations against a real Ironic, under each of these programs.
+COMPAT ?= terraform=1.3.9 terraform=1.15.5 tofu=1.11.5
+test-compat: need-ironic
+	@for release in $(COMPAT); do \
+		echo "$$release"; \
+		program=$$(.ci/tool "$${release%=*}" "$${release#*=}") && \
+		TF_ACC_TERRAFORM_PATH=$$program IRONIC_TEST_TARGET=real \
+			$(GO_TEST) -count 1 -run '^TestInstaller' $(TESTARGS) ./internal/acceptance || exit; \
+	done
 
 bench: need-ironic
 	$(WITH_TERRAFORM) go test -p 1 -timeout 30m -run '^$$' -bench . $(TESTARGS) ./...

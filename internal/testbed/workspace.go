@@ -1,10 +1,12 @@
 package testbed
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +39,32 @@ func NewWorkspace(t testing.TB) *Workspace {
 	w.Write(".terraformrc", fmt.Sprintf("provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n",
 		"metalseed/ironic", filepath.Dir(ProviderBinary(t))))
 	return w
+}
+
+// PluginDir lays the built provider out under a source address, for "init -plugin-dir", and
+// returns the folder. From then on the workspace needs an init, which can install from nowhere else.
+func (w *Workspace) PluginDir(source string) string {
+	w.t.Helper()
+	plugins, binary := w.t.TempDir(), ProviderBinary(w.t)
+	release := filepath.Join(plugins, w.fullAddress(source), "1.0.0", runtime.GOOS+"_"+runtime.GOARCH)
+	if err := errors.Join(os.MkdirAll(release, 0o750), os.Link(binary, filepath.Join(release, filepath.Base(binary)))); err != nil {
+		w.t.Fatal(err)
+	}
+	w.Write(".terraformrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", plugins))
+	return plugins
+}
+
+// fullAddress asks Terraform for the host that it assumes in a short address; OpenTofu has another.
+func (w *Workspace) fullAddress(source string) string {
+	w.t.Helper()
+	if strings.Count(source, "/") == 2 {
+		return source
+	}
+	probe := NewWorkspace(w.t)
+	probe.Write("versions.tf", strings.Replace(RequiredProviders, "metalseed/ironic", source, 1))
+	_, rest, _ := strings.Cut(probe.Run("providers"), "provider[")
+	address, _, _ := strings.Cut(rest, "]")
+	return address
 }
 
 // Write creates or replaces a file of the workspace.
