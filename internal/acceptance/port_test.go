@@ -147,6 +147,8 @@ func TestPortGroupIsTakenOverChangedAndDeletedOnceEmpty(t *testing.T) {
 	mentions(t, applyFails(t, w), "still has ports", ironic.MAC(1))
 
 	w.Write("main.tf", providerBlock(ironic)+portBlock("a", node, ironic.MAC(1))+portGroupBlock(node, text("name", name)))
+	w.Run("state", "rm", "ironic_port_group.bond")
+	w.Run("import", "ironic_port_group.bond", name)
 	apply(w)
 	holds(t, portWithMAC(t, ironic, ironic.MAC(1)), fields{"portgroup_uuid": ""})
 	w.Run("destroy", "-auto-approve")
