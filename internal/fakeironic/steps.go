@@ -22,6 +22,8 @@ func checkSteps(parameter string, steps []stepRequest) error {
 			return badRequest("Invalid %s: each needs a 'step', and an 'interface' among %v", parameter, stepInterfaces)
 		case parameter == "deploy_steps" && (step.Args == nil || step.Priority == nil || *step.Priority < 0):
 			return badRequest("Invalid deploy_steps: 'args' and 'priority' are required properties")
+		case parameter == "deploy_steps" && step.Interface == "deploy" && step.Step == "deploy" && *step.Priority > 0:
+			return badRequest("deploy.deploy is a core step: deploy_steps may only disable it, with priority 0")
 		}
 	}
 	return nil
