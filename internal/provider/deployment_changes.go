@@ -124,6 +124,13 @@ func (c deploymentChange) userDataChange(urlBefore, urlAfter string) []reimageCa
 	return nil
 }
 
+// keepsWriteOnlyUserData reports whether the host goes on with the write-only
+// data that it has, whatever the configuration holds by now.
+func (c deploymentChange) keepsWriteOnlyUserData() bool {
+	return c.notes.WriteOnlyUserData != "" && c.writeOnly.ValueString() != "" && !c.plan.DeployedAt.IsUnknown() &&
+		text(c.prior.UserDataWOVersion) == text(c.plan.UserDataWOVersion)
+}
+
 // addedKeys returns the keys of instance_info that only the plan has.
 func (c deploymentChange) addedKeys() ironic.Document {
 	lenient := new(diag.Diagnostics)

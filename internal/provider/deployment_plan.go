@@ -28,25 +28,53 @@ func (r *deploymentResource) ModifyPlan(ctx context.Context, req resource.Modify
 	case change.plan == nil:
 		r.planDestroy(diags, change)
 	case change.prior == nil:
-		r.planCreate(ctx, diags, change.plan)
+		r.planCreate(ctx, diags, config)
 	default:
 		change.writeOnly = config.UserDataWO
 		resp.RequiresReplace = r.planUpdate(ctx, diags, change, !req.Plan.Raw.Equal(req.State.Raw))
 		diags.Append(resp.Plan.Set(ctx, change.plan)...)
+		if len(resp.RequiresReplace) > 0 {
+			r.rehearse(ctx, diags, config)
+		} else if id := config.nodeID(diags); id != "" {
+			r.ledger.kept.Store(id, change)
+		}
 	}
 }
 
-func (r *deploymentResource) planCreate(ctx context.Context, diags *diag.Diagnostics, plan *deploymentModel) {
-	id := plan.nodeID(diags)
+func (r *deploymentResource) planCreate(ctx context.Context, diags *diag.Diagnostics, config *deploymentModel) {
+	id := config.nodeID(diags)
+	kept, _ := r.ledger.kept.Load(id)
+	if change, forced := kept.(deploymentChange); forced {
+		checkReplacement(diags, change, "a replacement is asked for")
+		r.rehearse(ctx, diags, config)
+	}
 	r.ledger.refuseRename(diags, "ironic_deployment", false, id)
 	host := r.hostName(ctx, id)
 	if id == "" {
 		host = "(known after apply)"
-		if label := text(plan.Name); label != "" {
+		if label := text(config.Name); label != "" {
 			host = "of deployment " + label
 		}
 	}
 	r.announceWipe(diags, host, "imaged", "a deployment is created on it")
+}
+
+// rehearse makes the checks of a create at plan time. In a replacement, the
+// create itself comes too late: the host has been undeployed by then.
+func (r *deploymentResource) rehearse(ctx context.Context, diags *diag.Diagnostics, config *deploymentModel) {
+	if diags.HasError() {
+		return
+	}
+	if fullyKnown(ctx, config.UserDataURLCACert, config.UserDataURLHeaders, config.UserDataURLInsecure) {
+		config.fetched(ctx, diags, config.UserDataWO)
+	}
+	if r.unknown {
+		return
+	}
+	ctx, client, cancel := r.forRefresh(ctx)
+	defer cancel()
+	err := config.deployment(diags, config.UserDataWO).CheckSupport(ctx, client)
+	report(diags, "Unable to deploy node", r.ledger.nameOf(config.nodeID(diags)), err)
 }
 
 // hostName names a node as well as it can without depending on a server.
@@ -117,13 +145,24 @@ func (r *deploymentResource) planUpdate(ctx context.Context, diags *diag.Diagnos
 		}
 		return nil
 	}
-	r.announceWipe(diags, prior.label(), "reimaged", because(causes))
+	r.announceReplacement(ctx, diags, change, because(causes))
 	checkReplacement(diags, change, because(causes))
 	var forcing path.Paths
 	for _, cause := range causes {
 		forcing.Append(path.Root(cause.attribute))
 	}
 	return forcing
+}
+
+// announceReplacement speaks for the create too, whose own warnings Terraform drops.
+func (r *deploymentResource) announceReplacement(ctx context.Context, diags *diag.Diagnostics, change deploymentChange, cause string) {
+	next := change.plan.nodeID(diags)
+	if next == "" || change.hostChange() == nil {
+		r.announceWipe(diags, change.prior.label(), "reimaged", cause)
+		return
+	}
+	r.announceWipe(diags, change.prior.label(), "undeployed", cause)
+	r.announceWipe(diags, r.hostName(ctx, next), "imaged", "the deployment of host "+change.prior.label()+" moves to it")
 }
 
 // alreadyHeld covers for the older provider, which left keys such as

@@ -135,6 +135,9 @@ func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequ
 	}
 	id, claim := prior.ID.ValueString(), prior.Claim.ValueString()
 	notes := deploymentNotes{WriteOnlyUserData: plan.fingerprint(config.UserDataWO), Taken: change.notes.Taken}
+	if change.keepsWriteOnlyUserData() {
+		notes.WriteOnlyUserData = change.notes.WriteOnlyUserData
+	}
 
 	// Terraform refuses a known value that turns unknown between plan and
 	// apply, so this sign cannot appear unless the approved plan had it.

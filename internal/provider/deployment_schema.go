@@ -46,7 +46,8 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 			"user_data_wo":         writeOnly,
 			"user_data_wo_version": optionalString("Change this when `user_data_wo` changes. That reimages the host."),
 			"user_data_url": secret("An http or https URL to fetch user data from before the node is touched: at most 16 MiB, within a minute. " +
-				"It wins over `user_data`. A change of the URL reimages the host; a change of what it serves does not."),
+				"It wins over `user_data`. A change of the URL reimages the host; a change of what it serves does not. " +
+				"A plan that replaces the deployment fetches it too, so that no host is undeployed for data that cannot be had."),
 			"user_data_url_ca_cert":  optionalString("Certificates to trust for `user_data_url`, as PEM or base64 of PEM."),
 			"user_data_url_headers":  headers,
 			"user_data_url_insecure": optionalBool("Skips the verification of the certificate of `user_data_url`."),

@@ -125,6 +125,9 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 		priorConfig = &config
 	}
 	earlier := prior.spec(ctx, lenient, priorConfig)
+	if !prior.Claim.IsNull() {
+		spec.RestorePortDefaults(earlier)
+	}
 	// An import must not power-cycle a running host.
 	if spec.PowerTarget == earlier.PowerTarget || (notes.Imported && notes.State.Deployed()) {
 		spec.PowerTarget = ""

@@ -22,6 +22,9 @@ func (s *services) announceWipe(diags *diag.Diagnostics, host, fate, cause strin
 // own, so only this can notice that a destroy and a create mean the same host.
 type ledger struct {
 	names sync.Map // Node names by UUID.
+	// kept holds the deploymentChange, by node, of each deployment that was planned
+	// to stay. A create that follows comes from -replace or replace_triggered_by.
+	kept sync.Map
 
 	mu      sync.Mutex
 	planned map[ledgerEntry]bool

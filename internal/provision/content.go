@@ -1,6 +1,7 @@
 package provision
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"net/url"
@@ -76,6 +77,11 @@ func (c Content) digest(nodeUUID string) string {
 		userData = c.UserDataURL
 	}
 	return Fingerprint(nodeUUID, []any{imageIdentity(c.InstanceInfo), stepDocuments(c.Steps), userData, c.UserDataVersion, c.Metadata, c.NetworkData})
+}
+
+// CheckSupport fails if the server, or the pinned microversion, is too old for the content.
+func (c Content) CheckSupport(ctx context.Context, client *ironic.Client) error {
+	return client.Supports(ctx, c.transition(ironic.VerbDeploy))
 }
 
 func (c Content) transition(verb ironic.Verb) ironic.Transition {

@@ -37,7 +37,7 @@ func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Depl
 	if err := p.Client.AwaitAPI(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.Client.Supports(ctx, deployment.transition(ironic.VerbDeploy)); err != nil {
+	if err := deployment.CheckSupport(ctx, p.Client); err != nil {
 		return nil, err
 	}
 	node, err := p.Client.Nodes().Get(ctx, nodeID)

@@ -105,3 +105,15 @@ func (s NodeSpec) ChangedSecrets(earlier NodeSpec) []string {
 	}
 	return changed
 }
+
+// RestorePortDefaults asks for Ironic's default on each port where an earlier
+// spec set pxe_enabled and this one does not.
+func (s NodeSpec) RestorePortDefaults(earlier NodeSpec) {
+	enabled := true
+	for i, port := range s.Ports {
+		wasSet := func(before PortSpec) bool { return before.MAC == port.MAC && before.PXEEnabled != nil }
+		if port.PXEEnabled == nil && slices.ContainsFunc(earlier.Ports, wasSet) {
+			s.Ports[i].PXEEnabled = &enabled
+		}
+	}
+}

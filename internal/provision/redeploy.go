@@ -27,7 +27,7 @@ func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string)
 // run's rebuild to the same content. The claim stays, so that state still
 // matches wherever the run is cut.
 func (p *Provisioner) Rebuild(ctx context.Context, nodeUUID, claim string, deployment Deployment) (*ironic.Node, error) {
-	if err := p.Client.Supports(ctx, deployment.transition(ironic.VerbRebuild)); err != nil {
+	if err := deployment.CheckSupport(ctx, p.Client); err != nil {
 		return nil, err
 	}
 	j, err := p.ownDeployment(ctx, nodeUUID, claim)
