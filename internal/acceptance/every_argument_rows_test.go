@@ -1,0 +1,246 @@
+package acceptance_test
+
+const (
+	argumentImage       = "an operating system"
+	argumentImageSHA256 = "02283bdf1075701719a9514fd5ae6f23cecb45e9265d59c4e054938c2d4f07de"
+)
+
+var argumentImagePaths = []string{
+	"/one.qcow2", "/two.qcow2", imagePath,
+	"/images/rhcos-49.84-openstack.x86_64.qcow2/rhcos-49.84-compressed.x86_64.qcow2",
+	"/images/next.qcow2/next.qcow2",
+}
+
+// argumentDefaults is what every host starts from. newArgumentRun fills in the <placeholders>.
+var argumentDefaults = argumentValues{
+	"node.name":                `"<name>"`,
+	"node.driver":              `"fake-hardware"`,
+	"node.boot_interface":      `"fake"`,
+	"node.available":           "true",
+	"deployment.node_uuid":     "ironic_node.<label>.id",
+	"deployment.instance_info": argumentInstanceInfo("<images>/one.qcow2"),
+}
+
+func argumentInstanceInfo(url string) string {
+	return `{ image_source = "` + url + `", image_checksum = "` + url + `.md5sum" }`
+}
+
+// reimaging completes a row that replaces the deployment.
+func (row argumentRow) reimaging() argumentRow {
+	if row.plans == nil {
+		row.plans = map[string]string{"deployment": "replace"}
+	}
+	row.wipes, row.verbs = []string{wipeWarning("<name>", "reimaged")}, []string{"deleted", "active"}
+	return row
+}
+
+var cacheAndDeploymentUpdate = map[string]string{"image_cache": "update", "deployment": "update"}
+
+var argumentHosts = []argumentHost{
+	{label: "record", start: argumentValues{"node.resource_class": `"<name>"`}, rows: []argumentRow{
+		{argument: "node.resource_class", to: `"other"`, refused: "keeps its resource class"},
+		{argument: "node.extra", to: `{ rack = "r1" }`, node: fields{"extra.rack": "r1"}},
+		{argument: "node.properties", to: `{ cpu_arch = "aarch64" }`, node: fields{"properties.cpu_arch": "aarch64"}},
+		{argument: "node.boot_mode", to: `"legacy"`, node: fields{"properties.capabilities": "boot_mode:bios"}},
+		{argument: "node.owner", to: `"us"`, node: fields{"owner": "us"}},
+		{argument: "node.lessee", to: `"them"`, node: fields{"lessee": "them"}},
+		{argument: "node.description", to: `"top shelf"`, node: fields{"description": "top shelf"}},
+		{argument: "node.traits", to: `["CUSTOM_A"]`, node: fields{"traits": `["CUSTOM_A"]`}},
+		{argument: "node.automated_clean", to: "false", node: fields{"automated_clean": "false"}},
+		{argument: "node.maintenance", to: "true", node: fields{"maintenance": "true"}},
+		{argument: "node.maintenance_reason", to: `"new fan"`, node: fields{"maintenance_reason": "new fan"}},
+		{argument: "node.maintenance", with: argumentValues{"node.maintenance_reason": ""}},
+		{argument: "node.name", to: `"<name>-renamed"`, node: fields{"name": "<name>-renamed"}},
+		{argument: "node.conductor_group", to: `"east"`, node: fields{"conductor_group": "east"}, fakeOnly: "its one conductor serves the default group"},
+	}},
+
+	{label: "flags", rows: []argumentRow{
+		{argument: "node.manage", to: "true"},
+		{argument: "node.inspect", to: "true"},
+		{argument: "node.clean", to: "true"},
+		{argument: "node.raid_config", to: `jsonencode({ hardwareRAIDVolumes = [{ level = "1" }] })`, node: fields{"target_raid_config": "{}"}},
+		{argument: "node.bios_settings", to: `jsonencode([{ name = "Turbo", value = "On" }])`},
+		{argument: "node.available", to: "false"},
+		{argument: "node.adopt", to: "true"},
+		{argument: "node.power_state_timeout", to: "30"},
+		{argument: "node.target_power_state", to: `"power off"`, node: fields{"power_state": "power off"}},
+		{argument: "node.on_destroy", to: `"unregister"`},
+		{argument: "node.timeouts.create", to: `"1h"`},
+		{argument: "node.timeouts.update", to: `"1h"`},
+		{argument: "node.timeouts.delete", to: `"1h"`},
+	}},
+
+	{label: "disks", start: argumentValues{"node.ports.address": `"<mac1>"`}, rows: []argumentRow{
+		{argument: "node.ports.pxe_enabled", to: "false", port: fields{"pxe_enabled": "false"}},
+		{argument: "node.ports.address", to: `"<mac2>"`, port: fields{"address": "<mac2>", "pxe_enabled": "false"}},
+		{argument: "node.root_device", to: `{ name = "/dev/sdb" }`, node: fields{"properties.root_device.name": "/dev/sdb"}},
+		{argument: "node.root_device_hints.device_name", to: `"/dev/sda"`, with: argumentValues{"node.root_device": ""}},
+		{argument: "node.root_device_hints.hctl", to: `"0:0:0:0"`},
+		{argument: "node.root_device_hints.model", to: `"Fast"`},
+		{argument: "node.root_device_hints.vendor", to: `"Acme"`},
+		{argument: "node.root_device_hints.serial_number", to: `"S1"`},
+		{argument: "node.root_device_hints.wwn", to: `"0x1"`},
+		{argument: "node.root_device_hints.wwn_with_extension", to: `"0x12"`},
+		{argument: "node.root_device_hints.wwn_vendor_extension", to: `"0x2"`},
+		{argument: "node.root_device_hints.min_size_gigabytes", to: "120"},
+		{argument: "node.root_device_hints.rotational", to: "false", node: fields{"properties.root_device.rotational": "false"}},
+	}},
+
+	{label: "removals", start: argumentValues{
+		"node.ports.address": `"<mac1>"`, "node.ports.pxe_enabled": "false", "node.extra": `{ rack = "r1" }`, "node.boot_mode": `"UEFI"`,
+		"node.properties": `{ cpu_arch = "aarch64" }`, "node.root_device": `{ name = "/dev/sdb" }`, "node.traits": `["CUSTOM_A"]`,
+		"node.driver_info": `{ ipmi_password = "secret" }`, "node.lessee": `"them"`, "node.description": `"top shelf"`,
+		"node.automated_clean": "false", "node.bios_interface": `"no-bios"`, "deployment.user_data": `"one"`,
+	}, rows: []argumentRow{
+		{argument: "node.ports.pxe_enabled", port: fields{"pxe_enabled": "true"}},
+		{argument: "node.extra", node: fields{"extra.rack": ""}},
+		{argument: "node.boot_mode", node: fields{"properties.capabilities": "", "properties.cpu_arch": "aarch64"}},
+		{argument: "node.properties", node: fields{"properties.cpu_arch": "", "properties.root_device.name": "/dev/sdb"}},
+		{argument: "node.root_device", node: fields{"properties": "{}"}},
+		{argument: "node.traits", node: fields{"traits": "[]"}},
+		{argument: "node.driver_info", node: fields{"driver_info.ipmi_password": ""}},
+		{argument: "node.lessee", to: `""`, node: fields{"lessee": ""}},
+		{argument: "node.description", node: fields{"description": ""}},
+		{argument: "node.automated_clean", node: fields{"automated_clean": ""}},
+		{argument: "node.bios_interface", node: fields{"bios_interface": "fake"}},
+		argumentRow{argument: "deployment.user_data", node: fields{"instance_info.configdrive": ""}}.reimaging(),
+	}},
+
+	{label: "interfaces", rows: []argumentRow{
+		{argument: "node.bios_interface", to: `"no-bios"`, node: fields{"bios_interface": "no-bios"}},
+		{argument: "node.console_interface", to: `"no-console"`},
+		{argument: "node.inspect_interface", to: `"no-inspect"`},
+		{argument: "node.management_interface", to: `"noop"`},
+		{argument: "node.raid_interface", to: `"no-raid"`},
+		{argument: "node.rescue_interface", to: `"no-rescue"`},
+		{argument: "node.vendor_interface", to: `"no-vendor"`},
+		{argument: "node.deploy_interface", to: `"direct"`},
+		{argument: "node.boot_interface", to: `"ipxe"`},
+		{argument: "node.power_interface", to: `"redfish"`},
+		{argument: "node.firmware_interface", to: `"no-firmware"`, fakeOnly: "it is older than API 1.86"},
+		{argument: "node.network_interface", to: `"flat"`, fakeOnly: "any but noop needs Neutron"},
+		// Naming the default, which is the only one that needs no Cinder, changes nothing.
+		{argument: "node.storage_interface", to: `"noop"`, plans: map[string]string{}},
+	}},
+
+	{label: "bmc", start: argumentValues{
+		"node.raid_interface": `"fake"`, "node.bmc.address": `"redfish://127.0.0.1:1/redfish/v1/Systems/1"`,
+		"node.bmc.username": `"admin"`, "node.bmc.password": `"one"`,
+	}, rows: []argumentRow{
+		{argument: "node.bmc.address", to: `"redfish://127.0.0.1:2/redfish/v1/Systems/2"`, node: fields{"driver_info.redfish_address": "https://127.0.0.1:2"}},
+		{argument: "node.bmc.username", to: `"root"`, node: fields{"driver_info.redfish_username": "root"}},
+		{argument: "node.bmc.password", to: `"two"`},
+		{argument: "node.bmc.password_wo", to: `"two"`, with: argumentValues{"node.bmc.password": ""}, node: fields{"driver_info.redfish_password": "******"}},
+		{argument: "node.bmc.password_wo", to: `"three"`, plans: map[string]string{}},
+		{argument: "node.bmc.password_wo_version", to: `"2"`},
+		{argument: "node.bmc.disable_certificate_verification", to: "true", node: fields{"driver_info.redfish_verify_ca": "false"}},
+		{argument: "node.driver_info", to: `{ deploy_kernel = "<mirror>/kernel" }`, node: fields{"driver_info.deploy_kernel": "<mirror>/kernel"}},
+		{
+			argument: "node.driver", with: argumentValues{"node.boot_interface": "", "node.raid_interface": ""},
+			node: fields{"driver": "redfish", "boot_interface": "ipxe"},
+		},
+	}},
+
+	{label: "content", rows: []argumentRow{
+		{argument: "deployment.instance_info", to: argumentInstanceInfo("<mirror>/one.qcow2"), node: fields{"instance_info.image_source": "<mirror>/one.qcow2"}},
+		argumentRow{argument: "deployment.instance_info", to: argumentInstanceInfo("<mirror>/two.qcow2")}.reimaging(),
+		argumentRow{argument: "deployment.metadata", to: `{ hostname = "web" }`}.reimaging(),
+		argumentRow{argument: "deployment.network_data", to: `{ links = [{ id = "eth0" }] }`}.reimaging(),
+		argumentRow{argument: "deployment.user_data", to: `"one"`}.reimaging(),
+		{argument: "deployment.user_data_wo", to: `"one"`, with: argumentValues{"deployment.user_data": "", "deployment.user_data_wo_version": `"1"`}},
+		{argument: "deployment.user_data_wo", to: `"two"`, plans: map[string]string{}},
+		argumentRow{argument: "deployment.user_data_wo_version", to: `"2"`}.reimaging(),
+		{argument: "deployment.user_data", to: `"two"`, with: argumentValues{"deployment.user_data_wo": "", "deployment.user_data_wo_version": ""}},
+		argumentRow{argument: "deployment.user_data_url", to: `"<images>/two.ign"`}.reimaging(),
+		{argument: "deployment.user_data", to: `"the URL wins over this"`},
+		argumentRow{argument: "deployment.deploy_steps", to: `jsonencode([{ interface = "deploy", step = "deploy", priority = 0 }])`}.reimaging(),
+	}},
+
+	{label: "settings", start: argumentValues{"deployment.user_data_url": `"<images>/one.ign"`}, rows: []argumentRow{
+		{argument: "deployment.name", to: `"web"`},
+		{argument: "deployment.user_data_url_headers", to: `{ Accept = "application/json" }`},
+		{argument: "deployment.user_data_url_ca_cert", to: `file("ca.pem")`},
+		{argument: "deployment.user_data_url_insecure", to: "true"},
+		{argument: "deployment.retries", to: "2"},
+		{argument: "deployment.timeouts.create", to: `"1h"`},
+		{argument: "deployment.timeouts.update", to: `"1h"`},
+		{argument: "deployment.timeouts.delete", to: `"1h"`},
+		{argument: "deployment.protected", to: "true", node: fields{"protected": "true"}},
+		{argument: "deployment.protected", node: fields{"protected": "false"}},
+		{argument: "deployment.on_change", to: `"ignore"`},
+		{
+			argument: "deployment.node_uuid", to: `"<spare>"`, plans: map[string]string{"deployment": "replace"},
+			wipes: []string{wipeWarning("<name>", "undeployed"), wipeWarning("spare-<name>", "imaged")},
+			verbs: []string{"deleted", "spare manage", "spare provide", "spare active"}, node: fields{"provision_state": "available"},
+		},
+	}},
+
+	{label: "cache", start: argumentValues{
+		"image_cache.source_url": `"` + sourceURL + `"`, "deployment.instance_info": "ironic_image_cache.<label>.instance_info",
+	}, rows: []argumentRow{
+		{argument: "image_cache.sha256", to: `"` + argumentImageSHA256 + `"`},
+		{argument: "image_cache.uncompressed_sha256", to: `"` + argumentImageSHA256 + `"`},
+		{argument: "image_cache.fill", to: `"External"`},
+		{argument: "image_cache.cluster_provisioning_ip", to: `"127.0.0.3"`},
+		{argument: "image_cache.cluster_http_port", to: "8080"},
+		{argument: "image_cache.timeouts.create", to: `"1m"`},
+		{argument: "image_cache.timeouts.update", to: `"1m"`},
+		{argument: "image_cache.checksum_algorithm", to: `"sha256"`, plans: cacheAndDeploymentUpdate},
+		{argument: "image_cache.bootstrap_http_port", to: "<mirror port>", plans: cacheAndDeploymentUpdate},
+		{argument: "image_cache.bootstrap_provisioning_ip", to: `"127.0.0.1"`},
+		argumentRow{argument: "image_cache.layout", to: `"compressed"`, plans: map[string]string{"image_cache": "update", "deployment": "replace"}}.reimaging(),
+		argumentRow{
+			argument: "image_cache.source_url", to: `"http://localhost/pub/next.qcow2.gz"`,
+			plans: map[string]string{"image_cache": "update", "deployment": "replace"},
+		}.reimaging(),
+		{argument: "deployment.on_destroy", to: `"forget"`},
+	}},
+
+	{label: "port", start: argumentValues{
+		"port.node_uuid": "ironic_node.<label>.id", "port.address": `"<mac1>"`, "port_group.node_uuid": "ironic_node.<label>.id",
+	}, rows: []argumentRow{
+		{argument: "port.address", to: `"<mac2>"`, port: fields{"address": "<mac2>"}},
+		{argument: "port.pxe_enabled", to: "false", port: fields{"pxe_enabled": "false"}},
+		{argument: "port.extra", to: `{ cable = "blue" }`, port: fields{"extra.cable": "blue"}},
+		{argument: "port.port_group_uuid", to: "ironic_port_group.<label>.id"},
+		{argument: "port.port_group_uuid", port: fields{"portgroup_uuid": ""}},
+		{argument: "port.physical_network", to: `"east"`, port: fields{"physical_network": "east"}},
+		{
+			argument: "port.local_link_connection", to: `{ switch_id = "<mac3>", port_id = "1", hostname = "nic" }`,
+			port: fields{"local_link_connection.port_id": "1"},
+		},
+		{argument: "port.is_smart_nic", to: "true", port: fields{"is_smartnic": "true"}},
+		{argument: "port.timeouts.create", to: `"1h"`},
+		{argument: "port.timeouts.update", to: `"1h"`},
+		{argument: "port.timeouts.delete", to: `"1h"`},
+		{argument: "port.node_uuid", to: `"<spare>"`, plans: map[string]string{"port": "replace"}},
+	}},
+
+	{label: "bond", start: argumentValues{"port_group.node_uuid": "ironic_node.<label>.id"}, rows: []argumentRow{
+		{argument: "port_group.name", to: `"<name>"`},
+		{argument: "port_group.address", to: `"<mac1>"`},
+		{argument: "port_group.mode", to: `"802.3ad"`},
+		{argument: "port_group.properties", to: `{ miimon = "100" }`},
+		{argument: "port_group.extra", to: `{ cable = "blue" }`},
+		{argument: "port_group.standalone_ports_supported", to: "false"},
+		{argument: "port_group.timeouts.create", to: `"1h"`},
+		{argument: "port_group.timeouts.update", to: `"1h"`},
+		{argument: "port_group.timeouts.delete", to: `"1h"`},
+		{argument: "port_group.node_uuid", to: `"<spare>"`, plans: map[string]string{"port_group": "replace"}},
+	}},
+
+	{label: "allocated", start: argumentValues{
+		"node.resource_class": `"<name>"`, "allocation.resource_class": `"<name>"`, "allocation.candidate_nodes": "[ironic_node.<label>.id]",
+		"deployment.node_uuid": "ironic_allocation.<label>.node_uuid", "node.target_power_state": `"power off"`,
+	}, rows: []argumentRow{
+		{argument: "allocation.name", to: `"<name>"`},
+		{argument: "allocation.extra", to: `{ role = "master" }`},
+		{argument: "allocation.candidate_nodes", to: `["<spare>"]`},
+		{argument: "allocation.traits", to: `["CUSTOM_NOBODY_HAS"]`},
+		{argument: "allocation.resource_class", to: `"other"`},
+		{argument: "allocation.timeouts.create", to: `"1h"`},
+		{argument: "allocation.timeouts.update", to: `"1h"`},
+		{argument: "allocation.timeouts.delete", to: `"1h"`},
+		argumentRow{argument: "deployment.user_data", to: `"one"`}.reimaging(),
+	}},
+}
