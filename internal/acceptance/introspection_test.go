@@ -58,3 +58,19 @@ func TestIntrospectionFromTheInspectorWithItsOwnCredentials(t *testing.T) {
 	w.Write("main.tf", config("inspector-secret", `"`+ironic.Enrol("new")+`"`))
 	mentions(t, applyFails(t, w), "never inspected", "inspect = true")
 }
+
+func TestIntrospectionThatFailedIsAResult(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.FakeOnly(t, "it needs an inspection that fails", fakeironic.Options{RichInspection: true})
+	node := ironic.Enrol("host")
+	ironic.Provision(node, "manage")
+	ironic.Fake.FailStep(fakeironic.StepFault{Step: fakeironic.StepInspect, Message: "no disks"})
+	ironic.Call(http.MethodPut, "/v1/nodes/host/states/provision", testbed.Object{"target": "inspect"})
+	for _, inspector := range []string{"", ironic.URL} {
+		w := workspace(t, providerBlock(ironic, text("inspector", inspector))+dataBlock("ironic_introspection", text("uuid", node)))
+		apply(w)
+
+		holds(t, dataOutput(w, "found"), fields{"finished": "true", "state": "error", "interfaces": "[]", "cpu_count": "0"})
+		mentions(t, dataOutput(w, "found").Text("error"), "no disks")
+	}
+}

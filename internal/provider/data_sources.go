@@ -10,5 +10,7 @@ func (ironicProvider) DataSources(context.Context) []func() datasource.DataSourc
 	return []func() datasource.DataSource{
 		newIntrospectionDataSource,
 		newInventoryDataSource,
+		newNodeDataSource,
+		newNodesDataSource,
 	}
 }

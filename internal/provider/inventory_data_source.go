@@ -67,7 +67,8 @@ type inventoryNICModel struct {
 func newInventoryDataSource() datasource.DataSource {
 	return &ironicDataSource[inventoryModel]{name: "ironic_inventory", read: (*inventoryModel).read, schema: schema.Schema{
 		MarkdownDescription: "The hardware that a node's last inspection found. Needs API version 1.81, and an inspection that booted the agent. " +
-			"Text that the agent could not tell is null.",
+			"Text that the agent could not tell is null. While a plan changes the `ironic_node` that `uuid` refers to, the whole result is unknown, " +
+			"so guard a deployment that uses it with `ignore_changes`, as the example does.",
 		Attributes: map[string]schema.Attribute{
 			"uuid":        dataNodeArgument(),
 			"id":          dataString("UUID of the node."),
