@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -50,12 +51,13 @@ type Client struct {
 
 // shared is what a client and its ForRefresh view have in common.
 type shared struct {
-	config   Config
-	session  lazy[*session]
-	inFlight chan struct{}
-	outage   outage
-	drivers  driverCatalogue
-	watcher  watcher
+	config    Config
+	session   lazy[*session]
+	inspector lazy[*gophercloud.ServiceClient]
+	inFlight  chan struct{}
+	outage    outage
+	drivers   driverCatalogue
+	watcher   watcher
 	// writes changes before and after every write, which voids shared lists.
 	writes atomic.Uint64
 
@@ -135,7 +137,7 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 		KeepResponseBody: true,
 	})
 	if err != nil {
-		failed := c.explain(err, address)
+		failed := explain(c.config.HTTP, err, address)
 		failed.Message = scrub(failed.Message, req.body)
 		c.Logf(ctx, "request failed: %v", failed)
 		return nil, failed
@@ -156,10 +158,13 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 }
 
 // explain classifies err, and names the proxy where one may be the cause.
-func (c *Client) explain(err error, address string) *Error {
+func explain(web *http.Client, err error, address string) *Error {
 	failed := classify(err)
+	if errors.As(err, new(*gophercloud.ErrUnableToReauthenticate)) {
+		failed = asLoginFailure(failed)
+	}
 	if failed.Kind == Other || IsDown(failed) {
-		failed.Proxy = proxyFor(c.config.HTTP, address)
+		failed.Proxy = proxyFor(web, address)
 	}
 	return failed
 }

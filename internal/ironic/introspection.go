@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
 )
 
 // Introspection is a node's inspection as ironic-inspector tells it. The
@@ -94,7 +96,9 @@ func (c *Client) introspectInInspector(ctx context.Context, id string) (*Introsp
 // askInspector needs no session: the inspector has its own versions, and defaults to its newest.
 func (c *Client) askInspector(ctx context.Context, result any, path ...string) error {
 	return c.retry(ctx, func() error {
-		service, err := c.open(ctx, c.config.InspectorAuth, c.config.Inspector)
+		service, err := c.inspector.get(ctx, func() (*gophercloud.ServiceClient, error) {
+			return c.open(ctx, c.config.InspectorAuth, c.config.Inspector)
+		})
 		if err != nil {
 			return err
 		}

@@ -100,5 +100,5 @@ func (c *Client) InventoryOf(ctx context.Context, node *Node) (*Inventory, error
 // answered404 goes by status, because each store of inspection data words its absence differently.
 func answered404(err error) bool {
 	var failed *Error
-	return errors.As(err, &failed) && failed.Status == http.StatusNotFound
+	return errors.As(err, &failed) && failed.Status == http.StatusNotFound && failed.Kind != Denied
 }

@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -33,6 +32,7 @@ type providerModel struct {
 	Microversion      types.String `tfsdk:"microversion"`
 	Timeout           types.Int64  `tfsdk:"timeout"`
 	AuthStrategy      types.String `tfsdk:"auth_strategy"`
+	Cloud             types.String `tfsdk:"cloud"`
 	IronicUsername    types.String `tfsdk:"ironic_username"`
 	IronicPassword    types.String `tfsdk:"ironic_password"`
 	InspectorUsername types.String `tfsdk:"inspector_username"`
@@ -65,9 +65,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 		return built
 	}
 
-	web, err := ironic.NewHTTPClient(ironic.TLS{
-		CACert: text(m.CACert), ClientCert: text(m.ClientCert), ClientKey: text(m.ClientKey), Insecure: m.Insecure.ValueBool(),
-	})
+	web, err := ironic.NewHTTPClient(m.tls(ironic.TLS{}))
 	if err != nil {
 		diags.AddError("Invalid TLS settings", sentence(err))
 		return built
@@ -83,13 +81,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 	if !m.Timeout.IsNull() {
 		config.StartupWait = time.Duration(m.Timeout.ValueInt64()) * time.Second
 	}
-	// What the configuration says wins over a variable left in the shell.
-	address := m.URL
-	if text(address) == "" && built.bootstrap != nil {
-		address = types.StringValue(bootimage.IronicURL(built.bootstrap.IP))
-	}
-	config.Endpoint = setting(diags, "url", address, "IRONIC_ENDPOINT", ironic.ParseEndpoint)
-	config.Auth, config.InspectorAuth = m.auth(diags)
+	m.access(diags, &config, built.bootstrap)
 
 	built.web = web
 	built.provisioner = &provision.Provisioner{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs}
@@ -108,38 +100,4 @@ func setting[T any](diags *diag.Diagnostics, name string, value types.String, va
 		}
 	}
 	return parsed
-}
-
-const (
-	authNone  = "noauth"
-	authBasic = "http_basic"
-)
-
-var parseAuthStrategy = oneOf(authNone, authBasic)
-
-func (m *providerModel) auth(diags *diag.Diagnostics) (api, inspector ironic.Auth) {
-	basic := basicAuth(m.IronicUsername, m.IronicPassword, "IRONIC")
-	strategy := setting(diags, "auth_strategy", m.AuthStrategy, "IRONIC_AUTH_STRATEGY", parseAuthStrategy)
-	if strategy == "" && basic.Username != "" {
-		strategy = authBasic
-	}
-	if strategy != authBasic {
-		return ironic.NoAuth{}, ironic.NoAuth{}
-	}
-	if basic.Username == "" || basic.Password == "" {
-		diags.AddAttributeError(path.Root("auth_strategy"), "Missing credentials",
-			fmt.Sprintf("%s needs ironic_username and ironic_password, or IRONIC_HTTP_BASIC_USERNAME and IRONIC_HTTP_BASIC_PASSWORD.", authBasic))
-	}
-	if own := basicAuth(m.InspectorUsername, m.InspectorPassword, "INSPECTOR"); own.Username != "" {
-		return basic, own
-	}
-	return basic, ironic.NoAuth{}
-}
-
-// basicAuth drops only the line break that file() leaves on a password.
-func basicAuth(username, password types.String, service string) ironic.BasicAuth {
-	return ironic.BasicAuth{
-		Username: cmp.Or(text(username), strings.TrimSpace(os.Getenv(service+"_HTTP_BASIC_USERNAME"))),
-		Password: oneLine(cmp.Or(password.ValueString(), os.Getenv(service+"_HTTP_BASIC_PASSWORD"))),
-	}
 }

@@ -30,7 +30,8 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 				MarkdownDescription: "Port of the bootstrap host's web server. Default: 80.",
 				Validators:          []validator.Int64{int64validator.Between(1, 65535)},
 			},
-			"url": plain("Ironic's URL, with or without `/v1`. Default: `IRONIC_ENDPOINT`, unless `bootstrap_provisioning_ip` is set.",
+			"url": plain("Ironic's URL, with or without `/v1`. Default: `IRONIC_ENDPOINT`, unless `bootstrap_provisioning_ip` or `cloud` is set. "+
+				"Under `keystone`, the catalogue supplies it.",
 				parses("URL", ironic.ParseEndpoint)),
 			"inspector": plain("URL of ironic-inspector, for `ironic_introspection`. Default: `IRONIC_INSPECTOR_ENDPOINT`.",
 				parses("URL", ironic.ParseEndpoint)),
@@ -43,8 +44,10 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 					"A refresh gives up within a minute.",
 				Validators: []validator.Int64{int64validator.Between(0, maxSeconds)},
 			},
-			"auth_strategy": plain("`noauth` or `http_basic`. Default: `IRONIC_AUTH_STRATEGY`, else `http_basic` if there is a user name, else `noauth`.",
+			"auth_strategy": plain("`noauth`, `http_basic` or `keystone`. Default: `keystone` if `cloud` is set, else `IRONIC_AUTH_STRATEGY`, "+
+				"else `http_basic` if there is a user name, else `noauth`.",
 				parses("authentication strategy", parseAuthStrategy)),
+			"cloud":              plain("Entry of `clouds.yaml` to log in to Keystone with. Default under `keystone`: `OS_CLOUD`, else the other `OS_*` variables."),
 			"ironic_username":    plain("User name for `http_basic`. Default: `IRONIC_HTTP_BASIC_USERNAME`."),
 			"ironic_password":    secret("Password for `http_basic`. Default: `IRONIC_HTTP_BASIC_PASSWORD`."),
 			"inspector_username": plain("The inspector's user name for `http_basic`. Default: `INSPECTOR_HTTP_BASIC_USERNAME`."),

@@ -1,0 +1,105 @@
+package provider
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+const (
+	authNone     = "noauth"
+	authBasic    = "http_basic"
+	authKeystone = "keystone"
+)
+
+var parseAuthStrategy = oneOf(authNone, authBasic, authKeystone)
+
+// access says where Ironic is and how to be let in. Throughout, what the
+// configuration says wins over a variable left in the shell.
+func (m *providerModel) access(diags *diag.Diagnostics, config *ironic.Config, bootstrap *bootimage.Host) {
+	basic := basicAuth(m.IronicUsername, m.IronicPassword, "IRONIC")
+	strategy := m.strategy(diags, basic)
+
+	address := m.URL
+	// A token is not sent to a guessed address when the catalogue has the real one.
+	if text(address) == "" && bootstrap != nil && strategy != authKeystone {
+		address = types.StringValue(bootimage.IronicURL(bootstrap.IP))
+	}
+	if text(address) != "" || text(m.Cloud) == "" {
+		config.Endpoint = setting(diags, "url", address, "IRONIC_ENDPOINT", ironic.ParseEndpoint)
+	}
+
+	switch strategy {
+	case authBasic:
+		if basic.Username == "" || basic.Password == "" {
+			diags.AddAttributeError(path.Root("auth_strategy"), "Missing credentials",
+				fmt.Sprintf("%s needs ironic_username and ironic_password, or IRONIC_HTTP_BASIC_USERNAME and IRONIC_HTTP_BASIC_PASSWORD.", authBasic))
+		}
+		config.Auth = basic
+	case authKeystone:
+		if err := m.useKeystone(config); err != nil {
+			diags.AddError("Invalid Keystone settings", sentence(err))
+		}
+	default:
+		return
+	}
+	if own := basicAuth(m.InspectorUsername, m.InspectorPassword, "INSPECTOR"); own.Username != "" {
+		config.InspectorAuth = own
+	}
+}
+
+// strategy ignores OS_CLOUD, which is often set for other tools.
+func (m *providerModel) strategy(diags *diag.Diagnostics, basic ironic.BasicAuth) string {
+	if text(m.Cloud) != "" {
+		if named := argument(diags, path.Root("auth_strategy"), m.AuthStrategy, parseAuthStrategy); named != "" && named != authKeystone {
+			invalid(diags, path.Root("cloud"), fmt.Errorf("it is for Keystone, but auth_strategy is %s; remove one of the two", named))
+		}
+		return authKeystone
+	}
+	strategy := setting(diags, "auth_strategy", m.AuthStrategy, "IRONIC_AUTH_STRATEGY", parseAuthStrategy)
+	if strategy == "" && basic.Username != "" {
+		return authBasic
+	}
+	return strategy
+}
+
+// useKeystone gives the API its own HTTP client, so that a cloud's TLS settings do not reach image servers.
+func (m *providerModel) useKeystone(config *ironic.Config) error {
+	cloud, err := ironic.LoadCloud(cmp.Or(text(m.Cloud), strings.TrimSpace(os.Getenv("OS_CLOUD"))))
+	if err != nil {
+		return err
+	}
+	config.Auth, config.InspectorAuth = cloud.Auth, cloud.Auth
+	config.HTTP, err = ironic.NewHTTPClient(m.tls(cloud.TLS))
+	return err
+}
+
+// tls lays the provider's arguments over other settings.
+func (m *providerModel) tls(settings ironic.TLS) ironic.TLS {
+	if text(m.CACert) != "" {
+		settings.CACert, settings.Insecure = text(m.CACert), false
+	}
+	if text(m.ClientCert) != "" || text(m.ClientKey) != "" {
+		settings.ClientCert, settings.ClientKey = text(m.ClientCert), text(m.ClientKey)
+	}
+	if !m.Insecure.IsNull() {
+		settings.Insecure = m.Insecure.ValueBool()
+	}
+	return settings
+}
+
+// basicAuth drops only the line break that file() leaves on a password.
+func basicAuth(username, password types.String, service string) ironic.BasicAuth {
+	return ironic.BasicAuth{
+		Username: cmp.Or(text(username), strings.TrimSpace(os.Getenv(service+"_HTTP_BASIC_USERNAME"))),
+		Password: oneLine(cmp.Or(password.ValueString(), os.Getenv(service+"_HTTP_BASIC_PASSWORD"))),
+	}
+}
