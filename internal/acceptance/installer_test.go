@@ -50,11 +50,11 @@ func newInstallation(t *testing.T, front testbed.Front) *installation {
 		info := in.variables.Objects("driver_infos")[i]
 		info["ipmi_address"], info["deploy_kernel"], info["deploy_ramdisk"] = "127.0.0.1", images.URL+testbed.KernelPath, images.URL+testbed.RamdiskPath
 
-		// The real Ironic has no BMC or agent to talk to, and knows install_coreos only from an agent.
+		// The real Ironic has no BMC to talk to, and no agent to run install_coreos: priority 0 disables it.
 		if realironic.Wanted() {
 			master["driver"], master["boot_interface"], master["deploy_interface"] = "fake-hardware", "fake", "fake"
 			steps, _ := in.variables["deploy_steps"].([]any)
-			steps[i] = `[{"interface":"deploy","step":"deploy","priority":100,"args":{}}]`
+			steps[i] = `[{"interface":"deploy","step":"install_coreos","priority":0,"args":{}}]`
 		}
 	}
 	return in
