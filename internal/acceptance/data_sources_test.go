@@ -150,7 +150,7 @@ func TestDataSourcesSayWhatToDo(t *testing.T) {
 		"empty uuid":                  {"", "ironic_inventory", `uuid = ""`, []string{"is empty"}},
 		"missing node":                {"", "ironic_node", `name = "nobody"`, []string{"nobody", "could not be found"}},
 		"uuid and name":               {"", "ironic_node", "name = \"a\"\nuuid = \"b\"", []string{"exactly one"}},
-		"misspelt state":              {"", "ironic_nodes", `provision_state = "availble"`, []string{"availble", "not valid"}},
+		"unknown state":               {"", "ironic_nodes", `provision_state = "ready"`, []string{"ready", "not valid"}},
 	} {
 		t.Run(situation, func(t *testing.T) {
 			t.Parallel()

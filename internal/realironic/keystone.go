@@ -19,7 +19,7 @@ var keystoneLauncher string
 
 const keystoneConfig = `
 [database]
-connection = sqlite:///%[1]s/keystone.db
+connection = sqlite:///%[1]s/keystone.db?check_same_thread=false
 [token]
 expiration = %[2]d
 [identity]
@@ -89,7 +89,7 @@ func StartKeystone(ctx context.Context, dir, password string, tokenLife time.Dur
 }
 
 func (k *Keystone) launch(ctx context.Context, config, address string, port int) error {
-	log, err := os.Create(config + ".log") //nolint:gosec // The test's own folder.
+	log, err := os.Create(config + ".log")
 	if err != nil {
 		return err
 	}

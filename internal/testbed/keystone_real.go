@@ -1,15 +1,14 @@
 package testbed
 
 import (
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
-
-	"github.com/gophercloud/gophercloud/v2"
-	"github.com/gophercloud/gophercloud/v2/openstack"
-	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/realironic"
 )
@@ -18,7 +17,7 @@ import (
 const realTokenLife = 30 * time.Second
 
 type realKeystone struct {
-	admin     *gophercloud.ServiceClient
+	identity  http.Handler
 	serviceID string
 }
 
@@ -31,22 +30,13 @@ func newRealKeystone(t testing.TB) *Keystone {
 	t.Cleanup(server.Stop)
 	ironic := NewReal(t, server.IronicConf)
 
-	client, err := openstack.AuthenticatedClient(t.Context(), gophercloud.AuthOptions{
-		IdentityEndpoint: server.URL + "/v3/", Username: "admin", Password: KeystonePassword, DomainID: "default", TenantName: "admin", AllowReauth: true,
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	user, err := client.GetAuthResult().(tokens.CreateResult).ExtractUser() //nolint:forcetypeassert // A password login creates a token.
-	if err != nil {
-		t.Fatal(err)
-	}
-	k := &realKeystone{admin: &gophercloud.ServiceClient{ProviderClient: client, Endpoint: server.URL + "/v3/"}}
+	k := &realKeystone{identity: forwardTo(t, server.URL)}
 	k.serviceID = k.create(t, "services", "service", Object{"type": "baremetal", "name": "ironic"}).Text("id")
-	credential := k.create(t, "users/"+user.ID+"/application_credentials", "application_credential", Object{"name": "terraform"})
+	user := ParseObject(k.logIn(t).Body.String()).Text("token", "user", "id")
+	credential := k.create(t, "users/"+user+"/application_credentials", "application_credential", Object{"name": "terraform"})
 	return &Keystone{
 		CredentialID: credential.Text("id"), CredentialSecret: credential.Text("secret"),
-		backend: k, identity: forwardTo(t, server.URL), ironic: forwardTo(t, ironic.upstream),
+		backend: k, identity: k.identity, ironic: forwardTo(t, ironic.upstream),
 	}
 }
 
@@ -59,13 +49,44 @@ func forwardTo(t testing.TB, address string) http.Handler {
 	return httputil.NewSingleHostReverseProxy(target)
 }
 
+func (k *realKeystone) call(t testing.TB, method, path, token string, body io.Reader) *httptest.ResponseRecorder {
+	request := httptest.NewRequestWithContext(t.Context(), method, "http://localhost/v3/"+path, body)
+	request.Header.Set("Content-Type", "application/json")
+	if token != "" {
+		request.Header.Set("X-Auth-Token", token)
+	}
+	answer := httptest.NewRecorder()
+	k.identity.ServeHTTP(answer, request)
+	return answer
+}
+
+func (k *realKeystone) post(t testing.TB, path, token string, body Object) *httptest.ResponseRecorder {
+	t.Helper()
+	answer := k.call(t, http.MethodPost, path, token, strings.NewReader(body.Text()))
+	if answer.Code != http.StatusCreated {
+		t.Fatalf("POST %s to Keystone: status %d, %s", path, answer.Code, answer.Body)
+	}
+	return answer
+}
+
+func (k *realKeystone) logIn(t testing.TB) *httptest.ResponseRecorder {
+	t.Helper()
+	domain := Object{"id": "default"}
+	user := Object{"name": "admin", "domain": domain, "password": KeystonePassword}
+	return k.post(t, "auth/tokens", "", Object{"auth": Object{
+		"identity": Object{"methods": []string{"password"}, "password": Object{"user": user}},
+		"scope":    Object{"project": Object{"name": "admin", "domain": domain}},
+	}})
+}
+
+func (k *realKeystone) issue(t testing.TB) string {
+	t.Helper()
+	return k.logIn(t).Header().Get("X-Subject-Token")
+}
+
 func (k *realKeystone) create(t testing.TB, path, kind string, fields Object) Object {
 	t.Helper()
-	var created Object
-	if _, err := k.admin.Post(t.Context(), k.admin.ServiceURL(path), Object{kind: fields}, &created, nil); err != nil { //nolint:bodyclose // gophercloud closes it.
-		t.Fatalf("creating a Keystone %s: %v", kind, err)
-	}
-	return created.Object(kind)
+	return ParseObject(k.post(t, path, k.issue(t), Object{kind: fields}).Body.String()).Object(kind)
 }
 
 // register relies on Keystone creating a region that is named in the older way.
@@ -74,19 +95,8 @@ func (k *realKeystone) register(t testing.TB, region, kind, url string) {
 	k.create(t, "endpoints", "endpoint", Object{"service_id": k.serviceID, "region": region, "interface": kind, "url": url})
 }
 
-func (k *realKeystone) issue(t testing.TB) string {
-	t.Helper()
-	if err := k.admin.Reauthenticate(t.Context(), ""); err != nil {
-		t.Fatal(err)
-	}
-	return k.admin.Token()
-}
-
 func (k *realKeystone) expire(t testing.TB, token string) {
-	for valid := true; valid; time.Sleep(time.Second) {
-		var err error
-		if valid, err = tokens.Validate(t.Context(), k.admin, token); err != nil {
-			t.Errorf("waiting for a token to expire: %v", err)
-		}
+	for k.call(t, http.MethodGet, "auth/catalog", token, nil).Code == http.StatusOK {
+		time.Sleep(time.Second)
 	}
 }
