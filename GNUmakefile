@@ -69,3 +69,5 @@ need-ironic:
 		echo 'This target needs Ironic. On Debian 12:' >&2; \
 		echo '  apt-get install --no-install-recommends python3-ironic ipmitool qemu-utils genisoimage' >&2; \
 		exit 1; }
+
+include internal/testbed/keystone.mk
