@@ -31,3 +31,13 @@ func (s *Server) refuseGroupDeletion(g *portGroup) error {
 	}
 	return notEmpty(g)
 }
+
+// checkCleaningRemoval fails as the policy check does that reads a value which a removal lacks.
+func (s *Server) checkCleaningRemoval(patch []patchOperation) error {
+	for _, op := range patch {
+		if s.maxVersion == defectiveVersion && op.Path == "/automated_clean" && op.Value == nil {
+			return failure(http.StatusInternalServerError, "'value'")
+		}
+	}
+	return nil
+}

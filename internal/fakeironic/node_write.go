@@ -68,7 +68,7 @@ func (s *Server) patchNode(r *request, n *node) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkPatchable(r, n, patch); err != nil {
+	if err := firstError(s.checkCleaningRemoval(patch), checkPatchable(r, n, patch)); err != nil {
 		return nil, err
 	}
 	changed, err := nodeSchema.patched(n, patch)

@@ -1,6 +1,7 @@
 package ironic
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -32,6 +33,8 @@ func (p *Patch) Remove(path string) {
 func (p *Patch) Field(record Document, field string, wanted any) {
 	switch {
 	case Text(record[field]) == Text(wanted):
+	case Text(wanted) == "" && field == "automated_clean":
+		p.Add("/"+field, json.RawMessage("null")) // Ironic 21.4 answers a removal with a 500.
 	case Text(wanted) == "":
 		p.Remove("/" + field)
 	default:
