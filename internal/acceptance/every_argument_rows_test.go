@@ -153,7 +153,7 @@ var argumentHosts = []argumentHost{
 		{argument: "deployment.user_data", to: `"two"`, with: argumentValues{"deployment.user_data_wo": "", "deployment.user_data_wo_version": ""}},
 		argumentRow{argument: "deployment.user_data_url", to: `"<images>/two.ign"`}.reimaging(),
 		{argument: "deployment.user_data", to: `"the URL wins over this"`},
-		argumentRow{argument: "deployment.deploy_steps", to: `jsonencode([{ interface = "deploy", step = "deploy", priority = 0 }])`}.reimaging(),
+		argumentRow{argument: "deployment.deploy_steps", to: `jsonencode([{ interface = "deploy", step = "install_coreos", priority = 80 }])`}.reimaging(),
 	}},
 
 	{label: "settings", start: argumentValues{"deployment.user_data_url": `"<images>/one.ign"`}, rows: []argumentRow{

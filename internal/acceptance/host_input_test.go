@@ -67,7 +67,7 @@ func TestSettingThatIsTooNewNamesBothVersions(t *testing.T) {
 		"firmware_interface needs API version 1.86": nodeBlock(h.name, fakeHardware, `firmware_interface = "fake"`) + deploymentBlock(h.image),
 		// A replacement must not undeploy the host before it finds that it cannot deploy.
 		"deploy_steps needs API version 1.69": availableNodeBlock(h.name) +
-			deploymentBlock(h.image, `deploy_steps = jsonencode([{ interface = "deploy", step = "deploy", priority = 0 }])`),
+			deploymentBlock(h.image, `deploy_steps = jsonencode([{ interface = "deploy", step = "install_coreos", priority = 80 }])`),
 	} {
 		h.w.Write("main.tf", providerBlock(ironic)+config)
 		mentions(t, applyFails(t, h.w), needs, "1.58")
