@@ -1,2 +1,2 @@
-// Package imagecache looks into, and waits for, the web server that hosts boot their images from.
+// Package imagecache fills, looks into and waits for the web root that hosts boot their images from.
 package imagecache

@@ -1,0 +1,172 @@
+package imagecache
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	// mirrorTries counts requests in a row that bring no byte.
+	mirrorTries         = 5
+	firstMirrorPause    = 250 * time.Millisecond
+	mirrorStallInterval = time.Minute
+)
+
+var (
+	errStartAgain = errors.New("the download was cut, and the file changed or the mirror cannot resume it")
+	errStalled    = fmt.Errorf("the mirror sent nothing for %s", mirrorStallInterval)
+)
+
+// mirrorError is a failure to get bytes. It says nothing against those that came before.
+type mirrorError struct {
+	error
+	lasting bool
+}
+
+func (e mirrorError) Unwrap() error { return e.error }
+
+// download reads a source from where its spool ends, over as many requests as that takes.
+type download struct {
+	ctx    context.Context
+	client *http.Client
+	url    string
+	spool  *spool
+	meter  *fillMeter
+
+	// These belong to the request in flight.
+	body   io.ReadCloser
+	cancel context.CancelCauseFunc
+	stall  *time.Timer
+}
+
+func (d *download) Read(buffer []byte) (int, error) {
+	n, err := d.try(buffer)
+	if passing(err) {
+		pauses := &backoff.ExponentialBackOff{InitialInterval: firstMirrorPause, Multiplier: 2, RandomizationFactor: 0.2, MaxInterval: time.Minute}
+		_, _ = backoff.Retry(d.ctx, func() (struct{}, error) {
+			if n, err = d.try(buffer); passing(err) {
+				return struct{}{}, err
+			}
+			return struct{}{}, nil
+		}, backoff.WithBackOff(pauses), backoff.WithMaxTries(mirrorTries-1), backoff.WithMaxElapsedTime(0))
+	}
+	if err != nil {
+		return 0, err
+	}
+	if err := d.spool.append(buffer[:n]); err != nil {
+		return 0, err
+	}
+	d.meter.downloaded.Store(d.spool.Length)
+	return n, nil
+}
+
+func passing(err error) bool {
+	var failure mirrorError
+	return errors.As(err, &failure) && !failure.lasting
+}
+
+// try returns bytes or an error, never both.
+func (d *download) try(buffer []byte) (int, error) {
+	if d.body == nil {
+		if err := d.connect(); err != nil {
+			d.hangUp()
+			return 0, err
+		}
+	}
+	d.stall.Reset(mirrorStallInterval)
+	n, err := io.ReadAtLeast(d.body, buffer, 1)
+	d.stall.Stop()
+	if err == nil {
+		return n, nil
+	}
+	d.hangUp()
+	if d.spool.Length == d.spool.Total || errors.Is(err, io.EOF) && d.spool.Total < 0 {
+		return 0, io.EOF
+	}
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return 0, mirrorError{error: fmt.Errorf("the download was cut after %d bytes: %w", d.spool.Length, err)}
+}
+
+func (d *download) connect() error {
+	resuming := d.spool.Length > 0
+	if resuming && !d.spool.resumable() {
+		return errStartAgain
+	}
+	ctx, cancel := context.WithCancelCause(d.ctx)
+	d.cancel, d.stall = cancel, time.AfterFunc(mirrorStallInterval, func() { cancel(errStalled) })
+
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, d.url, nil)
+	if err != nil {
+		return withoutURL(err)
+	}
+	// Digests and ranges are those of the stored file.
+	req.Header.Set("Accept-Encoding", "identity")
+	if resuming {
+		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", d.spool.Length))
+		req.Header.Set("If-Range", d.spool.Validator)
+	}
+	response, err := d.client.Do(req) //nolint:bodyclose // hangUp closes it.
+	if err != nil {
+		var untrusted *tls.CertificateVerificationError
+		return mirrorError{withProxyAdvice(withoutURL(err), d.client, req), errors.As(err, &untrusted)}
+	}
+	d.body = response.Body
+
+	switch status := response.StatusCode; {
+	case status == http.StatusOK && !resuming:
+		d.spool.Validator, d.spool.Total = rangeValidator(response), response.ContentLength
+	case status == http.StatusPartialContent && resuming:
+		total, continues := d.continuedBy(response)
+		if !continues {
+			return errStartAgain
+		}
+		d.spool.Total = total
+	case resuming && (status == http.StatusOK || status == http.StatusRequestedRangeNotSatisfiable):
+		return errStartAgain
+	default:
+		busy := status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
+		return mirrorError{fmt.Errorf("the mirror answers %d %s", status, http.StatusText(status)), !busy}
+	}
+	d.meter.total.Store(d.spool.Total)
+	return nil
+}
+
+// continuedBy checks a range itself, since some mirrors honour Range and ignore If-Range.
+func (d *download) continuedBy(response *http.Response) (total int64, continues bool) {
+	span, size, _ := strings.Cut(response.Header.Get("Content-Range"), "/")
+	total, err := strconv.ParseInt(size, 10, 64)
+	return total, err == nil && total > d.spool.Length &&
+		strings.HasPrefix(span, fmt.Sprintf("bytes %d-", d.spool.Length)) &&
+		(d.spool.Total < 0 || d.spool.Total == total) &&
+		(rangeValidator(response) == "" || rangeValidator(response) == d.spool.Validator)
+}
+
+// rangeValidator returns what If-Range can carry, which a weak ETag is not.
+func rangeValidator(response *http.Response) string {
+	if tag := response.Header.Get("ETag"); strings.HasPrefix(tag, `"`) {
+		return tag
+	}
+	return response.Header.Get("Last-Modified")
+}
+
+func (d *download) hangUp() {
+	if d.body != nil {
+		_ = d.body.Close()
+	}
+	if d.cancel != nil {
+		d.stall.Stop()
+		d.cancel(nil)
+	}
+	d.body, d.cancel = nil, nil
+}

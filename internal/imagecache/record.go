@@ -1,0 +1,75 @@
+package imagecache
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+)
+
+// record is what the cache knows of a published file. It holds no secret.
+type record struct {
+	Entry
+	Modified time.Time `json:"modified"`
+	// Sources are the identities of the sources that give this image.
+	Sources []string `json:"sources"`
+	// Downloads are the SHA-256 digests of the downloads that unpack to it.
+	Downloads []string              `json:"downloads"`
+	Users     map[string]recordUser `json:"users"`
+	// Adopted says that someone else put the same image there first, so it outlives its users.
+	Adopted bool `json:"adopted,omitempty"`
+}
+
+type recordUser struct {
+	Pinned bool `json:"pinned"`
+}
+
+func (r *record) add(want wanted) {
+	r.Sources = withMember(r.Sources, want.source.Identity())
+	r.Users[want.user] = recordUser{Pinned: want.pinned()}
+}
+
+func (r *record) comesFrom(want wanted) bool {
+	return slices.Contains(r.Sources, want.source.Identity())
+}
+
+func withMember(set []string, member string) []string {
+	if slices.Contains(set, member) {
+		return set
+	}
+	return append(set, member)
+}
+
+// readRecord returns nil if there is none.
+func (s slot) readRecord() (*record, error) {
+	if _, err := s.readFormat(); err != nil {
+		return nil, err
+	}
+	content, err := os.ReadFile(s.own(recordSuffix))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var held record
+	if json.Unmarshal(content, &held) != nil || held.Path != s.path || len(held.Sources) == 0 || held.Users == nil {
+		return nil, fmt.Errorf("the record of %s is damaged: remove %s and fill the cache again", s.path, s.own(recordSuffix))
+	}
+	return &held, nil
+}
+
+func (s slot) writeRecord(held *record) error {
+	content, err := json.MarshalIndent(held, "", "  ")
+	if err != nil {
+		return err
+	}
+	staged := s.own(recordSuffix + unfinishedSuffix)
+	if err := writeSynced(staged, content); err != nil {
+		return err
+	}
+	return renameSynced(staged, s.own(recordSuffix))
+}
