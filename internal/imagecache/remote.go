@@ -1,0 +1,157 @@
+package imagecache
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+)
+
+// Remote is the Store behind a Server on another host.
+type Remote struct {
+	// URL is http://IP:PORT.
+	URL   string
+	Token string
+	// HTTP defaults to http.DefaultClient.
+	HTTP *http.Client
+}
+
+var (
+	errRemoteSilent  = fmt.Errorf("the server has been silent for %s", probeTimeout)
+	errRemoteStopped = errors.New("the server stopped before it finished")
+)
+
+// Fill has the server fetch the image. Until ctx ends, it waits for a server that is not up yet
+// or that restarts. The server carries on with a fill that Fill no longer waits for.
+func (r Remote) Fill(ctx context.Context, request Request, report func(Progress)) (Entry, error) {
+	return poll(ctx, func() (Entry, error) { return r.call(ctx, fillRoute, request, report) })
+}
+
+// Look is Store.Look. A server that cannot be reached is a *NotServedError.
+func (r Remote) Look(ctx context.Context, request Request) (Entry, error) {
+	return r.call(ctx, lookRoute, request, nil)
+}
+
+// Release is Store.Release. A server that cannot be reached is a *NotServedError.
+func (r Remote) Release(ctx context.Context, request Request) error {
+	_, err := r.call(ctx, releaseRoute, request, nil)
+	return err
+}
+
+func (r Remote) call(parent context.Context, route string, request Request, report func(Progress)) (Entry, error) {
+	ctx, cancel := context.WithCancelCause(parent)
+	defer cancel(nil)
+	silence := time.AfterFunc(probeTimeout, func() { cancel(errRemoteSilent) })
+	defer silence.Stop()
+
+	response, err := r.post(ctx, route, request)
+	if err != nil {
+		return Entry{}, err
+	}
+	defer response.Body.Close()
+
+	var reported Progress
+	lines := bufio.NewReaderSize(response.Body, maxAPIMessageBytes)
+	for {
+		line, err := lines.ReadSlice('\n')
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+			return Entry{}, r.failure(fmt.Errorf("a line of the answer is over the limit of %d bytes", maxAPIMessageBytes))
+		case err != nil && parent.Err() != nil:
+			return Entry{}, r.failure(fmt.Errorf("stopped waiting while the server was at work: %w", parent.Err()))
+		case errors.Is(err, io.EOF):
+			return Entry{}, r.unreachable(errRemoteStopped)
+		case err != nil:
+			return Entry{}, r.unreachable(err)
+		}
+		silence.Reset(probeTimeout)
+
+		var event apiEvent
+		if err := json.Unmarshal(line, &event); err != nil {
+			return Entry{}, r.failure(fmt.Errorf("the answer is malformed: %w", err))
+		}
+		if report != nil && event.Progress != nil && *event.Progress != reported {
+			reported = *event.Progress
+			report(reported)
+		}
+		switch event.State {
+		case apiWorking:
+		case apiDone:
+			return event.Entry, nil
+		case apiNotCached:
+			return Entry{}, r.failure(remoteNotCached(event.Error))
+		case apiFailed:
+			return Entry{}, r.failure(errors.New(event.Error))
+		default:
+			return Entry{}, r.failure(fmt.Errorf("the answer has the unknown state %q", event.State))
+		}
+	}
+}
+
+// post returns the response only if it comes from the fill API. The caller closes its body.
+func (r Remote) post(ctx context.Context, route string, request Request) (*http.Response, error) {
+	token := trimToken(r.Token)
+	if !httpguts.ValidHeaderFieldValue(token) {
+		return nil, r.failure(errors.New("the token holds a line break or another control character"))
+	}
+	body, err := json.Marshal(request)
+	if err != nil {
+		return nil, r.failure(err)
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(r.URL, "/")+route, bytes.NewReader(body))
+	if err != nil {
+		return nil, r.failure(withoutURL(err))
+	}
+	req.Header.Set("Authorization", "Bearer "+token)
+	req.Header.Set("Content-Type", "application/json")
+
+	client := *cmp.Or(r.HTTP, http.DefaultClient)
+	// A redirect would pass on the secrets in the source URL.
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	// A fill takes as long as it takes: silence is what ends a call.
+	client.Timeout = 0
+	response, err := client.Do(req)
+	var untrusted *tls.CertificateVerificationError
+	switch {
+	case errors.As(err, &untrusted):
+		return nil, r.failure(untrusted)
+	case err != nil:
+		return nil, r.unreachable(withProxyAdvice(withoutURL(err), &client, req))
+	case response.StatusCode >= http.StatusInternalServerError:
+		err = r.unreachable(withProxyAdvice(fmt.Errorf("the server answers %s", response.Status), &client, req))
+	case response.Header.Get("Content-Type") != apiContentType:
+		err = r.failure(withProxyAdvice(fmt.Errorf(
+			`the answer (%s) is not from the fill API: "cache serve" must listen there, with TLS only if the URL is https`,
+			response.Status), &client, req))
+	default:
+		return response, nil
+	}
+	_ = response.Body.Close()
+	return nil, err
+}
+
+func (r Remote) failure(err error) error {
+	return fmt.Errorf("the image cache at %s: %w", bootimage.Redact(r.URL), err)
+}
+
+func (r Remote) unreachable(err error) error {
+	return &NotServedError{URL: bootimage.Redact(r.URL), Unreachable: true, Err: err}
+}
+
+// remoteNotCached is ErrNotCached with the server's reason.
+type remoteNotCached string
+
+func (e remoteNotCached) Error() string { return string(e) }
+func (remoteNotCached) Unwrap() error   { return ErrNotCached }

@@ -1,0 +1,144 @@
+package imagecache
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+)
+
+func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", apiContentType)
+	switch {
+	case s.token == "":
+		refuseAPICall(w, http.StatusForbidden, `the fill API is off: start "cache serve" with IRONIC_CACHE_TOKEN set`)
+		return
+	case !s.authorizes(r):
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		refuseAPICall(w, http.StatusUnauthorized,
+			`the token is wrong or missing: cache_token must equal the IRONIC_CACHE_TOKEN of "cache serve"`)
+		return
+	case r.Method != http.MethodPost:
+		w.Header().Set("Allow", http.MethodPost)
+		refuseAPICall(w, http.StatusMethodNotAllowed, "use POST")
+		return
+	}
+
+	start, known := map[string]func(context.Context, Request) *apiJob{
+		fillRoute: s.startFill, lookRoute: s.startLook, releaseRoute: s.startRelease,
+	}[r.URL.Path]
+	if !known {
+		refuseAPICall(w, http.StatusNotFound, "the fill API has no such route")
+		return
+	}
+	request, err := readAPIRequest(w, r)
+	var tooLarge *http.MaxBytesError
+	switch {
+	case errors.As(err, &tooLarge):
+		refuseAPICall(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over the limit of %d bytes", tooLarge.Limit))
+	case err != nil:
+		refuseAPICall(w, http.StatusBadRequest, "the request is malformed: "+err.Error())
+	default:
+		s.followJob(w, r, start(r.Context(), request))
+	}
+}
+
+// authorizes compares digests, so that the time taken does not give away the token's length either.
+func (s *Server) authorizes(r *http.Request) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	got, want := sha256.Sum256([]byte(trimToken(token))), sha256.Sum256([]byte(s.token))
+	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+}
+
+func readAPIRequest(w http.ResponseWriter, r *http.Request) (Request, error) {
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxAPIMessageBytes))
+	// A misspelled digest must not pass for an absent one.
+	decoder.DisallowUnknownFields()
+	var request Request
+	err := decoder.Decode(&request)
+	return request, err
+}
+
+func refuseAPICall(w http.ResponseWriter, status int, message string) {
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(apiEvent{State: apiFailed, Error: message})
+}
+
+// startFill ignores the request's context, since a fill outlives it.
+func (s *Server) startFill(_ context.Context, request Request) *apiJob {
+	return s.fills.join(request, func(ctx context.Context, report func(Progress)) (Entry, error) {
+		source, err := bootimage.ParseSource(request.SourceURL)
+		if err != nil {
+			return Entry{}, err
+		}
+		log := s.Log.With("source", source.String())
+		log.InfoContext(ctx, "fill started")
+		entry, err := s.store.Fill(ctx, request, report)
+		switch {
+		case err == nil:
+			log.InfoContext(ctx, "fill done", "path", entry.Path, "bytes", entry.Size)
+		case ctx.Err() != nil:
+			log.InfoContext(ctx, "fill stopped")
+		default:
+			log.ErrorContext(ctx, "fill failed", "error", err)
+		}
+		return entry, err
+	})
+}
+
+func (s *Server) startLook(ctx context.Context, request Request) *apiJob {
+	return startAPIJob(ctx, func(ctx context.Context, _ func(Progress)) (Entry, error) {
+		return s.store.Look(ctx, request)
+	})
+}
+
+func (s *Server) startRelease(ctx context.Context, request Request) *apiJob {
+	return startAPIJob(ctx, func(ctx context.Context, _ func(Progress)) (Entry, error) {
+		s.fills.abandon(request)
+		return Entry{}, s.store.Release(ctx, request)
+	})
+}
+
+// followJob streams a job's progress and outcome. A server that stops sends no outcome, so
+// that the client asks the next one.
+func (s *Server) followJob(w http.ResponseWriter, r *http.Request, job *apiJob) {
+	if job == nil {
+		refuseAPICall(w, http.StatusServiceUnavailable, "the server is stopping")
+		return
+	}
+	send := func(event apiEvent) {
+		event.Progress = job.progress.Load()
+		// A failed write ends the request's context.
+		_ = json.NewEncoder(w).Encode(event)
+		_ = http.NewResponseController(w).Flush()
+	}
+	heartbeat := time.NewTicker(apiHeartbeat)
+	defer heartbeat.Stop()
+	for {
+		send(apiEvent{State: apiWorking})
+		select {
+		case <-heartbeat.C:
+		case <-r.Context().Done():
+			return
+		case <-s.fills.ctx.Done():
+			return
+		case <-job.done:
+			switch {
+			case job.err == nil:
+				send(apiEvent{State: apiDone, Entry: job.entry})
+			case errors.Is(job.err, ErrNotCached):
+				send(apiEvent{State: apiNotCached, Error: job.err.Error()})
+			case s.fills.ctx.Err() == nil:
+				send(apiEvent{State: apiFailed, Error: job.err.Error()})
+			}
+			return
+		}
+	}
+}

@@ -1,0 +1,43 @@
+package imagecache
+
+import (
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Each route of the fill API takes a POST of a Request, and answers with a stream of apiEvent.
+const (
+	apiPrefix    = "/api/v1/"
+	fillRoute    = apiPrefix + "fill"
+	lookRoute    = apiPrefix + "look"
+	releaseRoute = apiPrefix + "release"
+
+	apiContentType = "application/x-ndjson"
+	// apiHeartbeat lets a client tell a slow operation from a host that is gone.
+	apiHeartbeat = 500 * time.Millisecond
+	// maxAPIMessageBytes has room for the longest source URL with every byte escaped.
+	maxAPIMessageBytes = 128 << 10
+)
+
+type apiState string
+
+const (
+	apiWorking   apiState = "working"
+	apiDone      apiState = "done"
+	apiNotCached apiState = "not_cached"
+	apiFailed    apiState = "failed"
+)
+
+// apiEvent is one line of an answer. Any state but apiWorking ends the answer.
+type apiEvent struct {
+	State    apiState  `json:"state"`
+	Progress *Progress `json:"progress,omitempty"`
+	Entry    Entry     `json:"entry,omitzero"`
+	Error    string    `json:"error,omitempty"`
+}
+
+// trimToken drops the space and byte order mark that come with a token read from a file.
+func trimToken(token string) string {
+	return strings.TrimFunc(token, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
+}
