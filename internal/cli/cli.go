@@ -23,7 +23,7 @@ func Run(ctx context.Context, args []string, version string, stdout, stderr io.W
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(newVersionCommand(version), newFakeIronicCommand()) //nolint:contextcheck // Commands get ctx from cobra.
+	root.AddCommand(newVersionCommand(version), newCacheCommand(), newFakeIronicCommand()) //nolint:contextcheck // Commands get ctx from cobra.
 	// Given nil, cobra would read os.Args.
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+)
+
+func newCacheCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "cache",
+		Short: "Fill and serve the image cache of a bootstrap host",
+		// Without these, cobra answers a misspelled subcommand with help and success.
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newCacheFetchCommand(), newCacheServeCommand())
+	return cmd
+}
+
+// storeFlags are what both cache commands know of the store.
+type storeFlags struct {
+	dir          string
+	maxImageSize byteSize
+}
+
+func (f *storeFlags) register(cmd *cobra.Command) {
+	f.maxImageSize = byteSize(imagecache.DefaultMaxImageBytes)
+	cmd.Flags().StringVar(&f.dir, "dir", "", "the cache's web root, a `directory` (required)")
+	cmd.Flags().Var(&f.maxImageSize, "max-image-size", "refuse an image that unpacks to more than this")
+}
+
+func (f *storeFlags) store() (imagecache.Store, error) {
+	if f.dir == "" {
+		return imagecache.Store{}, errors.New("--dir is required: name the cache's web root")
+	}
+	return imagecache.Store{Dir: f.dir, HTTP: http.DefaultClient, MaxImageBytes: int64(f.maxImageSize)}, nil
+}
+
+// byteSize is a flag's value such as 1.5GiB. Every unit is a power of 1024.
+type byteSize int64
+
+const byteSizePrefixes = "KMGT"
+
+var byteSizeForm = regexp.MustCompile(`^(\d+(?:\.\d+)?) *(?:([` + byteSizePrefixes + `])I?)?B?$`)
+
+func (s *byteSize) Type() string { return "size" }
+
+func (s *byteSize) Set(text string) error {
+	parts := byteSizeForm.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(text)))
+	if parts == nil {
+		return errors.New("write a number of bytes, or a size such as 500MiB or 20GiB")
+	}
+	size, err := strconv.ParseFloat(parts[1], 64)
+	if parts[2] != "" {
+		size *= math.Pow(1024, float64(1+strings.Index(byteSizePrefixes, parts[2])))
+	}
+	if err != nil || size < 1 || size >= math.MaxInt64 {
+		return errors.New("the size must be at least 1 byte and under 8 EiB")
+	}
+	*s = byteSize(size)
+	return nil
+}
+
+func (s byteSize) String() string {
+	size, unit := float64(s), "B"
+	for _, prefix := range byteSizePrefixes {
+		if size >= 1024 {
+			size, unit = size/1024, string(prefix)+"iB"
+		}
+	}
+	return fmt.Sprintf("%.4g %s", size, unit)
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+)
+
+const cacheFetchAbout = `Download an image, unpack it (gzip, xz or zstd), check its digests, and publish it
+with its checksum files at the names that the provider computes. A cut download
+resumes, and an image that is already there is not fetched again.
+
+Progress goes to standard error. Standard output gets each file's SHA-256 digest
+and path, as "sha256sum --check" reads them.`
+
+const cacheFetchExamples = `  terraform-provider-ironic cache fetch --dir /var/lib/ironic-cache https://mirror.example.com/os.qcow2.gz
+  terraform-provider-ironic cache fetch --dir /var/lib/ironic-cache \
+    --kernel https://mirror.example.com/ipa.kernel --ramdisk https://mirror.example.com/ipa.initramfs`
+
+type cacheFetchFlags struct {
+	storeFlags
+	image           imagecache.Request
+	kernel, ramdisk string
+}
+
+func newCacheFetchCommand() *cobra.Command {
+	f := cacheFetchFlags{image: imagecache.Request{User: "cli"}}
+	cmd := &cobra.Command{
+		Use:     "fetch --dir DIR [URL]",
+		Short:   "Put an image, or the agent's kernel and ramdisk, in the cache",
+		Long:    cacheFetchAbout,
+		Example: cacheFetchExamples,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				f.image.SourceURL = args[0]
+			}
+			return f.fetch(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+	f.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.image.SHA256, "sha256", "", "the `digest` of the image as downloaded")
+	flags.StringVar(&f.image.UncompressedSHA256, "uncompressed-sha256", "", "the `digest` of the unpacked image")
+	flags.StringVar((*string)(&f.image.Layout), "layout", "cached", "the image's `layout`: cached or compressed")
+	flags.StringVar(&f.kernel, "kernel", "", "the `URL` of the agent's kernel; add ?sha256=DIGEST to check it")
+	flags.StringVar(&f.ramdisk, "ramdisk", "", "the `URL` of the agent's ramdisk; add ?sha256=DIGEST to check it")
+	return cmd
+}
+
+func (f *cacheFetchFlags) fetch(ctx context.Context, stdout, stderr io.Writer) error {
+	store, err := f.store()
+	switch {
+	case err != nil:
+		return err
+	case f.image.SourceURL+f.kernel+f.ramdisk == "":
+		return errors.New("nothing to fetch: give an image's URL, --kernel or --ramdisk")
+	case f.image.SourceURL == "" && f.image.SHA256+f.image.UncompressedSHA256 != "":
+		return errors.New("--sha256 and --uncompressed-sha256 need an image's URL: for the kernel or ramdisk, add ?sha256=DIGEST to its URL")
+	}
+
+	fillImage := func(ctx context.Context, _ string, report func(imagecache.Progress)) (imagecache.Entry, error) {
+		return store.Fill(ctx, f.image, report)
+	}
+	// The image comes last, since the provider starts to boot hosts once it is there.
+	for _, file := range []struct {
+		label, url string
+		fetch      func(context.Context, string, func(imagecache.Progress)) (imagecache.Entry, error)
+	}{
+		{"kernel", f.kernel, store.PlaceKernel},
+		{"ramdisk", f.ramdisk, store.PlaceRamdisk},
+		{"image", f.image.SourceURL, fillImage},
+	} {
+		if file.url == "" {
+			continue
+		}
+		display := newProgressDisplay(stderr, file.label)
+		entry, err := file.fetch(ctx, file.url, display.report)
+		display.end()
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.label, err)
+		}
+		if _, err := fmt.Fprintf(stdout, "%s  %s\n", entry.SHA256, filepath.Join(store.Dir, entry.Path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
