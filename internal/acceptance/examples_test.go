@@ -46,6 +46,9 @@ func TestEveryExampleIsValid(t *testing.T) {
 			if strings.Contains(config, "_wo ") {
 				w.RequireVersion("1.11.0", "write-only arguments")
 			}
+			if strings.Contains(config, "identity = ") {
+				w.RequireVersion("1.12.0", "resource identities")
+			}
 			if strings.Contains(config, installerSource) {
 				w.Run("init", "-plugin-dir="+w.PluginDir(installerSource))
 			}

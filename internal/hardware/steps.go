@@ -36,6 +36,8 @@ func deployStep(step Step) (Step, error) {
 		return Step{}, fieldErrorf("step", "the step's name is required")
 	case step.Priority == nil || *step.Priority < 0:
 		return Step{}, fieldErrorf("priority", "a number of 0 or more is required; the highest runs first, and 0 disables the step")
+	case step.Interface == "deploy" && step.Step == "deploy" && *step.Priority > 0:
+		return Step{}, fieldErrorf("priority", "Ironic lets its core step deploy.deploy only be disabled, with priority 0")
 	}
 	if step.Args == nil {
 		step.Args = map[string]any{}

@@ -64,3 +64,12 @@ func FuzzParseSteps(f *testing.F) {
 		}
 	})
 }
+
+func TestTheCoreDeployStepCanOnlyBeDisabled(t *testing.T) {
+	for priority, valid := range map[string]bool{"0": true, "100": false} {
+		_, err := ParseDeploySteps(`[{"interface": "deploy", "step": "deploy", "priority": ` + priority + `}]`)
+		if (err == nil) != valid {
+			t.Errorf("priority %s: got %v", priority, err)
+		}
+	}
+}

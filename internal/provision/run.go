@@ -101,10 +101,7 @@ func (j *journey) reachWith(ctx context.Context, goal Goal, final ironic.Transit
 				err = j.reread(ctx)
 			}
 		case Wait:
-			if last == "" && Running(j.status) != ironic.VerbClean {
-				// Another's manual cleaning has other steps than ours.
-				last = Running(j.status)
-			}
+			last = Observed(j.status, goal, last)
 			err = j.poll(ctx, watch)
 		}
 		if err != nil {

@@ -209,6 +209,18 @@ func refuse(format string, args ...any) Step {
 	return Step{Action: Refuse, Reason: fmt.Sprintf(format, args...)}
 }
 
+// Observed returns the last verb for Next, after a wait in the node's state.
+func Observed(node ironic.Status, goal Goal, last ironic.Verb) ironic.Verb {
+	switch running := Running(node); {
+	case goal == Undeploy && !node.State.Deployed():
+		return ironic.VerbUndeploy // Whatever is deployed from now on is someone else's.
+	case last == "" && running != ironic.VerbClean: // Another's cleaning has other steps than ours.
+		return running
+	default:
+		return last
+	}
+}
+
 // Running returns the verb whose work is going on, or "" if the node rests.
 func Running(node ironic.Status) ironic.Verb {
 	switch node.State {

@@ -121,3 +121,12 @@ func TestOnlyLeftoverMaintenanceIsEnded(t *testing.T) {
 		}
 	}
 }
+
+func TestAHostDeployedAfterItsCleaningIsNotUndeployed(t *testing.T) {
+	for _, target := range []ironic.State{ironic.Available, ironic.Manageable} {
+		last := Observed(ironic.Status{State: ironic.CleanWait, Target: target}, Undeploy, "")
+		if got := Next(ironic.Status{State: ironic.Active}, Undeploy, last); got.Action != Refuse {
+			t.Errorf("after cleaning towards %q: got %+v", target, got)
+		}
+	}
+}
