@@ -124,6 +124,8 @@ func (d *download) connect() error {
 	d.body = response.Body
 
 	switch status := response.StatusCode; {
+	case status == http.StatusOK && isWebPage(response):
+		return mirrorError{errWebPage, true}
 	case status == http.StatusOK && !resuming:
 		d.spool.Validator, d.spool.Total = rangeValidator(response), response.ContentLength
 	case status == http.StatusPartialContent && resuming:

@@ -48,7 +48,7 @@ func request(ctx context.Context, client *http.Client, method, address string) (
 	case response.StatusCode != http.StatusOK:
 		notServed.Unreachable = response.StatusCode != http.StatusNotFound && response.StatusCode != http.StatusGone
 		err = fmt.Errorf("the server answers %s", response.Status)
-	case strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/html"):
+	case isWebPage(response):
 		// Ironic takes this type for a directory.
 		err = errWebPage
 	case response.ContentLength == 0:
@@ -59,6 +59,10 @@ func request(ctx context.Context, client *http.Client, method, address string) (
 	_ = response.Body.Close()
 	notServed.Err = withProxyAdvice(err, client, req)
 	return nil, notServed
+}
+
+func isWebPage(response *http.Response) bool {
+	return strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/html")
 }
 
 // withoutURL drops the URL that net/http quotes, query and all.

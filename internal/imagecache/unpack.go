@@ -12,7 +12,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
@@ -65,7 +65,7 @@ func decompressor(packed *bufio.Reader, compression bootimage.Compression) (io.R
 	case bootimage.Gzip:
 		return gzip.NewReader(packed)
 	case bootimage.XZ:
-		image, err := xz.NewReader(packed)
+		image, err := xz.NewReader(packed, maxWindowBytes)
 		return io.NopCloser(image), err
 	default:
 		image, err := zstd.NewReader(packed, zstd.WithDecoderMaxWindow(maxWindowBytes))
