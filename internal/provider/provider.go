@@ -51,5 +51,6 @@ func (ironicProvider) Functions(context.Context) []func() function.Function {
 	return []func() function.Function{
 		newImageURLsFunction,
 		newParseBMCAddressFunction,
+		newStreamImageFunction,
 	}
 }

@@ -1,0 +1,45 @@
+package bootimage
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+)
+
+// buildArchitectureInName finds the architecture in rhcos-47.83-openstack.x86_64.qcow2.gz.
+var buildArchitectureInName = regexp.MustCompile(`\.(x86_64|aarch64|ppc64le|s390x)\.`)
+
+// buildMetadata describes one build for one architecture, as in OpenShift 4.7 and earlier.
+type buildMetadata struct {
+	BaseURI string `json:"baseURI"`
+	Images  map[string]struct {
+		StreamImage
+		Path string `json:"path"`
+	} `json:"images"`
+}
+
+func (m buildMetadata) find(architecture, platform string) (StreamImage, error) {
+	image, err := streamEntry(m.Images, "platform", platform)
+	if err != nil {
+		return StreamImage{}, err
+	}
+	// Only the file's name says which architecture this is, and the oldest names do not.
+	if named := buildArchitectureInName.FindStringSubmatch(image.Path); named != nil && named[1] != architecture {
+		return StreamImage{}, fmt.Errorf("the metadata has no architecture %.80q; it has: %s", architecture, named[1])
+	}
+	file, err := url.Parse(trim(image.Path))
+	if err != nil || file.Path == "" {
+		return StreamImage{}, fmt.Errorf(`the metadata's %.80s image has no valid "path"`, platform)
+	}
+	if !file.IsAbs() {
+		base, err := parseSourceURL(trim(m.BaseURI))
+		if err != nil {
+			return StreamImage{}, errors.New(`the metadata needs a "baseURI": the http or https URL of the folder that holds its images`)
+		}
+		// It names a folder, with or without the slash.
+		file = base.JoinPath("/").ResolveReference(file)
+	}
+	image.URL = file.String()
+	return image.StreamImage, nil
+}
