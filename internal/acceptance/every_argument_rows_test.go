@@ -8,7 +8,7 @@ const (
 var argumentImagePaths = []string{
 	"/one.qcow2", "/two.qcow2", imagePath,
 	"/images/rhcos-49.84-openstack.x86_64.qcow2/rhcos-49.84-compressed.x86_64.qcow2",
-	"/images/next.qcow2/next.qcow2",
+	"/images/next.qcow2/next.qcow2", "/images/one.qcow2/cached-one.qcow2",
 }
 
 // argumentDefaults is what every host starts from. newArgumentRun fills in the <placeholders>.
@@ -194,6 +194,15 @@ var argumentHosts = []argumentHost{
 			plans: map[string]string{"image_cache": "update", "deployment": "replace"},
 		}.reimaging(),
 		{argument: "deployment.on_destroy", to: `"forget"`},
+	}},
+
+	{label: "directory", start: argumentValues{
+		"image_cache.source_url": `"<mirror>/one.qcow2"`, "image_cache.fill": `"directory"`, "image_cache.directory": `"first"`,
+		"deployment.instance_info": "ironic_image_cache.<label>.instance_info",
+	}, rows: []argumentRow{
+		{argument: "image_cache.directory", to: `"second"`},
+		{argument: "image_cache.max_size_bytes", to: "1000"},
+		{argument: "image_cache.sha256", to: `"` + argumentImageSHA256 + `"`},
 	}},
 
 	{label: "port", start: argumentValues{

@@ -1,13 +1,12 @@
 package provider
 
 import (
-	"cmp"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -21,6 +20,8 @@ type imageCacheModel struct {
 	SHA256             types.String   `tfsdk:"sha256"`
 	UncompressedSHA256 types.String   `tfsdk:"uncompressed_sha256"`
 	Fill               types.String   `tfsdk:"fill"`
+	Directory          types.String   `tfsdk:"directory"`
+	MaxSizeBytes       types.Int64    `tfsdk:"max_size_bytes"`
 	Layout             types.String   `tfsdk:"layout"`
 	BootstrapIP        types.String   `tfsdk:"bootstrap_provisioning_ip"`
 	BootstrapPort      types.Int64    `tfsdk:"bootstrap_http_port"`
@@ -29,6 +30,7 @@ type imageCacheModel struct {
 	ChecksumAlgorithm  types.String   `tfsdk:"checksum_algorithm"`
 	Timeouts           timeouts.Value `tfsdk:"timeouts"`
 
+	ID                 types.String `tfsdk:"id"`
 	ImageURL           types.String `tfsdk:"image_url"`
 	ChecksumURL        types.String `tfsdk:"checksum_url"`
 	ClusterImageURL    types.String `tfsdk:"cluster_image_url"`
@@ -45,110 +47,42 @@ func cacheArgument[T any](diags *diag.Diagnostics, name string, value types.Stri
 	return parsed
 }
 
-// plan computes all that follows from the configuration, which m must hold in
-// ChecksumAlgorithm too. prior is nil at create.
-func (m *imageCacheModel) plan(provider *services, prior *imageCacheModel) (diags diag.Diagnostics) {
-	algorithm := m.planAlgorithm(&diags, prior)
-	bootstrap := m.bootstrapHost(&diags, provider)
-	cluster := m.clusterHost(&diags)
-	layout := cacheArgument(&diags, "layout", m.Layout, bootimage.ParseLayout)
-	var source bootimage.Source
-	if !m.SourceURL.IsUnknown() {
-		source = cacheArgument(&diags, "source_url", m.SourceURL, m.parseSource)
-	}
+const (
+	cacheFillExternal  = "external"
+	cacheFillDirectory = "directory"
+	cacheFillServer    = "server"
+)
 
-	urls := func(host *bootimage.Host) (image, checksum types.String) {
-		if host == nil || m.SourceURL.IsUnknown() || m.Layout.IsUnknown() {
-			return types.StringUnknown(), types.StringUnknown()
-		}
-		image = types.StringValue(host.ImageURL(source, layout))
-		if algorithm == "" {
-			return image, types.StringUnknown()
-		}
-		return image, types.StringValue(host.ChecksumURL(source, layout, algorithm))
-	}
-	m.ImageURL, m.ChecksumURL = urls(bootstrap)
-	m.ClusterImageURL, m.ClusterChecksumURL = types.StringNull(), types.StringNull()
-	if m.ClusterIP.IsUnknown() || text(m.ClusterIP) != "" {
-		m.ClusterImageURL, m.ClusterChecksumURL = urls(cluster)
-	}
-	m.InstanceInfo = types.MapValueMust(types.StringType, map[string]attr.Value{
-		"image_source": m.ImageURL, "image_checksum": m.ChecksumURL,
-	})
+var parseCacheFill = oneOf(cacheFillExternal, cacheFillDirectory, cacheFillServer)
 
-	m.Checksum, m.SizeBytes = types.StringUnknown(), types.Int64Unknown()
-	if prior != nil && m.isFilledBy(prior) {
-		m.Checksum, m.SizeBytes = prior.Checksum, prior.SizeBytes
+// fill returns "" while the fill is unknown.
+func (m *imageCacheModel) fill() string {
+	if m.Fill.IsUnknown() {
+		return ""
 	}
-	return diags
+	return keyword(m.Fill, parseCacheFill)
 }
 
-// isFilledBy says that the cache already holds what m asks for, so that an
-// update needs no bootstrap host: it may be long gone.
-func (m *imageCacheModel) isFilledBy(prior *imageCacheModel) bool {
-	wanted := m.wantedSHA256()
-	return !prior.Checksum.IsNull() && m.ChecksumURL.Equal(prior.ChecksumURL) &&
-		!m.UncompressedSHA256.IsUnknown() && (wanted == "" || wanted == prior.wantedSHA256())
+func parseCacheDirectory(directory string) (string, error) {
+	if directory == "~" || strings.HasPrefix(directory, "~/") {
+		return "", errors.New("only a shell expands ~: use pathexpand() or an absolute path")
+	}
+	return filepath.Clean(directory), nil
 }
 
-// planAlgorithm returns "" while the algorithm is unknown. The default is fixed
-// at create, since a change would move the checksum's URL under deployed hosts.
-func (m *imageCacheModel) planAlgorithm(diags *diag.Diagnostics, prior *imageCacheModel) bootimage.Algorithm {
-	var algorithm bootimage.Algorithm
-	switch {
-	case m.ChecksumAlgorithm.IsUnknown():
-	case text(m.ChecksumAlgorithm) != "":
-		algorithm = cacheArgument(diags, "checksum_algorithm", m.ChecksumAlgorithm, bootimage.ParseAlgorithm)
-	case prior != nil:
-		algorithm = prior.image().Algorithm
-	case !m.Fill.IsUnknown():
-		algorithm = cacheArgument(diags, "fill", m.Fill, parseCacheFill).defaultAlgorithm
-	}
-
-	if m.ChecksumAlgorithm.IsNull() {
-		m.ChecksumAlgorithm = types.StringUnknown()
-		if algorithm != "" {
-			m.ChecksumAlgorithm = types.StringValue(string(algorithm))
-		}
-	}
-	return algorithm
+// source is the zero Source while source_url is unknown.
+func (m *imageCacheModel) source() bootimage.Source {
+	source, _ := bootimage.ParseSource(text(m.SourceURL))
+	return source
 }
 
-// bootstrapHost returns nil while the host is unknown.
-func (m *imageCacheModel) bootstrapHost(diags *diag.Diagnostics, provider *services) *bootimage.Host {
-	ownIP, ownPort := text(m.BootstrapIP) != "", !m.BootstrapPort.IsNull()
-	providerUnknown := provider == nil || provider.bootstrapUnknown
-	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() || providerUnknown && (!ownIP || !ownPort) {
-		return nil
-	}
-
-	host := &bootimage.Host{Port: int(m.BootstrapPort.ValueInt64())}
-	if !ownPort {
-		host.Port = cmp.Or(provider.bootstrapPort, bootimage.DefaultBootstrapPort)
-	}
-	switch {
-	case ownIP:
-		host.IP = cacheArgument(diags, "bootstrap_provisioning_ip", m.BootstrapIP, bootimage.ParseIP)
-	case provider.bootstrap != nil:
-		host.IP = provider.bootstrap.IP
-	default:
-		diags.AddAttributeError(path.Root("bootstrap_provisioning_ip"), "Missing bootstrap_provisioning_ip",
-			"The image's URLs follow from the address of the host that serves the cache. "+
-				"Set bootstrap_provisioning_ip on the provider or on this resource.")
-	}
-	return host
+func (m *imageCacheModel) layout() bootimage.Layout {
+	layout, _ := bootimage.ParseLayout(text(m.Layout))
+	return layout
 }
 
-// clusterHost returns nil while the host is unknown or unset.
-func (m *imageCacheModel) clusterHost(diags *diag.Diagnostics) *bootimage.Host {
-	if text(m.ClusterIP) == "" || m.ClusterPort.IsUnknown() {
-		return nil
-	}
-	return &bootimage.Host{
-		IP:   cacheArgument(diags, "cluster_provisioning_ip", m.ClusterIP, bootimage.ParseIP),
-		Port: int(m.ClusterPort.ValueInt64()),
-	}
-}
+// imagePath is where the image is under the web root.
+func (m *imageCacheModel) imagePath() string { return m.layout().Path(m.source()) }
 
 // parseSource also refuses a digest in the URL that fits neither form of the file.
 func (m *imageCacheModel) parseSource(url string) (bootimage.Source, error) {

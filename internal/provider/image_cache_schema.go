@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
@@ -14,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 )
 
 func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -22,15 +24,19 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 	port := []validator.Int64{int64validator.Between(1, math.MaxUint16)}
 
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "One operating system image in the cache on the bootstrap host. Create waits until the image and its " +
-			"checksum are served.\n\nThe URLs and `instance_info` are known at plan time, so refilling the cache never plans a " +
-			"redeploy. Every argument updates in place. If the image leaves the cache, the plan shows an update that waits for " +
-			"it again; if the bootstrap host is gone, refresh only warns.",
+		MarkdownDescription: "One operating system image in the cache on the bootstrap host. Create ends once the cache holds the " +
+			"image and its checksum.\n\nThe URLs and `instance_info` are known at plan time, so refilling the cache never plans a " +
+			"redeploy. Every argument updates in place. If the image is missing or altered, the plan shows an update that fills " +
+			"the cache again. If the bootstrap host is gone, refresh and destroy only warn.\n\nWith `fill = \"directory\"` or " +
+			"`\"server\"`, destroy removes the image unless another resource uses it. An update that moves the image removes the " +
+			"old one once the new one is there, but a change to `fill = \"external\"` leaves an image of the same name in place.",
 		Attributes: map[string]schema.Attribute{
+			"id": computedString("A random identifier, by which the cache knows who still uses an image."),
 			"source_url": schema.StringAttribute{
 				MarkdownDescription: "The `http` or `https` URL that the image comes from. Its base name, without `.gz`, `.xz` or " +
 					"`.zst`, names the image in the cache. A `?sha256=` may be the digest of the download or of the unpacked " +
-					"image. Sensitive, as it may hold credentials or a signature.",
+					"image. The cache never overwrites an image with that of another source of the same name; to move to " +
+					"another mirror, give a digest. Sensitive, as it may hold credentials or a signature.",
 				Required:   true,
 				Sensitive:  true,
 				Validators: []validator.String{parses("image URL", bootimage.ParseSource)},
@@ -47,11 +53,23 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 				Validators: digest,
 			},
 			"fill": schema.StringAttribute{
-				MarkdownDescription: "Who fills the cache. `external` (the default): the bootstrap host's own downloader.",
-				Optional:            true,
-				Computed:            true,
-				Default:             stringdefault.StaticString(defaultCacheFill),
-				Validators:          []validator.String{parses("fill", parseCacheFill)},
+				MarkdownDescription: "Who fills the cache. `external` (the default): the bootstrap host's own downloader, which create " +
+					"waits for. `directory`: this machine, which writes into `directory`. `server`: `cache serve` on the bootstrap host, " +
+					"which needs the provider's `cache_token`. `TF_LOG=INFO` shows the progress of a download.\n\n  For an `https` " +
+					"mirror, `directory` trusts the system's certificates and the provider's `ca_cert`, and `server` those of the " +
+					"bootstrap host. The provider's `insecure` and `client_cert` never apply to a mirror.",
+				Optional:   true,
+				Computed:   true,
+				Default:    stringdefault.StaticString(cacheFillExternal),
+				Validators: []validator.String{parses("fill", parseCacheFill)},
+			},
+			"directory": optionalString("For `fill = \"directory\"`: the web root on this machine, under which the image goes into "+
+				"`images/`. A relative path starts at Terraform's working directory.", parses("directory", parseCacheDirectory)),
+			"max_size_bytes": schema.Int64Attribute{
+				MarkdownDescription: fmt.Sprintf("For `fill = \"directory\"`: an image that unpacks to more than this is refused. "+
+					"Defaults to %d GiB.", imagecache.DefaultMaxImageBytes>>30),
+				Optional:   true,
+				Validators: []validator.Int64{int64validator.AtLeast(1)},
 			},
 			"layout": schema.StringAttribute{
 				MarkdownDescription: "Where the cache keeps an image called `NAME`. `cached` (the default): `/images/NAME/cached-NAME`. " +
@@ -85,7 +103,7 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 				Validators:          port,
 			},
 			"checksum_algorithm": schema.StringAttribute{
-				MarkdownDescription: "`md5` or `sha256`. Defaults to `md5` for `fill = \"external\"`. The default is fixed at create.",
+				MarkdownDescription: "`md5` or `sha256`. Defaults to `md5` for `fill = \"external\"`, else to `sha256`. The default is fixed at create.",
 				Optional:            true,
 				Computed:            true,
 				Validators:          []validator.String{parses("checksum algorithm", bootimage.ParseAlgorithm)},

@@ -41,6 +41,7 @@ type providerModel struct {
 	ClientCert        types.String `tfsdk:"client_cert"`
 	ClientKey         types.String `tfsdk:"client_key"`
 	Insecure          types.Bool   `tfsdk:"insecure"`
+	CacheToken        types.String `tfsdk:"cache_token"`
 	WaitForImages     types.Bool   `tfsdk:"wait_for_images"`
 	AllowWipe         types.Bool   `tfsdk:"allow_wipe"`
 }
@@ -54,6 +55,8 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 		allowWipe:     unlessFalse(m.AllowWipe),
 		waitForImages: unlessFalse(m.WaitForImages),
 		web:           http.DefaultClient,
+		mirrors:       http.DefaultClient,
+		cacheToken:    setting(diags, "cache_token", m.CacheToken, "IRONIC_CACHE_TOKEN", verbatim),
 	}
 	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() {
 		built.bootstrapUnknown = true
@@ -67,6 +70,10 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 
 	web, err := ironic.NewHTTPClient(m.tls(ironic.TLS{}))
 	if err != nil {
+		diags.AddError("Invalid TLS settings", sentence(err))
+		return built
+	}
+	if built.mirrors, err = ironic.NewHTTPClient(ironic.TLS{CACert: text(m.CACert)}); err != nil {
 		diags.AddError("Invalid TLS settings", sentence(err))
 		return built
 	}

@@ -52,10 +52,12 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			"ironic_password":    secret("Password for `http_basic`. Default: `IRONIC_HTTP_BASIC_PASSWORD`."),
 			"inspector_username": plain("The inspector's user name for `http_basic`. Default: `INSPECTOR_HTTP_BASIC_USERNAME`."),
 			"inspector_password": secret("The inspector's password for `http_basic`. Default: `INSPECTOR_HTTP_BASIC_PASSWORD`."),
-			"ca_cert":            plain("PEM certificates to trust beside the system's.", parses("CA certificate", ironic.ParseCACert)),
-			"client_cert":        plain("PEM certificate to present to the server."),
+			"ca_cert":            plain("PEM certificates to trust beside the system's, also for the mirrors that this machine downloads images from.", parses("CA certificate", ironic.ParseCACert)),
+			"client_cert":        plain("PEM certificate to present to Ironic. Image mirrors never get it."),
 			"client_key":         secret("PEM key of `client_cert`."),
-			"insecure":           schema.BoolAttribute{Optional: true, MarkdownDescription: "Skips the verification of server certificates. Default: false."},
+			"insecure":           schema.BoolAttribute{Optional: true, MarkdownDescription: "Skips the verification of server certificates, except those of image mirrors. Default: false."},
+			"cache_token": secret("The token of `cache serve` on the bootstrap host, for an `ironic_image_cache` with `fill = \"server\"`. " +
+				"It travels over plain HTTP, like the images. Default: `IRONIC_CACHE_TOKEN`."),
 			"wait_for_images": schema.BoolAttribute{
 				Optional: true,
 				MarkdownDescription: "Before a host boots, wait until the URLs that the provider computed are served. " +

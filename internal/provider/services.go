@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -29,6 +30,11 @@ type services struct {
 	unknown     bool
 	provisioner *provision.Provisioner
 	web         *http.Client
+	// mirrors downloads images. It has neither the client certificate nor insecure, which are meant for Ironic.
+	mirrors    *http.Client
+	cacheToken string
+	// cacheTurns holds a semaphore for each place that an image was filled into.
+	cacheTurns sync.Map
 
 	bootstrap        *bootimage.Host // Nil without bootstrap_provisioning_ip.
 	bootstrapPort    int

@@ -9,6 +9,20 @@ resource "ironic_image_cache" "os" {
   cluster_provisioning_ip = "172.22.0.3"
 }
 
+# Has "cache serve" on the bootstrap host fetch the image. Needs the provider's cache_token.
+resource "ironic_image_cache" "fetched" {
+  source_url = "https://mirror.example.com/fedora-coreos-openstack.x86_64.qcow2.xz"
+  fill       = "server"
+}
+
+# Downloads and unpacks the image into a web root on this machine.
+resource "ironic_image_cache" "local" {
+  source_url     = "https://mirror.example.com/debian-12.raw.zst"
+  fill           = "directory"
+  directory      = "/srv/ironic"
+  max_size_bytes = 20 * 1024 * 1024 * 1024
+}
+
 output "instance_info_for_masters" {
   value = ironic_image_cache.os.instance_info
 }

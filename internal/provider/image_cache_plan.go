@@ -1,0 +1,190 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+)
+
+func (r *imageCacheResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	var cache imageCacheModel
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &cache)...); resp.Diagnostics.HasError() {
+		return
+	}
+	switch fill := cache.fill(); fill {
+	case cacheFillDirectory:
+		if !cache.Directory.IsUnknown() && text(cache.Directory) == "" {
+			resp.Diagnostics.AddAttributeError(path.Root("fill"), "Missing directory",
+				`fill = "directory" needs directory: the web root on this machine to write the image into.`)
+		}
+	case cacheFillExternal, cacheFillServer:
+		refuse := func(name string) {
+			resp.Diagnostics.AddAttributeError(path.Root(name), "Invalid "+name,
+				fmt.Sprintf(`%s applies only to fill = "directory". With fill = %q, the bootstrap host decides it.`, name, fill))
+		}
+		if text(cache.Directory) != "" {
+			refuse("directory")
+		}
+		if cache.MaxSizeBytes.ValueInt64() != 0 {
+			refuse("max_size_bytes")
+		}
+	}
+}
+
+// ModifyPlan runs again during apply, once every value is known, so Create and Update always get known URLs.
+func (r *imageCacheResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	var (
+		cache imageCacheModel
+		prior *imageCacheModel
+	)
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &cache)...)
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("checksum_algorithm"), &cache.ChecksumAlgorithm)...)
+	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	if resp.Diagnostics.Append(cache.plan(r.services, prior)...); resp.Diagnostics.HasError() {
+		return
+	}
+	resp.Diagnostics.Append(resp.Plan.Set(ctx, &cache)...)
+}
+
+// plan computes all that follows from the configuration, which m must hold in
+// ChecksumAlgorithm too. prior is nil at create.
+func (m *imageCacheModel) plan(provider *services, prior *imageCacheModel) (diags diag.Diagnostics) {
+	algorithm := m.planAlgorithm(&diags, prior)
+	bootstrap := m.bootstrapHost(&diags, provider)
+	cluster := m.clusterHost(&diags)
+	layout := cacheArgument(&diags, "layout", m.Layout, bootimage.ParseLayout)
+	var source bootimage.Source
+	if !m.SourceURL.IsUnknown() {
+		source = cacheArgument(&diags, "source_url", m.SourceURL, m.parseSource)
+	}
+
+	urls := func(host *bootimage.Host) (image, checksum types.String) {
+		if host == nil || m.SourceURL.IsUnknown() || m.Layout.IsUnknown() {
+			return types.StringUnknown(), types.StringUnknown()
+		}
+		image = types.StringValue(host.ImageURL(source, layout))
+		if algorithm == "" {
+			return image, types.StringUnknown()
+		}
+		return image, types.StringValue(host.ChecksumURL(source, layout, algorithm))
+	}
+	m.ImageURL, m.ChecksumURL = urls(bootstrap)
+	m.ClusterImageURL, m.ClusterChecksumURL = types.StringNull(), types.StringNull()
+	if m.ClusterIP.IsUnknown() || text(m.ClusterIP) != "" {
+		m.ClusterImageURL, m.ClusterChecksumURL = urls(cluster)
+	}
+	m.InstanceInfo = types.MapValueMust(types.StringType, map[string]attr.Value{
+		"image_source": m.ImageURL, "image_checksum": m.ChecksumURL,
+	})
+
+	m.ID, m.Checksum, m.SizeBytes = types.StringUnknown(), types.StringUnknown(), types.Int64Unknown()
+	if prior != nil && m.isFilledBy(prior) {
+		m.ID, m.Checksum, m.SizeBytes = prior.ID, prior.Checksum, prior.SizeBytes
+		return diags
+	}
+	if prior != nil && !prior.ID.IsNull() {
+		m.ID = prior.ID
+	}
+	if m.fill() == cacheFillServer && provider != nil && !provider.unknown && provider.cacheToken == "" {
+		diags.AddAttributeError(path.Root("fill"), "Missing cache_token",
+			`fill = "server" needs the token that "cache serve" was started with. Set cache_token on the provider, or IRONIC_CACHE_TOKEN.`)
+	}
+	return diags
+}
+
+// isFilledBy says that the cache already holds what m asks for, so that an
+// update needs no bootstrap host: it may be long gone.
+func (m *imageCacheModel) isFilledBy(prior *imageCacheModel) bool {
+	if prior.Checksum.IsNull() || m.fill() != prior.fill() || !m.ChecksumURL.Equal(prior.ChecksumURL) ||
+		!cacheDigestHolds(m.UncompressedSHA256, prior.UncompressedSHA256) {
+		return false
+	}
+	if m.fill() == cacheFillExternal {
+		return true
+	}
+	// Credentials and signatures may change while the image does not.
+	source, priorSource := m.source(), prior.source()
+	return !m.Directory.IsUnknown() && m.place() == prior.place() && cacheDigestHolds(m.SHA256, prior.SHA256) &&
+		source.Identity() == priorSource.Identity() && (source.SHA256 == "" || source.SHA256 == priorSource.SHA256)
+}
+
+// cacheDigestHolds says that a digest asks for nothing that was not checked before.
+func cacheDigestHolds(wanted, checked types.String) bool {
+	return !wanted.IsUnknown() && (knownSHA256(wanted) == "" || knownSHA256(wanted) == knownSHA256(checked))
+}
+
+// planAlgorithm returns "" while the algorithm is unknown. The default is fixed
+// at create, since a change would move the checksum's URL under deployed hosts.
+func (m *imageCacheModel) planAlgorithm(diags *diag.Diagnostics, prior *imageCacheModel) bootimage.Algorithm {
+	var algorithm bootimage.Algorithm
+	switch {
+	case m.ChecksumAlgorithm.IsUnknown():
+	case text(m.ChecksumAlgorithm) != "":
+		algorithm = cacheArgument(diags, "checksum_algorithm", m.ChecksumAlgorithm, bootimage.ParseAlgorithm)
+	case prior != nil:
+		algorithm = prior.image().Algorithm
+	case m.fill() == cacheFillExternal:
+		// OpenShift's downloader writes only an .md5sum.
+		algorithm = bootimage.MD5
+	case m.fill() != "":
+		algorithm = bootimage.SHA256
+	}
+
+	if m.ChecksumAlgorithm.IsNull() {
+		m.ChecksumAlgorithm = types.StringUnknown()
+		if algorithm != "" {
+			m.ChecksumAlgorithm = types.StringValue(string(algorithm))
+		}
+	}
+	return algorithm
+}
+
+// bootstrapHost returns nil while the host is unknown.
+func (m *imageCacheModel) bootstrapHost(diags *diag.Diagnostics, provider *services) *bootimage.Host {
+	ownIP, ownPort := text(m.BootstrapIP) != "", !m.BootstrapPort.IsNull()
+	providerUnknown := provider == nil || provider.bootstrapUnknown
+	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() || providerUnknown && (!ownIP || !ownPort) {
+		return nil
+	}
+
+	host := &bootimage.Host{Port: int(m.BootstrapPort.ValueInt64())}
+	if !ownPort {
+		host.Port = cmp.Or(provider.bootstrapPort, bootimage.DefaultBootstrapPort)
+	}
+	switch {
+	case ownIP:
+		host.IP = cacheArgument(diags, "bootstrap_provisioning_ip", m.BootstrapIP, bootimage.ParseIP)
+	case provider.bootstrap != nil:
+		host.IP = provider.bootstrap.IP
+	default:
+		diags.AddAttributeError(path.Root("bootstrap_provisioning_ip"), "Missing bootstrap_provisioning_ip",
+			"The image's URLs follow from the address of the host that serves the cache. "+
+				"Set bootstrap_provisioning_ip on the provider or on this resource.")
+	}
+	return host
+}
+
+// clusterHost returns nil while the host is unknown or unset.
+func (m *imageCacheModel) clusterHost(diags *diag.Diagnostics) *bootimage.Host {
+	if text(m.ClusterIP) == "" || m.ClusterPort.IsUnknown() {
+		return nil
+	}
+	return &bootimage.Host{
+		IP:   cacheArgument(diags, "cluster_provisioning_ip", m.ClusterIP, bootimage.ParseIP),
+		Port: int(m.ClusterPort.ValueInt64()),
+	}
+}
