@@ -10,6 +10,10 @@ variable "ironic_url" {
   type = string
 }
 
+variable "mirror_url" {
+  type = string
+}
+
 variable "image_port" {
   type = number
 }
@@ -30,8 +34,10 @@ locals {
   }
 }
 
+# "cache serve" fetches and unpacks the image. Its token is in IRONIC_CACHE_TOKEN.
 resource "ironic_image_cache" "os" {
-  source_url = "https://mirror.example.com/rhcos.qcow2.gz"
+  source_url = "${var.mirror_url}/rhcos.qcow2.gz"
+  fill       = "server"
 }
 
 resource "ironic_node" "master" {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Deploys three masters on the fake Ironic, plans again, and destroys them.
+# Fills an image cache, deploys three masters on the fake Ironic, plans again, and destroys them.
 # Needs Go and Terraform. Everything stays on loopback and in a temporary folder.
 set -euo pipefail
 
@@ -38,12 +38,27 @@ start_server() {
 step "Building the provider"
 plugins=$work/bin
 mkdir -p "$plugins"
-(cd "$demo/../.." && go build -o "$plugins/" . ./examples/demo/bootstraphost)
+(cd "$demo/../.." && go build -o "$plugins/" .)
+provider=$plugins/terraform-provider-ironic
 
-step "Starting a fake Ironic and a web server for images"
-start_server "$plugins/terraform-provider-ironic" fake-ironic --listen 127.0.0.1:0
+step "Starting a fake Ironic"
+start_server "$provider" fake-ironic --listen 127.0.0.1:0
 export TF_VAR_ironic_url=$url
-start_server "$plugins/bootstraphost" rhcos.qcow2
+
+step "Starting a mirror, with stand-ins for an image and the agent"
+mkdir "$work/mirror" "$work/cache"
+echo "not an operating system" | gzip >"$work/mirror/rhcos.qcow2.gz"
+echo "not a kernel" >"$work/mirror/agent.kernel"
+echo "not a ramdisk" >"$work/mirror/agent.initramfs"
+unset IRONIC_CACHE_TOKEN # Without a token, "cache serve" only serves files.
+start_server "$provider" cache serve --dir "$work/mirror" --listen 127.0.0.1:0
+export TF_VAR_mirror_url=$url
+
+step "Starting the bootstrap host's image cache"
+"$provider" cache fetch --dir "$work/cache" --kernel "$url/agent.kernel" --ramdisk "$url/agent.initramfs"
+IRONIC_CACHE_TOKEN=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+export IRONIC_CACHE_TOKEN
+start_server "$provider" cache serve --dir "$work/cache" --listen 127.0.0.1:0
 export TF_VAR_image_port=${url##*:}
 
 cd "$work"
@@ -70,6 +85,9 @@ terraform_showing '^Plan:|complete' apply -auto-approve
 
 step "terraform output"
 terraform output -raw masters
+
+step "The cache"
+(cd cache && find images -type f ! -path '*/.*' | sort)
 
 step "terraform plan, again"
 terraform_showing '^No changes' plan -detailed-exitcode
