@@ -77,7 +77,7 @@ func FindStreamImage(document, architecture, platform string) (StreamImage, erro
 func decodeStream(document string, metadata any) error {
 	document = strings.TrimPrefix(document, string(byteOrderMark))
 	if !strings.HasPrefix(trim(document), "{") {
-		return errors.New("the metadata is not a JSON object: pass the file's content, as from file(), and not its name or URL")
+		return errors.New("the metadata is empty or does not start with {: pass the JSON alone, as from file(), and not its name or URL")
 	}
 	var (
 		syntax    *json.SyntaxError
