@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -65,8 +66,8 @@ func askCacheServer(t *testing.T, method, url, body string, headers ...string) s
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i := 0; i < len(headers); i += 2 {
-		req.Header.Set(headers[i], headers[i+1])
+	for header := range slices.Chunk(headers, 2) {
+		req.Header.Set(header[0], header[1])
 	}
 	response, err := http.DefaultTransport.RoundTrip(req)
 	if err != nil {
