@@ -39,7 +39,8 @@ func (s *downloadScript) RoundTrip(r *http.Request) (*http.Response, error) {
 	end := iotest.ErrReader(io.ErrUnexpectedEOF)
 	if step.stall {
 		reader, writer := io.Pipe()
-		context.AfterFunc(r.Context(), func() { _ = writer.CloseWithError(context.Cause(r.Context())) })
+		ctx := r.Context()
+		context.AfterFunc(ctx, func() { _ = writer.CloseWithError(context.Cause(ctx)) })
 		end = reader
 	}
 	if step.cut > 0 || step.stall {

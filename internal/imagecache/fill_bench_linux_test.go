@@ -52,7 +52,7 @@ func BenchmarkFill(b *testing.B) {
 		test "$(stat -c %s raw)" = `+strconv.Itoa(fillBenchBytes)+`
 		qemu-img convert -f raw -O qcow2 raw os.qcow2
 		rm raw
-		head -c 128M os.qcow2 >part.qcow2`)
+		head -c 64M os.qcow2 >part.qcow2`)
 	mirror := httptest.NewServer(http.FileServer(http.Dir(files)))
 	defer mirror.Close()
 

@@ -94,5 +94,6 @@ func (s *spool) close(keep bool) error {
 	if keep && s.resumable() {
 		return errors.Join(s.checkpoint(), s.file.Close())
 	}
-	return errors.Join(s.file.Close(), os.Remove(s.file.Name()))
+	// Closing a file that was once truncated makes ext4 write out all that it holds.
+	return errors.Join(s.file.Truncate(0), s.file.Close(), os.Remove(s.file.Name()))
 }
