@@ -60,6 +60,8 @@ type shared struct {
 	watcher   watcher
 	// writes changes before and after every write, which voids shared lists.
 	writes atomic.Uint64
+	// replies tells one slow request from an API that answers nobody.
+	replies atomic.Uint64
 
 	nodeLists       sharedList[Node]
 	portLists       sharedList[Port]
@@ -126,10 +128,11 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	requestCtx, cancel := context.WithTimeout(ctx, requestTimeout)
+	requestCtx, cancel := context.WithTimeout(ctx, min(requestTimeout, c.patience))
 	defer cancel()
 
 	address := req.address(service.Endpoint)
+	sent, replies := time.Now(), c.replies.Load()
 	reply, err := service.Request(requestCtx, req.method, address, &gophercloud.RequestOpts{
 		JSONBody:         req.body,
 		MoreHeaders:      headers,
@@ -140,8 +143,14 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 		failed := explain(c.config.HTTP, err, address)
 		failed.Message = scrub(failed.Message, req.body)
 		c.Logf(ctx, "request failed: %v", failed)
+		if failed.Status != 0 {
+			c.replies.Add(1)
+		} else if c.replies.Load() == replies && !errors.Is(ctx.Err(), context.Canceled) {
+			c.outage.recordSilence(sent, failed)
+		}
 		return nil, failed
 	}
+	c.replies.Add(1)
 	defer reply.Body.Close()
 	c.Logf(ctx, "%s %s: %d", req.method, address, reply.StatusCode)
 
