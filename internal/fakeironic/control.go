@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // The kinds of DiskEvent.
@@ -66,6 +67,10 @@ func (s *Server) ForceState(nameOrUUID, provisionState string) error {
 	n.interrupt()
 	n.TargetProvisionState = forced.target
 	s.enter(n, state(provisionState))
+	if n.ProvisionState == cleanWait {
+		// Heartbeats renew this stamp, and no agent is behind a forced wait.
+		n.ProvisionUpdatedAt = timestamp{s.now.Add(-time.Hour)}
+	}
 	return nil
 }
 

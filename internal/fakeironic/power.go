@@ -43,6 +43,8 @@ func (s *Server) putPowerState(r *request, n *node) (any, error) {
 		return nil, err
 	}
 	n.TargetPowerState, n.LastError, n.Reservation = outcome, "", conductorHost
+	n.UpdatedAt = s.stampAfter(n.UpdatedAt)
+	n.DriverInternalInfo["last_power_state_change"] = n.UpdatedAt.UTC().Format("2006-01-02T15:04:05.000000")
 	release := func() {
 		n.TargetPowerState, n.UpdatedAt = "", s.stampAfter(n.UpdatedAt)
 		if states[n.ProvisionState].kind != busy {

@@ -105,19 +105,29 @@ func (c *Client) open(ctx context.Context, auth Auth, endpoint string) (*gopherc
 // ErrNeverCameUp marks an API that did not answer within the startup wait.
 var ErrNeverCameUp = errors.New("timeout reached")
 
+// shortestStartupWait keeps a timeout of 0 or 1 from turning one passing
+// failure into an error, which no later request would.
+const shortestStartupWait = 3 * time.Second
+
 // AwaitAPI waits for an Ironic that may still be starting. Refused
 // credentials and bad certificates fail at once.
 func (c *Client) AwaitAPI(ctx context.Context) error {
-	waitCtx := ctx
+	waitCtx, wait := ctx, max(c.config.StartupWait, shortestStartupWait)
 	if c.config.StartupWait > 0 {
 		var cancel context.CancelFunc
-		waitCtx, cancel = context.WithTimeout(ctx, c.config.StartupWait)
+		waitCtx, cancel = context.WithTimeout(ctx, wait)
 		defer cancel()
 	}
 	var last error
 	for pace := newPace(); ; {
 		_, err := c.connect(waitCtx)
 		switch {
+		case KindOf(err) == Busy:
+			// It is up, so only the caller's deadline bounds the wait for a turn.
+			return c.retry(ctx, func() error {
+				_, err := c.connect(ctx)
+				return err
+			})
 		case waitCtx.Err() == nil && !IsDown(err):
 			return err
 		case last == nil || waitCtx.Err() == nil:
@@ -125,7 +135,7 @@ func (c *Client) AwaitAPI(ctx context.Context) error {
 		}
 		// The wait counts from the first failure, so that resources queued
 		// behind Terraform's parallelism do not each wait in turn.
-		if c.outage.lasted() >= c.config.StartupWait || sleep(waitCtx, pace.NextBackOff()) != nil {
+		if c.outage.lasted() >= wait || sleep(waitCtx, pace.NextBackOff()) != nil {
 			break
 		}
 	}

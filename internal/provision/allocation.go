@@ -91,8 +91,18 @@ func (p *Provisioner) CreateAllocation(ctx context.Context, spec AllocationSpec)
 		request.uuid = earlier.UUID
 	}
 	p.created.Store(request.uuid, true)
+	former, err := p.formerHost(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if former != "" {
+		request.Candidates = []string{former}
+	}
 
 	allocation, err := p.place(ctx, request, earlier)
+	if err == nil && former != "" {
+		err = p.dropAllocationNote(ctx, former)
+	}
 	if err == nil && request.marker.Unfinished {
 		request.marker.Unfinished = false
 		finished := RecordSpec{Maps: map[string]ironic.Document{"extra": {MarkerKey: ironic.Text(request.marker)}}}

@@ -38,7 +38,7 @@ func (p *Provisioner) restoreAllocation(ctx context.Context, request allocationR
 		p.recordAllocation(ctx, request)
 		return fmt.Errorf("allocation %s, which Ironic deletes on undeploy, did not get its node back: %w", cmp.Or(request.Name, request.uuid), err)
 	}
-	return nil
+	return p.dropAllocationNote(ctx, request.Candidates[0])
 }
 
 // recordAllocation asks once, after an undeploy that failed or was cut short.

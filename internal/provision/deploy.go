@@ -52,7 +52,9 @@ func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Depl
 
 	r := &rollout{journey: p.journey(node), Deployment: deployment}
 	r.marker = deploymentMarker{markerHeader: newHeader(deployment.digest(node.UUID)), Phase: phaseDeploying}
-	err = r.withRetries(ctx, r.deploy)
+	if err = r.withRetries(ctx, r.deploy); lostRace(err) {
+		return nil, errors.Join(err, r.concede(ctx))
+	}
 
 	var stopped *StoppedError
 	switch _, stepFailed := FailedStep(err); {
@@ -126,6 +128,9 @@ func (r *rollout) survey(ctx context.Context) (*deploymentMarker, error) {
 			return nil, err
 		}
 		if err := r.rereadIfMoved(ctx); err != nil {
+			return nil, err
+		}
+		if err := r.restoreNotedAllocation(ctx); err != nil {
 			return nil, err
 		}
 	}

@@ -20,6 +20,9 @@ type StepError struct {
 	Reason string
 }
 
+// reasonOutrun means that Ironic took someone else's verb in place of ours.
+const reasonOutrun = "someone else changed its state at the same moment"
+
 func (j *journey) stepError(goal Goal, step Step) error {
 	failure := &StepError{Host: j.node.Label(), Goal: goal, State: j.status.State, Verb: step.Verb, Reason: step.Reason}
 	if step.Action == Failed {

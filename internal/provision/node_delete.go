@@ -53,6 +53,9 @@ func (p *Provisioner) deleteNode(ctx context.Context, removal NodeRemoval) error
 			}
 		}
 	}
+	if err := j.awaitLiveCleaning(ctx); err != nil {
+		return j.stopped(ctx, Remove, err)
+	}
 	if err := j.reach(ctx, Remove); err != nil {
 		return err
 	}

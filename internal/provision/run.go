@@ -129,7 +129,7 @@ func (j *journey) send(ctx context.Context, goal Goal, transition ironic.Transit
 			return err
 		}
 		if goal != Undeploy || j.status.State == ironic.Active || j.status.State == ironic.Deploying {
-			return j.stepError(goal, refuse("someone else changed its state at the same moment"))
+			return j.stepError(goal, refuse(reasonOutrun))
 		}
 	}
 	return errMoved

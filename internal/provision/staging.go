@@ -2,7 +2,6 @@ package provision
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -33,6 +32,12 @@ func (r *rollout) stage(ctx context.Context, goal Goal, earlier *deploymentMarke
 	maps.Copy(keys.Wanted, r.InstanceInfo)
 
 	seen := r.node
+	contended := goal == Deploy && r.marker.Instance == ""
+	if contended {
+		if err := r.reread(ctx); err != nil {
+			return err
+		}
+	}
 	err := r.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		current, err := deploymentMarkerOf(node)
 		if err != nil {
@@ -51,11 +56,10 @@ func (r *rollout) stage(ctx context.Context, goal Goal, earlier *deploymentMarke
 		return r.outrun()
 	}
 	r.staged = r.staged || err == nil || ironic.IsDown(err) || ctx.Err() != nil
+	if err == nil && contended {
+		return r.outlastRivals(ctx, seen)
+	}
 	return err
-}
-
-func (r *rollout) outrun() error {
-	return fmt.Errorf("node %s was not deployed by this run: someone else began to use it at the same moment", r.node.Label())
 }
 
 // staleKeys are what an earlier image leaves in instance_info.

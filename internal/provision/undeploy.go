@@ -42,6 +42,11 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) erro
 	if err != nil {
 		return err
 	}
+	if node.State.Deployed() && Running(node.Status) == "" && !node.Protected && !node.Maintenance {
+		if err := j.noteAllocation(ctx, &request); err != nil {
+			return err
+		}
+	}
 	if err := j.undeploy(ctx); err != nil {
 		p.recordAllocation(ctx, request)
 		return err

@@ -9,6 +9,13 @@ import (
 type Fault struct {
 	// Method and PathSuffix choose the requests. Empty matches all.
 	Method, PathSuffix string
+	// When, if set, narrows the choice. Calls to it never overlap, and it must not use the Ironic.
+	When func(Request) bool
+	// Before and After, if set, hold the request up: before Ironic gets it, and before the client
+	// gets the reply.
+	Before, After func()
+	// Reset resets the connection, and Ironic never sees the request.
+	Reset bool
 	// Status, if set, is answered in Ironic's place: with Body if that is set, else with Message
 	// in Ironic's error format.
 	Status        int
@@ -38,7 +45,7 @@ func (i *Ironic) takeFault(request Request) Fault {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	for n, fault := range i.faults {
-		if !request.matches(fault.Method, fault.PathSuffix) {
+		if !request.matches(fault.Method, fault.PathSuffix) || (fault.When != nil && !fault.When(request)) {
 			continue
 		}
 		if fault.Times == 1 {

@@ -25,6 +25,7 @@ type Ironic struct {
 	t        testing.TB
 	serial   uint32
 	upstream string
+	own      *realironic.Server // Set if no other test uses it.
 	client   *http.Client
 
 	mu       sync.Mutex
@@ -82,7 +83,17 @@ func NewReal(t testing.TB, extraConf string) *Ironic {
 		t.Fatal(err)
 	}
 	t.Cleanup(server.Stop)
-	return newIronic(t, server.URL, Front{})
+	i := newIronic(t, server.URL, Front{})
+	i.own = server
+	return i
+}
+
+// Restart crashes an Ironic from NewReal, and returns once it is up again.
+func (i *Ironic) Restart() {
+	i.t.Helper()
+	if err := i.own.Restart(i.t.Context()); err != nil {
+		i.t.Fatal(err)
+	}
 }
 
 // Name returns base with a suffix that no other test has.

@@ -25,6 +25,7 @@ func Main(m *testing.M) int {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	defer stopSharedIronic()
+	defer stopSlowIronic()
 
 	if err := isolateEnvironment(); err != nil {
 		fmt.Fprintln(os.Stderr, err)

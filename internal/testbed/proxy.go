@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"strings"
 )
@@ -28,6 +29,14 @@ func (i *Ironic) proxy(front Front) http.HandlerFunc {
 		}
 		request := Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.Query(), Header: r.Header.Clone(), Body: string(body)}
 		fault := i.takeFault(request)
+		if fault.Before != nil {
+			fault.Before()
+		}
+		if fault.Reset {
+			i.record(request)
+			reset(w)
+			return
+		}
 
 		var answer reply
 		switch {
@@ -41,6 +50,9 @@ func (i *Ironic) proxy(front Front) http.HandlerFunc {
 		request.Status, request.Reply = answer.status, string(answer.body)
 		i.record(request)
 
+		if fault.After != nil {
+			fault.After()
+		}
 		if fault.LoseReply {
 			panic(http.ErrAbortHandler)
 		}
@@ -48,6 +60,17 @@ func (i *Ironic) proxy(front Front) http.HandlerFunc {
 		w.WriteHeader(answer.status)
 		_, _ = w.Write(answer.body)
 	}
+}
+
+func reset(w http.ResponseWriter) {
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	if tcp, plain := conn.(*net.TCPConn); plain {
+		_ = tcp.SetLinger(0)
+	}
+	_ = conn.Close()
 }
 
 func (f Front) admits(r *http.Request) bool {
