@@ -1,0 +1,129 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// weather is what goes wrong during one Terraform command.
+type weather struct {
+	faultRate float64
+	// outageAt and cutAt count requests; zero means never.
+	outageAt, cutAt int
+	// killed makes the cut a SIGKILL, and not a Ctrl-C.
+	killed bool
+}
+
+// simulatedNetwork carries one command's requests to the fake, in memory.
+type simulatedNetwork struct {
+	weather
+	server http.Handler
+	logf   func(format string, args ...any)
+	cut    context.CancelFunc
+
+	mu        sync.Mutex
+	random    *rand.Rand
+	requests  int
+	downUntil time.Time
+	dead      bool
+}
+
+// requestFault answers in Ironic's place. It may do the work first.
+type requestFault struct {
+	name    string
+	arrives bool
+	status  int // Zero resets the connection.
+	message string
+}
+
+var requestFaults = []requestFault{
+	{name: "reset"},
+	{name: "lost reply", arrives: true},
+	{name: "lost reply", arrives: true},
+	{name: "500", status: 500, message: "Internal Server Error"},
+	{name: "502 after the work", arrives: true, status: 502, message: "Bad Gateway"},
+	{name: "no worker", status: 503, message: "Requested action cannot be performed due to lack of free conductor workers."},
+	{name: "action limit", status: 500, message: "The concurrent action limit has been reached."},
+	{name: "lock", status: 409, message: "Node is locked by host conductor, please retry after the current operation is completed."},
+}
+
+func (n *simulatedNetwork) isDead() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.dead
+}
+
+// decide picks a request's latency and fault.
+func (n *simulatedNetwork) decide(method string) (latency time.Duration, fault *requestFault, cuts bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.requests++
+	if n.requests == n.outageAt {
+		n.downUntil = time.Now().Add(35 * time.Second)
+	}
+	latency = time.Duration(1+n.random.IntN(200)) * time.Millisecond
+	switch {
+	case n.dead || time.Now().Before(n.downUntil):
+		fault = &requestFault{name: "refused"}
+	case n.random.Float64() < n.faultRate:
+		if fault = &requestFaults[n.random.IntN(len(requestFaults))]; fault.status == http.StatusConflict && method == http.MethodGet {
+			fault = nil
+		}
+	}
+	cuts = n.requests == n.cutAt
+	n.dead = n.dead || (cuts && n.killed)
+	return latency, fault, cuts
+}
+
+func (n *simulatedNetwork) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := request.Context().Err(); err != nil {
+		return nil, err
+	}
+	latency, fault, cuts := n.decide(request.Method)
+	time.Sleep(latency)
+
+	recorder := httptest.NewRecorder()
+	outcome := ""
+	if fault == nil || fault.arrives {
+		arrived := request.Clone(context.WithoutCancel(request.Context()))
+		if arrived.Body == nil {
+			arrived.Body = http.NoBody
+		}
+		n.server.ServeHTTP(recorder, arrived)
+		outcome = fmt.Sprint(recorder.Code)
+	}
+	if fault != nil {
+		outcome += " " + fault.name
+	}
+	if request.Method != http.MethodGet {
+		n.logf("    %s %s: %s", request.Method, request.URL.Path, strings.TrimSpace(outcome))
+	}
+	if cuts {
+		n.logf("    cut; killed: %t", n.killed)
+		n.cut()
+	}
+
+	switch {
+	case request.Context().Err() != nil:
+		return nil, request.Context().Err()
+	case fault == nil:
+	case fault.status == 0:
+		return nil, errors.New("connection reset by peer")
+	default:
+		recorder = httptest.NewRecorder()
+		recorder.WriteHeader(fault.status)
+		_, _ = recorder.WriteString(ironic.Text(ironic.Document{"error_message": ironic.Text(ironic.Document{"faultstring": fault.message})}))
+	}
+	reply := recorder.Result()
+	reply.Request = request
+	return reply, nil
+}

@@ -1,0 +1,178 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// This file stands in for Terraform's core, which cannot run on a virtual
+// clock. It speaks the plugin protocol to the whole provider.
+
+// providerOver is the provider with its client on another network.
+type providerOver struct {
+	ironicProvider
+	network http.RoundTripper
+}
+
+func (p providerOver) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	p.ironicProvider.Configure(ctx, req, resp)
+	if built, ok := resp.ResourceData.(*services); ok {
+		built.provisioner.Client = ironic.New(ironic.Config{
+			Endpoint: "http://ironic.invalid/v1/", StartupWait: 5 * time.Minute, HTTP: &http.Client{Transport: p.network},
+		})
+	}
+}
+
+// must is for calls that only a mistake in the simulation can fail.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var providerSchemas = sync.OnceValue(func() *tfprotov6.GetProviderSchemaResponse {
+	return must(providerserver.NewProtocol6(ironicProvider{})().GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{}))
+})
+
+// arguments is a resource's configuration, as JSON would give it.
+type arguments = ironic.Document
+
+type address struct{ resource, host string }
+
+func (a address) schema() *tfprotov6.Schema { return providerSchemas().ResourceSchemas[a.resource] }
+
+func (a address) null() tftypes.Value { return tftypes.NewValue(a.schema().ValueType(), nil) }
+
+func (a address) encode(value tftypes.Value) *tfprotov6.DynamicValue {
+	encoded := must(tfprotov6.NewDynamicValue(a.schema().ValueType(), value))
+	return &encoded
+}
+
+func (a address) decode(value *tfprotov6.DynamicValue) tftypes.Value {
+	if value == nil {
+		return a.null()
+	}
+	return must(value.Unmarshal(a.schema().ValueType()))
+}
+
+func valueOf(schema *tfprotov6.Schema, set arguments) tftypes.Value {
+	return must(tfprotov6.DynamicValue{JSON: []byte(ironic.Text(set))}.Unmarshal(schema.ValueType()))
+}
+
+func attributesOf(object tftypes.Value) (attributes map[string]tftypes.Value) {
+	if err := object.As(&attributes); err != nil {
+		panic(err)
+	}
+	return maps.Clone(attributes)
+}
+
+// instance is one resource in state.
+type instance struct {
+	value   tftypes.Value
+	private []byte
+	tainted bool
+}
+
+// plugin is one process of the provider.
+type plugin struct {
+	server tfprotov6.ProviderServer
+
+	mu       sync.Mutex
+	warnings []string
+}
+
+func startPlugin(ctx context.Context, network http.RoundTripper) *plugin {
+	p := &plugin{server: providerserver.NewProtocol6(providerOver{network: network})()}
+	schema := providerSchemas().Provider
+	config := must(tfprotov6.NewDynamicValue(schema.ValueType(), valueOf(schema, arguments{"url": "http://ironic.invalid"})))
+	must(p.server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: &config}))
+	return p
+}
+
+func (p *plugin) check(diagnostics []*tfprotov6.Diagnostic) (err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, diagnostic := range diagnostics {
+		if diagnostic.Severity == tfprotov6.DiagnosticSeverityError {
+			err = errors.Join(err, fmt.Errorf("%s: %s", diagnostic.Summary, diagnostic.Detail))
+		} else {
+			p.warnings = append(p.warnings, diagnostic.Summary)
+		}
+	}
+	return err
+}
+
+func (p *plugin) refresh(ctx context.Context, at address, prior instance) (instance, error) {
+	reply := must(p.server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: at.resource, CurrentState: at.encode(prior.value), Private: prior.private}))
+	return instance{at.decode(reply.NewState), reply.Private, prior.tainted}, p.check(reply.Diagnostics)
+}
+
+// plan plans one step. A null config destroys, and a null prior value creates.
+func (p *plugin) plan(ctx context.Context, at address, prior instance, config tftypes.Value) (planned instance, replace bool, err error) {
+	proposed := config
+	if !config.IsNull() && !prior.value.IsNull() {
+		merged, before := attributesOf(config), attributesOf(prior.value)
+		for _, attribute := range at.schema().Block.Attributes {
+			if attribute.Computed && merged[attribute.Name].IsNull() {
+				merged[attribute.Name] = before[attribute.Name]
+			}
+		}
+		proposed = tftypes.NewValue(config.Type(), merged)
+	}
+	reply := must(p.server.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
+		TypeName: at.resource, PriorState: at.encode(prior.value), PriorPrivate: prior.private, Config: at.encode(config), ProposedNewState: at.encode(proposed),
+	}))
+	planned = instance{value: at.decode(reply.PlannedState), private: reply.PlannedPrivate}
+	replace = slices.ContainsFunc(reply.RequiresReplace, func(path *tftypes.AttributePath) bool {
+		name := fmt.Sprint(path.Steps()[0])
+		return !attributesOf(planned.value)[name].Equal(attributesOf(prior.value)[name])
+	})
+	return planned, replace, p.check(reply.Diagnostics)
+}
+
+// apply carries out one planned step, and returns what Terraform would save.
+func (p *plugin) apply(ctx context.Context, at address, prior, planned instance, config tftypes.Value) (instance, error) {
+	reply := must(p.server.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
+		TypeName: at.resource, PriorState: at.encode(prior.value), Config: at.encode(config), PlannedState: at.encode(planned.value), PlannedPrivate: planned.private,
+	}))
+	saved, err := instance{value: at.decode(reply.NewState), private: reply.Private}, p.check(reply.Diagnostics)
+	switch {
+	case err == nil:
+		return saved, keepsPromises(planned.value, saved.value)
+	case prior.value.IsNull():
+		saved.tainted = true
+	case saved.value.IsNull() || config.IsNull():
+		saved = prior
+	}
+	return saved, err
+}
+
+var errInconsistent = errors.New("the provider broke a promise of its plan")
+
+// keepsPromises is Terraform's rule that a value, once known, stays as it is.
+func keepsPromises(earlier, later tftypes.Value) error {
+	if earlier.IsNull() {
+		return nil
+	}
+	now := attributesOf(later)
+	for name, value := range attributesOf(earlier) {
+		if value.IsFullyKnown() && !value.Equal(now[name]) {
+			return fmt.Errorf("%w: %s was %v and is %v", errInconsistent, name, value, now[name])
+		}
+	}
+	return nil
+}
