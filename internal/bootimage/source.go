@@ -111,6 +111,8 @@ func imageName(location *url.URL) (string, Compression, error) {
 		return "", "", errors.New("the image URL ends in a slash: it must end in the image's file name")
 	case name == "" || name == "." || name == "..":
 		return "", "", errors.New("the image URL must end in the image's file name")
+	case strings.HasPrefix(name, "."):
+		return "", "", errors.New("the image's file name starts with a dot, and the cache serves no such file")
 	case len(name) > maxNameBytes:
 		return "", "", fmt.Errorf("the image's file name is longer than the limit of %d bytes", maxNameBytes)
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, `\`):

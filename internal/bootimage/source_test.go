@@ -83,3 +83,9 @@ func FuzzParseSource(f *testing.F) {
 		}
 	})
 }
+
+func TestANameThatTheCacheWouldHideIsRefused(t *testing.T) {
+	if source, err := ParseSource("https://mirror.example.com/.os.qcow2.gz"); err == nil {
+		t.Errorf("got the name %q", source.Name)
+	}
+}

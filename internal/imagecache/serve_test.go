@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -66,8 +65,8 @@ func askCacheServer(t *testing.T, method, url, body string, headers ...string) s
 	if err != nil {
 		t.Fatal(err)
 	}
-	for header := range slices.Chunk(headers, 2) {
-		req.Header.Set(header[0], header[1])
+	for i := 1; i < len(headers); i += 2 {
+		req.Header.Set(headers[i-1], headers[i])
 	}
 	response, err := http.DefaultTransport.RoundTrip(req)
 	if err != nil {
