@@ -49,6 +49,9 @@ func TestEveryExampleIsValid(t *testing.T) {
 			if strings.Contains(config, "identity = ") {
 				w.RequireVersion("1.12.0", "resource identities")
 			}
+			if strings.Contains(config, `action "`) {
+				w.RequireVersion("1.14.0", "actions")
+			}
 			if strings.Contains(config, installerSource) {
 				w.Run("init", "-plugin-dir="+w.PluginDir(installerSource))
 			}

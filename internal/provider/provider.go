@@ -5,6 +5,7 @@ package provider
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -12,7 +13,10 @@ import (
 
 type ironicProvider struct{ version string }
 
-var _ provider.ProviderWithFunctions = ironicProvider{}
+var (
+	_ provider.ProviderWithActions   = ironicProvider{}
+	_ provider.ProviderWithFunctions = ironicProvider{}
+)
 
 // New returns the constructor that the plugin server takes.
 func New(version string) func() provider.Provider {
@@ -31,6 +35,7 @@ func (p ironicProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	}
 	configured := config.services(&resp.Diagnostics, p.version, req.Config.Raw.IsFullyKnown())
 	resp.ResourceData, resp.DataSourceData = configured, configured
+	resp.ActionData = configured
 }
 
 func (ironicProvider) Resources(context.Context) []func() resource.Resource {
@@ -53,4 +58,8 @@ func (ironicProvider) Functions(context.Context) []func() function.Function {
 		newParseBMCAddressFunction,
 		newStreamImageFunction,
 	}
+}
+
+func (ironicProvider) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{newPowerAction}
 }

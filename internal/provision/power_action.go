@@ -1,0 +1,47 @@
+package provision
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	// defaultPowerTimeout outlasts the ten minutes that Ironic gives a soft power off.
+	defaultPowerTimeout   = 15 * time.Minute
+	powerProgressInterval = 10 * time.Second
+)
+
+// SetPower takes a node, by UUID or name, to a power target, whoever manages it.
+// A timeout of zero leaves Ironic its own. progress is called on the caller's goroutine.
+func (p *Provisioner) SetPower(ctx context.Context, id, target string, timeout time.Duration, progress func(string)) error {
+	node, err := p.Client.Nodes().Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	limit := cmp.Or(timeout, defaultPowerTimeout)
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+
+	progress(fmt.Sprintf("Host %s is %q: asking for %q", node.Label(), cmp.Or(node.PowerState, "unknown"), target))
+	j, ended, began := p.journey(node), make(chan error), time.Now()
+	go func() { ended <- j.power(ctx, target, timeout) }()
+	for {
+		select {
+		case <-time.After(powerProgressInterval):
+			progress(fmt.Sprintf("Host %s: still waiting for %q after %s", node.Label(), target, time.Since(began).Round(time.Second)))
+		case err := <-ended:
+			// The usual advice, to apply again, would reboot the host twice.
+			if stopped := new(StoppedError); errors.As(err, &stopped) && stopped.TimedOut {
+				return fmt.Errorf("host %s did not finish %q within %s: %w.\n\nIronic may still finish it, so look at the host before you try again with a longer timeout",
+					node.Label(), target, limit, stopped.Err)
+			}
+			if err == nil {
+				progress(fmt.Sprintf("Host %s is now %q", node.Label(), j.status.PowerState))
+			}
+			return err
+		}
+	}
+}
