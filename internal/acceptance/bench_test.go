@@ -35,22 +35,7 @@ func BenchmarkThreeMasters(b *testing.B) {
 		}
 		w.Run("destroy", "-auto-approve")
 
-		var hosts errgroup.Group
-		start = time.Now()
-		for _, uuid := range nodes {
-			hosts.Go(func() error { return replay(ironic, uuid, writes) })
-		}
-		if err := hosts.Wait(); err != nil {
-			b.Fatal(err)
-		}
-		floor += time.Since(start)
-
-		for _, uuid := range nodes {
-			holds(b, ironic.Node(uuid), fields{"provision_state": "active"})
-			// Maintenance lets a deployed node be deleted at once.
-			ironic.Call(http.MethodPut, "/v1/nodes/"+uuid+"/maintenance", testbed.Object{"reason": "benchmark"})
-			ironic.Call(http.MethodDelete, "/v1/nodes/"+uuid, nil)
-		}
+		floor += measureFloor(b, ironic, nodes, writes, ironic.AwaitTarget)
 	}
 
 	rounds := float64(b.N)
@@ -61,8 +46,34 @@ func BenchmarkThreeMasters(b *testing.B) {
 	b.ReportMetric(float64(requests)/rounds, "requests")
 }
 
+// measureFloor times the replay of all hosts at once, and removes them again.
+func measureFloor(b *testing.B, ironic *testbed.Ironic, nodes []string, writes []testbed.Request, await func(uuid string) error) time.Duration {
+	b.Helper()
+	var hosts errgroup.Group
+	start := time.Now()
+	for _, uuid := range nodes {
+		hosts.Go(func() error { return replay(ironic, uuid, writes, await) })
+	}
+	if err := hosts.Wait(); err != nil {
+		b.Fatal(err)
+	}
+	took := time.Since(start)
+	removeDeployed(b, ironic, nodes)
+	return took
+}
+
+func removeDeployed(b *testing.B, ironic *testbed.Ironic, nodes []string) {
+	b.Helper()
+	for _, uuid := range nodes {
+		holds(b, ironic.Node(uuid), fields{"provision_state": "active"})
+		// Maintenance lets a deployed node be deleted at once.
+		ironic.Call(http.MethodPut, "/v1/nodes/"+uuid+"/maintenance", testbed.Object{"reason": "benchmark"})
+		ironic.Call(http.MethodDelete, "/v1/nodes/"+uuid, nil)
+	}
+}
+
 // replay repeats the accepted writes that concern one node, under the same UUID.
-func replay(ironic *testbed.Ironic, uuid string, writes []testbed.Request) error {
+func replay(ironic *testbed.Ironic, uuid string, writes []testbed.Request, await func(uuid string) error) error {
 	for _, write := range writes {
 		if write.Status/100 != 2 || !strings.Contains(write.Path+write.Reply, uuid) {
 			continue
@@ -81,7 +92,7 @@ func replay(ironic *testbed.Ironic, uuid string, writes []testbed.Request) error
 			return fmt.Errorf("%s %s: status %d: %v", write.Method, write.Path, status, answer)
 		}
 		if write.Verb() != "" {
-			if err := ironic.AwaitTarget(uuid); err != nil {
+			if err := await(uuid); err != nil {
 				return err
 			}
 		}
