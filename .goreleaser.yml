@@ -14,6 +14,7 @@ builds:
 archives:
   - formats: [zip]
     name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    files: [LICENSE]
 
 checksum:
   algorithm: sha256
@@ -21,6 +22,15 @@ checksum:
   extra_files: &manifest
     - glob: .release/terraform-registry-manifest.json
       name_template: "{{ .ProjectName }}_{{ .Version }}_manifest.json"
+
+# A registry wants a binary, detached signature of the checksums. Without a key, pass --skip=sign.
+signs:
+  - artifacts: checksum
+    args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
+
+# Terraform passes over a pre-release, so a snapshot too gets a plain version.
+snapshot:
+  version_template: "{{ .Env.VERSION }}"
 
 release:
   draft: true

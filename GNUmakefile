@@ -1,22 +1,45 @@
 BINARY := terraform-provider-ironic
-VERSION ?= dev
+# The version of a local build. Terraform passes over a pre-release such as 0.1.0-dev.
+VERSION ?= 0.1.0
 FUZZTIME ?= 10s
+
+# Terraform and OpenTofu both search this folder, each under its own default host name.
+PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
+PLUGIN_HOSTS := registry.terraform.io registry.opentofu.org
 
 # Terraform otherwise asks its maker for news of updates.
 export CHECKPOINT_DISABLE := 1
 
 # Starts a recipe line that needs Terraform on PATH.
-WITH_TERRAFORM = terraform=$$(.ci/tool terraform) && PATH="$$(dirname "$$terraform"):$$PATH"
+WITH_TERRAFORM = terraform=$$(.ci/tool terraform $(TERRAFORM_VERSION)) && PATH="$$(dirname "$$terraform"):$$PATH"
 
 # Acceptance tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST = go test -parallel 6 -timeout 30m
 GENERATE_DOCS = TF_CLI_CONFIG_FILE=/dev/null go tool tfplugindocs generate \
 	--provider-name ironic --rendered-provider-name Ironic
 
-.PHONY: build test testacc test-compat bench fuzz lint docs docs-check demo need-ironic
+WITH_GORELEASER = goreleaser=$$(.ci/tool goreleaser) &&
+RELEASE = "$$goreleaser" release --clean $(if $(GPG_FINGERPRINT),,--skip=sign) $(RELEASEARGS)
+
+.PHONY: build install snapshot release test testacc test-compat soak bench fuzz lint vuln docs docs-check demo need-ironic
 
 build:
-	go build -ldflags '-X main.version=$(VERSION)' -o $(BINARY) .
+	go build -ldflags '-X main.version=$(VERSION:v%=%)' -o $(BINARY) .
+
+install: build
+	@for host in $(PLUGIN_HOSTS); do \
+		folder="$(PLUGIN_DIR)/$$host/metalseed/ironic/$(VERSION:v%=%)/$$(go env GOOS)_$$(go env GOARCH)"; \
+		install -d "$$folder" && install $(BINARY) "$$folder/$(BINARY)$$(go env GOEXE)" || exit; \
+		echo "Installed into $$folder"; \
+	done
+
+# Every file of a release, in dist/. It publishes nothing.
+snapshot:
+	$(WITH_GORELEASER) VERSION=$(VERSION:v%=%) $(RELEASE) --snapshot
+
+# Drafts a GitHub release of the tag at HEAD.
+release:
+	$(WITH_GORELEASER) $(RELEASE)
 
 # Unit tests, and the acceptance tests with a real Terraform against the fake Ironic.
 test:
@@ -38,6 +61,10 @@ test-compat: need-ironic
 			$(GO_TEST) -count 1 -run '^TestInstaller' $(TESTARGS) ./internal/acceptance || exit; \
 	done
 
+# Many more random schedules of faults than "make test" tries.
+soak:
+	GOGC=800 go test -count 1 -timeout 60m -run '^TestSimulation$$' ./internal/provider -schedules 1000
+
 bench: need-ironic
 	$(WITH_TERRAFORM) go test -p 1 -timeout 30m -run '^$$' -bench . $(TESTARGS) ./...
 
@@ -52,6 +79,14 @@ lint:
 	go vet ./...
 	linter=$$(.ci/tool golangci-lint) && "$$linter" run ./...
 	$(WITH_TERRAFORM) TF_CLI_CONFIG_FILE=/dev/null terraform fmt -check -diff -recursive examples
+	linter=$$(.ci/tool actionlint) && "$$linter"
+
+# Needs the network, for Go's vulnerability database.
+vuln:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./...
+
+# An older Terraform leaves actions and list resources out of the schema.
+docs docs-check: TERRAFORM_VERSION = 1.15.5
 
 docs:
 	$(WITH_TERRAFORM) $(GENERATE_DOCS)
