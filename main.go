@@ -11,7 +11,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/cli"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider"
@@ -32,8 +33,7 @@ func run() int {
 		return cli.Run(ctx, os.Args[1:], buildVersion(), os.Stdout, os.Stderr)
 	}
 	// The address only labels logs: the plugin works under any source.
-	options := providerserver.ServeOpts{Address: "localhost/metalseed/ironic", ProtocolVersion: 6}
-	if err := providerserver.Serve(context.Background(), provider.New(buildVersion()), options); err != nil {
+	if err := tf6server.Serve("localhost/metalseed/ironic", func() tfprotov6.ProviderServer { return provider.NewServer(buildVersion()) }); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}

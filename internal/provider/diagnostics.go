@@ -19,7 +19,7 @@ func report(diags *diag.Diagnostics, summary, subject string, err error) {
 		return
 	}
 	detail := sentence(err)
-	if !strings.Contains(detail, subject) {
+	if !strings.Contains(detail, subject) && !strings.HasPrefix(detail, "Node ") {
 		detail = subject + ": " + detail
 	}
 	// The OpenShift installer matches these two summaries word for word.
