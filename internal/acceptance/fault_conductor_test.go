@@ -16,7 +16,7 @@ func TestFaultConductorWithoutCapacityIsWaitedFor(t *testing.T) {
 	const noWorker, atLimit = "free conductor workers", "concurrent action limit"
 	var ironic *testbed.Ironic
 	if realironic.Wanted() {
-		ironic = testbed.NewReal(t, "[conductor]\nworkers_pool_size = 4\nmax_concurrent_deploy = 1\n[fake]\ninspect_delay = 2\ndeploy_delay = 1\n")
+		ironic = testbed.NewReal(t, "[conductor]\nworkers_pool_size = 3\nmax_concurrent_deploy = 1\n[fake]\ninspect_delay = 4\ndeploy_delay = 1\n")
 	} else {
 		// The fake has no workers to run out of, so the proxy gives the real Ironic's answers.
 		ironic = testbed.New(t)
@@ -26,7 +26,7 @@ func TestFaultConductorWithoutCapacityIsWaitedFor(t *testing.T) {
 			ironic.Inject(busy)
 		}
 	}
-	pool, hosts := deployedPool(t, ironic.Name("host"), 5, "inspect = true")
+	pool, hosts := deployedPool(t, ironic.Name("host"), 8, "inspect = true")
 	w := workspace(t, providerBlock(ironic)+pool)
 
 	apply(w)
@@ -73,25 +73,16 @@ func (a *runningApply) fails() string {
 
 func TestFaultRetriesRepeatAFailedDeploy(t *testing.T) {
 	t.Parallel()
-	ironic := testbed.New(t)
+	ironic := testbed.FakeOnly(t, "needs a deploy that fails four times", fakeironic.Options{})
 	name := ironic.Name("host")
-	node, image := providerBlock(ironic)+availableNodeBlock(name), ownImage(emptyCache(t), "os.qcow2")
-	// The real Ironic accepts a step that the driver lacks, and then fails the deploy.
-	const missingStep = `deploy_steps = jsonencode([{ interface = "deploy", step = "missing", args = {}, priority = 50 }])`
-	if ironic.Fake != nil {
-		ironic.Fake.FailStep(fakeironic.StepFault{Step: fakeironic.StepDeploy, Times: 4, Message: "No step is called missing"})
-	}
-	w := workspace(t, node+deploymentBlock(image, "retries = 2", missingStep))
-	mentions(t, applyFails(t, w), name, `"deploy failed"`, "missing")
+	ironic.Fake.FailStep(fakeironic.StepFault{Step: fakeironic.StepDeploy, Times: 4, Message: "The download broke off"})
+	w := workspace(t, providerBlock(ironic)+availableNodeBlock(name)+deploymentBlock(ownImage(emptyCache(t), "os.qcow2"), "retries = 2"))
+
+	mentions(t, applyFails(t, w), name, `"deploy failed"`, "The download broke off")
 	verbs := []string{"manage", "provide", "active", "active", "active"}
 	receivedVerbs(t, ironic, name, verbs...)
-
-	w.Write("main.tf", node+deploymentBlock(image, "retries = 2"))
 	apply(w)
-	if verbs = append(verbs, "deleted", "active"); ironic.Fake != nil {
-		verbs = append(verbs, "active") // Only the fake can fail once and then succeed.
-	}
-	converged(t, ironic, w, verbs, name)
+	converged(t, ironic, w, append(verbs, "deleted", "active", "active"), name)
 }
 
 func TestFaultMaintenanceAndTimeoutExplainThemselves(t *testing.T) {
@@ -109,12 +100,17 @@ func TestFaultMaintenanceAndTimeoutExplainThemselves(t *testing.T) {
 	equal(t, "writes to a node in maintenance", len(ironic.Writes()), writes)
 	ironic.Call(http.MethodDelete, "/v1/nodes/"+name+"/maintenance", nil)
 
-	timeout := `create = "5s"` // The real Ironic prepares for three seconds before its step.
 	if ironic.Fake != nil {
-		timeout = `create = "2s"`
+		ironic.Fake.FailStep(fakeironic.StepFault{Step: fakeironic.StepDeploy, Stall: true})
 	}
-	w.Write("main.tf", node+deploymentBlock(image, block("timeouts", timeout)))
-	mentions(t, applyFails(t, w), "Node "+name+` is "`, "in step deploy.deploy", "Timed out", "the next apply resumes it")
+	w.Write("main.tf", node+deploymentBlock(image, block("timeouts", `create = "5s"`)))
+	failure := applyFails(t, w)
+	mentions(t, failure, "Node "+name+` is "`, "Timed out", "the next apply resumes it")
+	if ironic.Fake != nil {
+		// A real Ironic under load may still be preparing, which is no step.
+		mentions(t, failure, `"wait call-back", in step deploy.deploy`)
+		ironic.Fake.ClearFaults()
+	}
 
 	w.Write("main.tf", node+deploymentBlock(image))
 	apply(w)

@@ -57,7 +57,10 @@ func (r *rollout) stage(ctx context.Context, goal Goal, earlier *deploymentMarke
 	}
 	r.staged = r.staged || err == nil || ironic.IsDown(err) || ctx.Err() != nil
 	if err == nil && contended {
-		return r.outlastRivals(ctx, seen)
+		err = r.outlastRivals(ctx, seen)
+	}
+	if err != nil && ctx.Err() != nil {
+		return r.stopped(ctx, goal, err)
 	}
 	return err
 }
