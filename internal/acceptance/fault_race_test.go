@@ -66,6 +66,13 @@ func TestFaultTwoRunsThatStageTogetherHaveOneWinner(t *testing.T) {
 			if <-runs[0].ended; runs[0].err != nil {
 				winner = 1
 			}
+			if <-runs[winner].ended; allocated && runs[winner].err != nil {
+				// A write that takes very long spoils both runs. Neither may call that a success.
+				for _, rival := range c.rivals {
+					mentions(t, applyFails(t, rival), "already runs")
+				}
+				return
+			}
 			runs[winner].succeeds()
 			mentions(t, runs[1-winner].fails(), "at the same moment")
 			mentions(t, applyFails(t, c.rivals[1-winner]), "already runs")
