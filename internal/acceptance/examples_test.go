@@ -18,7 +18,7 @@ func TestEveryExampleIsValid(t *testing.T) {
 	examples := filepath.Join(testbed.Root(), "examples")
 	var folders []string
 	err := fs.WalkDir(os.DirFS(examples), ".", func(file string, _ fs.DirEntry, err error) error {
-		if path.Ext(file) == ".tf" && !slices.Contains(folders, path.Dir(file)) {
+		if (path.Ext(file) == ".tf" || strings.HasSuffix(file, ".tfquery.hcl")) && !slices.Contains(folders, path.Dir(file)) {
 			folders = append(folders, path.Dir(file))
 		}
 		return err
@@ -55,7 +55,12 @@ func TestEveryExampleIsValid(t *testing.T) {
 			if strings.Contains(config, installerSource) {
 				w.Run("init", "-plugin-dir="+w.PluginDir(installerSource))
 			}
-			w.Run("validate")
+			validate := []string{"validate"}
+			if queries, _ := fs.Glob(os.DirFS(w.Dir), "*.tfquery.hcl"); len(queries) > 0 {
+				w.RequireVersion("1.14.0", "list resources")
+				validate = append(validate, "-query")
+			}
+			w.Run(validate...)
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
@@ -14,8 +15,9 @@ import (
 type ironicProvider struct{ version string }
 
 var (
-	_ provider.ProviderWithActions   = ironicProvider{}
-	_ provider.ProviderWithFunctions = ironicProvider{}
+	_ provider.ProviderWithActions       = ironicProvider{}
+	_ provider.ProviderWithFunctions     = ironicProvider{}
+	_ provider.ProviderWithListResources = ironicProvider{}
 )
 
 // New returns the constructor that the plugin server takes.
@@ -35,7 +37,7 @@ func (p ironicProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	}
 	configured := config.services(&resp.Diagnostics, p.version, req.Config.Raw.IsFullyKnown())
 	resp.ResourceData, resp.DataSourceData = configured, configured
-	resp.ActionData = configured
+	resp.ActionData, resp.ListResourceData = configured, configured
 }
 
 func (ironicProvider) Resources(context.Context) []func() resource.Resource {
@@ -62,4 +64,12 @@ func (ironicProvider) Functions(context.Context) []func() function.Function {
 
 func (ironicProvider) Actions(context.Context) []func() action.Action {
 	return []func() action.Action{newPowerAction}
+}
+
+func (ironicProvider) ListResources(context.Context) []func() list.ListResource {
+	return []func() list.ListResource{
+		newNodeList("ironic_node"),
+		newNodeList("ironic_node_v1"),
+		newDeploymentList,
+	}
 }

@@ -1,0 +1,3 @@
+list "ironic_node_v1" "all" {
+  provider = ironic
+}
