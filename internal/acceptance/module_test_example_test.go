@@ -15,13 +15,13 @@ func TestModuleTestExamplePasses(t *testing.T) {
 	const testFile, exampleURL = "tests/host.tftest.hcl", "http://127.0.0.1:16385"
 	ironic := testbed.FakeOnly(t, "the example's BMC does not exist", fakeironic.Options{})
 	w := testbed.NewWorkspace(t)
-	w.RequireVersion("1.7.0", "the example's test runs")
+	w.RequireVersion("1.11.0", "the example's test runs")
 	w.CopyFrom(filepath.Join(testbed.Root(), "examples", "module-test"))
-	before, after, found := strings.Cut(w.Read(testFile), exampleURL)
-	if !found {
+	tests := strings.ReplaceAll(w.Read(testFile), exampleURL, ironic.URL)
+	if !strings.Contains(tests, ironic.URL) {
 		t.Fatalf("%s does not name %s", testFile, exampleURL)
 	}
-	w.Write(testFile, before+ironic.URL+after)
+	w.Write(testFile, tests)
 
 	if out := w.Run("test"); !strings.Contains(out, "2 passed, 0 failed") {
 		t.Errorf("terraform test printed:\n%s", out)
@@ -35,5 +35,11 @@ func TestModuleTestExamplePasses(t *testing.T) {
 	}
 	if ironic.HasNode("web-0") {
 		t.Error("the test left its node behind")
+	}
+
+	// The second run has no assertion, so show that it can fail.
+	w.Write(testFile, strings.Replace(tests, `bmc_password = "second"`, `image_url = "http://127.0.0.1/images/next.qcow2"`, 1))
+	if out, err := w.Try("test"); err == nil || !strings.Contains(out, "Plan would touch the disks of host") {
+		t.Errorf("with a new image, terraform test gave %v:\n%s", err, out)
 	}
 }

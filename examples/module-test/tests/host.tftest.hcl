@@ -8,6 +8,14 @@ provider "ironic" {
   wait_for_images           = false
 }
 
+# Under this one, a plan that would clean, reimage or undeploy a host fails.
+provider "ironic" {
+  alias                     = "locked"
+  url                       = "http://127.0.0.1:16385"
+  bootstrap_provisioning_ip = "127.0.0.1"
+  allow_wipe                = false
+}
+
 variables {
   name         = "web-0"
   bmc_address  = "redfish-virtualmedia://127.0.0.1/redfish/v1/Systems/1"
@@ -23,13 +31,11 @@ run "deploys_the_host" {
   }
 }
 
-run "new_password_keeps_the_host" {
+run "new_password_touches_no_disk" {
+  command   = plan
+  providers = { ironic = ironic.locked }
+
   variables {
     bmc_password = "second"
-  }
-
-  assert {
-    condition     = output.node_uuid == run.deploys_the_host.node_uuid
-    error_message = "The node was enrolled anew."
   }
 }
