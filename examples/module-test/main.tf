@@ -6,12 +6,21 @@ terraform {
   }
 }
 
+provider "ironic" {
+  url        = var.ironic_url
+  allow_wipe = var.allow_wipe
+}
+
 resource "ironic_node" "host" {
   name = var.name
   bmc = {
     address  = var.bmc_address
     username = "admin"
     password = var.bmc_password
+  }
+  driver_info = {
+    deploy_kernel  = "${var.agent_url}.kernel"
+    deploy_ramdisk = "${var.agent_url}.initramfs"
   }
   ports     = [{ address = var.mac }]
   inspect   = true
@@ -25,8 +34,4 @@ resource "ironic_deployment" "host" {
     image_checksum = "${var.image_url}.sha256sum"
   }
   user_data = "#cloud-config\n${yamlencode({ hostname = var.name })}"
-}
-
-output "node_uuid" {
-  value = ironic_node.host.id
 }

@@ -1,3 +1,12 @@
+variable "ironic_url" {
+  type = string
+}
+
+variable "allow_wipe" {
+  type    = bool
+  default = true
+}
+
 variable "name" {
   type = string
 }
@@ -13,6 +22,11 @@ variable "bmc_password" {
 
 variable "mac" {
   description = "The MAC address that the host boots from."
+  type        = string
+}
+
+variable "agent_url" {
+  description = "The URL of the agent's files, without .kernel or .initramfs."
   type        = string
 }
 
