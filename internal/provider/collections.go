@@ -3,6 +3,7 @@ package provider
 import (
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -30,7 +31,7 @@ type valueParser func(key, text string) (any, error)
 func jsonOrText(_, text string) (any, error) { return ironic.ParseValue(text) }
 
 func extraValue(key, text string) (any, error) {
-	if key == provision.MarkerKey {
+	if slices.Contains(provision.NoteKeys, key) {
 		return nil, errors.New("the provider keeps its own notes under this key")
 	}
 	return ironic.ParseValue(text)

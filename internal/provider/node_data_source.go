@@ -95,7 +95,7 @@ func encodeNodeFacts(node *ironic.Node) nodeFactsModel {
 // disclosedMap encodes a map without secrets and without the provider's own notes.
 func disclosedMap(stored ironic.Document) map[string]string {
 	shown := map[string]string{}
-	for key, value := range without(stored, provision.MarkerKey).WithoutSecrets() {
+	for key, value := range without(stored, provision.NoteKeys...).WithoutSecrets() {
 		shown[key] = ironic.Text(value)
 	}
 	return shown

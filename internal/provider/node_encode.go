@@ -158,7 +158,7 @@ func (m *nodeModel) describe(ctx context.Context, diags *diag.Diagnostics, node 
 		*field.value = textOrNull(node.Fields.Text(name))
 	}
 	m.AutomatedClean = types.BoolPointerValue(node.AutomatedClean)
-	m.Extra = stringMap(without(node.Extra(), provision.MarkerKey))
+	m.Extra = stringMap(without(node.Extra(), provision.NoteKeys...))
 	m.Properties = stringMap(without(node.Properties(), "root_device"))
 	m.RootDevice = stringMap(node.Properties().Object("root_device"))
 	if len(node.Traits) > 0 {

@@ -17,6 +17,9 @@ import (
 // docs/guides/how-it-works.md before changing one.
 const MarkerKey = "terraform_provider_ironic"
 
+// NoteKeys are all the keys that the provider keeps for itself.
+var NoteKeys = []string{MarkerKey, allocationNoteKey}
+
 const markerVersion = 1
 
 // markerHeader opens every marker.
