@@ -56,7 +56,7 @@ func converged(t testing.TB, ironic *testbed.Ironic, w *testbed.Workspace, verbs
 func TestFaultAFifthOfAllRequestsFail(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.New(t)
-	dice := rand.New(rand.NewPCG(5, 5))
+	dice := rand.New(rand.NewPCG(5, 5)) //nolint:gosec // Runs must repeat.
 	spoilt := make(chan int, 10_000)
 	for n, fault := range []testbed.Fault{
 		{Status: http.StatusInternalServerError}, {Status: http.StatusServiceUnavailable}, {Reset: true}, {LoseReply: true},

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) { os.Exit(testbed.Main(m)) }
 func run(t *testing.T, testCase resource.TestCase) {
 	t.Helper()
 	testCase.ProtoV6ProviderFactories = map[string]func() (tfprotov6.ProviderServer, error){
-		"ironic": func() (tfprotov6.ProviderServer, error) {
+		"ironic": func() (tfprotov6.ProviderServer, error) { //nolint:unparam // The library's signature.
 			return provider.NewServer("test"), nil
 		},
 	}

@@ -57,6 +57,7 @@ func (c *lentContext) Value(key any) any {
 	return nil
 }
 
+//nolint:contextcheck // The call follows ctx without holding on to it.
 func lendContext[Request, Response any](ctx context.Context, req Request, call func(context.Context, Request) (Response, error)) (Response, error) {
 	own, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -64,5 +65,5 @@ func lendContext[Request, Response any](ctx context.Context, req Request, call f
 	lent := &lentContext{Context: own}
 	lent.lender.Store(&ctx)
 	defer lent.lender.Store(nil)
-	return call(lent, req) //nolint:contextcheck // It follows ctx without holding on to it.
+	return call(lent, req)
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
-var schedules = flag.Int("schedules", 8, "how many seeds TestSimulation runs")
+var schedules = flag.Uint64("schedules", 8, "how many seeds TestSimulation runs")
 
 // TestSimulation drives the whole provider against the fake on a virtual clock,
 // with random configurations, edits, faults and kills, and checks its promises
@@ -28,7 +28,7 @@ func TestSimulation(t *testing.T) {
 	for seed := range *schedules {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			synctest.Test(t, func(t *testing.T) { newSimulation(t, uint64(seed)).run() })
+			synctest.Test(t, func(t *testing.T) { newSimulation(t, seed).run() })
 		})
 	}
 }
