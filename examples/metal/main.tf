@@ -1,0 +1,65 @@
+terraform {
+  required_providers {
+    ironic = { source = "metalseed/ironic" }
+  }
+}
+
+# The token of "cache serve" comes from IRONIC_CACHE_TOKEN.
+provider "ironic" {
+  bootstrap_provisioning_ip = "172.22.0.2"
+}
+
+resource "ironic_image_cache" "os" {
+  for_each = toset(values(var.masters)[*].image_url)
+
+  source_url = each.key
+  fill       = "server"
+}
+
+resource "ironic_node" "master" {
+  for_each = var.masters
+
+  name = each.key
+  bmc = {
+    address  = each.value.bmc
+    username = "admin"
+    password = var.bmc_password
+  }
+  ports             = [{ address = each.value.mac }]
+  boot_mode         = "UEFI"
+  root_device_hints = { min_size_gigabytes = 8 }
+  inspect           = true
+  available         = true
+
+  # Debian's Ironic 29.0.5 makes a node its own parent, and cannot power it on without this.
+  driver_info = { has_dedicated_power_supply = "true" }
+}
+
+resource "ironic_deployment" "master" {
+  for_each = var.masters
+
+  node_uuid     = ironic_node.master[each.key].id
+  instance_info = ironic_image_cache.os[each.value.image_url].instance_info
+  user_data     = "#cloud-config\nhostname: ${each.key}\n"
+  on_change     = each.value.on_change
+}
+
+data "ironic_inventory" "master" {
+  for_each = var.masters
+
+  uuid = ironic_node.master[each.key].id
+}
+
+data "ironic_introspection" "master" {
+  for_each = var.masters
+
+  uuid = ironic_node.master[each.key].id
+}
+
+output "inventory" {
+  value = data.ironic_inventory.master
+}
+
+output "introspection" {
+  value = data.ironic_introspection.master
+}

@@ -1,0 +1,14 @@
+variable "masters" {
+  description = "By host name. The scheme of bmc chooses how a host boots: redfish by iPXE, redfish-virtualmedia by virtual media."
+  type = map(object({
+    bmc       = string
+    mac       = string
+    image_url = string
+    on_change = optional(string, "replace")
+  }))
+}
+
+variable "bmc_password" {
+  type      = string
+  sensitive = true
+}
