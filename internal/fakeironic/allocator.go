@@ -15,7 +15,7 @@ func (a *allocation) admits(n *node) bool {
 // choose returns a node for the allocation, or else the reason why there is none.
 func (s *Server) choose(a *allocation) (*node, string) {
 	free := slices.DeleteFunc(slices.Clone(s.nodes), func(n *node) bool {
-		return !a.admits(n) || n.ProvisionState != available || n.InstanceUUID != "" || n.PowerState == "" || n.Maintenance
+		return !a.admits(n) || n.ProvisionState != available || n.InstanceUUID != "" || n.PowerState == "" || n.Maintenance || n.ParentNode != ""
 	})
 	switch {
 	case len(free) == 0 && len(a.CandidateNodes) > 0:

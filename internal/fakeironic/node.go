@@ -20,6 +20,7 @@ type node struct {
 	Owner                text      `json:"owner" since:"50" write:"create,patch"`
 	Lessee               text      `json:"lessee" since:"65" write:"create,patch"`
 	Shard                text      `json:"shard" since:"82" write:"create,patch"`
+	ParentNode           text      `json:"parent_node" since:"83" write:"create,patch"`
 	NetworkData          object    `json:"network_data" since:"66" write:"create,patch"`
 	Traits               []string  `json:"traits" since:"37"`
 	AutomatedClean       *bool     `json:"automated_clean" since:"47" write:"create,patch"`

@@ -14,9 +14,12 @@ var nodeFilters = map[string]filter[node]{
 	"owner":           equalTo(50, func(n *node) text { return n.Owner }),
 	"lessee":          equalTo(65, func(n *node) text { return n.Lessee }),
 	"shard":           equalTo(82, func(n *node) text { return n.Shard }),
-	"associated":      flagIs(1, func(n *node) bool { return n.InstanceUUID != "" }),
-	"maintenance":     flagIs(1, func(n *node) bool { return n.Maintenance }),
-	"retired":         flagIs(61, func(n *node) bool { return n.Retired }),
+	"include_children": {since: 83, build: func(string) (func(*node) bool, error) {
+		return func(*node) bool { return true }, nil
+	}},
+	"associated":  flagIs(1, func(n *node) bool { return n.InstanceUUID != "" }),
+	"maintenance": flagIs(1, func(n *node) bool { return n.Maintenance }),
+	"retired":     flagIs(61, func(n *node) bool { return n.Retired }),
 	"provision_state": {since: 9, build: func(value string) (func(*node) bool, error) {
 		if _, known := states[state(value)]; !known {
 			return nil, badRequest("Provision state %q is not valid", value)
@@ -31,7 +34,9 @@ var nodeFilters = map[string]filter[node]{
 func (s *Server) listNodes(r *request) (any, error) {
 	return listing[node]{
 		schema: nodeSchema, records: s.nodes, filters: nodeFilters, view: viewNode,
-		hidden: func(n *node) bool { return s.hidden[string(n.UUID)] || s.hidden[string(n.Name)] },
+		hidden: func(n *node) bool {
+			return s.hidden[string(n.UUID)] || s.hidden[string(n.Name)] || (n.ParentNode != "" && !queryFlag(r, "include_children"))
+		},
 	}.page(r, s.options.PageLimit)
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -98,6 +99,8 @@ type request struct {
 	// raiseTo is a version to use even above the pin, where the pin would
 	// only take away a detail of how the provider works.
 	raiseTo Version
+	// withChildren asks a list of nodes for those with a parent too, if the version in use can.
+	withChildren bool
 }
 
 // attempt sends a request once and decodes the reply into result, if any.
@@ -116,6 +119,10 @@ func (c *Client) attempt(ctx context.Context, req request, result any) error {
 		defer c.writes.Add(1)
 	}
 	version := max(session.inUse, min(req.raiseTo, session.serverMax))
+	if req.withChildren && version >= versionChildNodes {
+		req.query = maps.Clone(req.query)
+		req.query.Set("include_children", "true")
+	}
 	_, err = c.exchange(ctx, session.service, req, map[string]string{versionHeader: version.String()}, result)
 	c.outage.record(ctx, err)
 	return err

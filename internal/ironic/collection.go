@@ -168,7 +168,9 @@ func (c Collection[T]) listUpTo(ctx context.Context, filter url.Values, limit in
 
 func (c Collection[T]) page(ctx context.Context, query url.Values) (objects []*T, more bool, err error) {
 	var reply map[string]json.RawMessage
-	if err := c.client.call(ctx, request{method: http.MethodGet, path: []string{c.name}, query: query}, &reply); err != nil {
+	// Without children, a list lacks every node that is its own parent: see OwnParentDefect.
+	req := request{method: http.MethodGet, path: []string{c.name}, query: query, withChildren: c.name == "nodes"}
+	if err := c.client.call(ctx, req, &reply); err != nil {
 		return nil, false, err
 	}
 	var rows []json.RawMessage

@@ -58,6 +58,9 @@ func (e *Error) Error() string {
 		text += ". Check the URL's scheme, ca_cert, client_cert and client_key"
 	default:
 	}
+	if LocksItself(e.Message) {
+		text += ". " + OwnParentAdvice
+	}
 	if e.Proxy != "" {
 		text += fmt.Sprintf(". The request went through the proxy %s; if Ironic should be reached directly, add its address to NO_PROXY", e.Proxy)
 	}
@@ -143,6 +146,8 @@ func replyKind(status int, message string) Kind {
 		return WrongState
 	case status != http.StatusConflict:
 		return Other
+	case LocksItself(message):
+		return Conflict
 	case says("is locked") || says("presently locked") || says("transition is in progress"):
 		return Locked
 	case says("already exists"):

@@ -28,6 +28,7 @@ func (c *Client) FindNodes(ctx context.Context, filter NodeFilter) ([]*Node, err
 		query.Set("maintenance", strconv.FormatBool(*filter.Maintenance))
 	}
 	nodes, err := c.Nodes().List(ctx, query)
+	nodes = slices.DeleteFunc(nodes, (*Node).IsChild)
 	// Ironic cannot filter by traits.
 	for _, trait := range filter.Traits {
 		nodes = slices.DeleteFunc(nodes, func(node *Node) bool { return !slices.Contains(node.Traits, trait) })

@@ -20,6 +20,7 @@ const (
 	versionAllocationPatch Version = 57
 	versionDeploySteps     Version = 69
 	versionInventory       Version = 81
+	versionChildNodes      Version = 83
 )
 
 // fieldVersions lists the writable fields that are newer than OldestVersion.

@@ -48,6 +48,8 @@ func judgeCandidate(node *ironic.Node, spec AllocationSpec) candidate {
 	objectIf(len(missing) > 0, "lacks the traits %s", strings.Join(missing, ", "))
 	objectIf(reserved && node.AllocationUUID != "", "is reserved by allocation %s", node.AllocationUUID)
 	objectIf(reserved && node.AllocationUUID == "", "is reserved for instance %s", node.InstanceUUID)
+	objectIf(node.IsChild(), "is a child of node %s", node.Parent())
+	objectIf(node.Parent() == node.UUID, "cannot be allocated, because %s (give the deployment the node's own id, or use an Ironic without that defect)", ironic.OwnParentDefect)
 	objectIf(node.PowerState == "" && !cleaning, "has an unknown power state (check its BMC, or set target_power_state)")
 
 	switch {

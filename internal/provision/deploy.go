@@ -73,7 +73,7 @@ func (r *rollout) withRetries(ctx context.Context, try func(context.Context) err
 	for left := r.Retries; ; left-- {
 		err := try(ctx)
 		failure, failed := FailedStep(err)
-		if left <= 0 || !failed || failure.State != ironic.DeployFailed {
+		if left <= 0 || !failed || failure.State != ironic.DeployFailed || ironic.LocksItself(failure.Reason) {
 			return err
 		}
 		r.Client.Logf(ctx, "node %s: trying again after: %s", r.node.Label(), failure.Reason)

@@ -49,7 +49,15 @@ func (e *StepError) Error() string {
 	}
 	texts := stepTexts[e.Verb]
 	return fmt.Sprintf("Node %s is %q: %s failed. Ironic's last_error: %s\n\n%s, then apply again.",
-		e.Host, e.State, cmp.Or(texts.name, string(e.Verb)), e.Reason, cmp.Or(texts.advice, "Check Ironic's log"))
+		e.Host, e.State, cmp.Or(texts.name, string(e.Verb)), e.Reason, adviceOn(e.Reason, cmp.Or(texts.advice, "Check Ironic's log")))
+}
+
+// adviceOn returns the usual advice, unless Ironic's last_error shows a known defect.
+func adviceOn(lastError, usual string) string {
+	if ironic.LocksItself(lastError) {
+		return ironic.OwnParentAdvice
+	}
+	return usual
 }
 
 // FailedStep returns the step that Ironic failed, if that is what err means.

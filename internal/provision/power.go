@@ -45,7 +45,8 @@ func (j *journey) power(ctx context.Context, target string, timeout time.Duratio
 	}
 	switch {
 	case j.status.LastError != "":
-		return j.stepError(goal, refuse("%s. Check that Ironic can reach the BMC", strings.TrimSuffix(j.status.LastError, ".")))
+		return j.stepError(goal, refuse("%s. %s", strings.TrimSuffix(j.status.LastError, "."),
+			adviceOn(j.status.LastError, "Check that Ironic can reach the BMC")))
 	case j.status.PowerState != expected:
 		return j.stepError(goal, refuse("the BMC reports %q", j.status.PowerState))
 	default:
