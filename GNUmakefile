@@ -11,7 +11,7 @@ PLUGIN_HOSTS := registry.terraform.io registry.opentofu.org
 export CHECKPOINT_DISABLE := 1
 
 # Starts a recipe line that needs Terraform on PATH.
-WITH_TERRAFORM = terraform=$$(.ci/tool terraform $(TERRAFORM_VERSION)) && PATH="$$(dirname "$$terraform"):$$PATH"
+WITH_TERRAFORM = terraform=$$(.ci/tool terraform $(TERRAFORM_PIN)) && PATH="$$(dirname "$$terraform"):$$PATH"
 
 # Acceptance tests mostly wait, so more of them than there are cores can run at once.
 GO_TEST = go test -parallel 6 -timeout 30m
@@ -86,7 +86,7 @@ vuln:
 	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./...
 
 # An older Terraform leaves actions and list resources out of the schema.
-docs docs-check: TERRAFORM_VERSION = 1.15.5
+docs docs-check: TERRAFORM_PIN = 1.15.5
 
 docs:
 	$(WITH_TERRAFORM) $(GENERATE_DOCS)
