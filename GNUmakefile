@@ -106,3 +106,4 @@ need-ironic:
 		exit 1; }
 
 include internal/testbed/keystone.mk
+include internal/metallab/metal.mk
