@@ -9,7 +9,9 @@ import (
 
 // BMC is what a BMC address says about a node.
 type BMC struct {
-	Driver string
+	// Address is the address in its full form, with a scheme and no trailing slash.
+	Address string
+	Driver  string
 	// Interfaces is keyed by kind, such as "boot". A missing kind is left to Ironic's default.
 	Interfaces map[string]string
 	// DriverInfo locates the BMC. It holds no credentials.
@@ -54,6 +56,7 @@ func ParseBMC(address string) (BMC, error) {
 	}
 
 	bmc := BMC{
+		Address:      at.String(),
 		Driver:       kind.driver,
 		Interfaces:   maps.Clone(kind.interfaces),
 		DriverInfo:   driverInfo,

@@ -37,7 +37,17 @@ type bmcAddress struct {
 }
 
 // origin is the address of the BMC's web service.
-func (a bmcAddress) origin() string {
+func (a bmcAddress) origin() string { return cmp.Or(a.transport, "https") + "://" + a.authority() }
+
+func (a bmcAddress) String() string {
+	query := url.Values{}
+	for name, value := range a.query {
+		query.Set(name, strings.ToUpper(value))
+	}
+	return strings.TrimSuffix(a.scheme+"+"+a.transport, "+") + "://" + a.authority() + a.path + strings.TrimSuffix("?"+query.Encode(), "?")
+}
+
+func (a bmcAddress) authority() string {
 	host := a.host
 	if strings.Contains(host, ":") {
 		host = "[" + host + "]"
@@ -45,7 +55,7 @@ func (a bmcAddress) origin() string {
 	if a.port != "" {
 		host += ":" + a.port
 	}
-	return cmp.Or(a.transport, "https") + "://" + host
+	return host
 }
 
 // parseBMCAddress splits the address itself, as url.Parse misreads the short

@@ -91,6 +91,19 @@ func TestParseBMCDriverInfo(t *testing.T) {
 	}
 }
 
+func TestParseBMCGivesTheFullAddress(t *testing.T) {
+	for address, want := range map[string]string{
+		"bmc-0:6230":                            "ipmi://bmc-0:6230",
+		"2001:DB8::2":                           "ipmi://[2001:db8::2]",
+		" IPMI://BMC/?privilegeLevel=user\r\n":  "ipmi://bmc?privilegelevel=USER",
+		"Redfish+HTTP://[::1]:8000/Systems/A1/": "redfish+http://[::1]:8000/Systems/A1",
+	} {
+		if bmc, err := ParseBMC(address); err != nil || bmc.Address != want {
+			t.Errorf("%q gives %q and error %v, want %q", address, bmc.Address, err, want)
+		}
+	}
+}
+
 func TestParseBMCRefuses(t *testing.T) {
 	for address, fragment := range map[string]string{
 		"":                                  "empty",
@@ -127,6 +140,9 @@ func FuzzParseBMC(f *testing.F) {
 		}
 		if bmc.DriverInfo[strings.TrimSuffix(bmc.VerifyCAKey, "verify_ca")+"address"] == "" {
 			t.Errorf("no address in %v", bmc.DriverInfo)
+		}
+		if again, err := ParseBMC(bmc.Address); err != nil || !maps.Equal(again.DriverInfo, bmc.DriverInfo) {
+			t.Errorf("the full address %q gives %v and error %v, want %v", bmc.Address, again.DriverInfo, err, bmc.DriverInfo)
 		}
 		for key, value := range bmc.DriverInfo {
 			if value == "" || strings.Contains(value, "@") {

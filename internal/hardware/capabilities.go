@@ -7,23 +7,6 @@ import (
 	"strings"
 )
 
-var withoutSeparators = strings.NewReplacer("-", "", "_", "", " ", "", "+", "")
-
-// BootModeCapabilities returns the node capabilities for UEFI, UEFISecureBoot
-// or legacy. Letter case and separators do not matter.
-func BootModeCapabilities(mode string) (map[string]string, error) {
-	switch withoutSeparators.Replace(strings.ToLower(trim(mode))) {
-	case "uefi", "efi":
-		return map[string]string{"boot_mode": "uefi"}, nil
-	case "uefisecureboot", "uefisecure", "secureboot":
-		return map[string]string{"boot_mode": "uefi", "secure_boot": "true"}, nil
-	case "legacy", "bios", "legacybios":
-		return map[string]string{"boot_mode": "bios"}, nil
-	default:
-		return nil, fmt.Errorf("unknown boot mode %q: use UEFI, UEFISecureBoot or legacy", mode)
-	}
-}
-
 // ParseCapabilities reads capabilities written as key:value,key:value.
 func ParseCapabilities(text string) (map[string]string, error) {
 	capabilities := map[string]string{}

@@ -8,6 +8,8 @@ import (
 
 func (ironicProvider) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{
+		newClusterManifestsDataSource,
+		newControlPlaneServicesDataSource,
 		newIntrospectionDataSource,
 		newInventoryDataSource,
 		newNodeDataSource,

@@ -158,13 +158,7 @@ func (m *nodeModel) rootDevice(diags *diag.Diagnostics) ironic.Document {
 func trimmedText(_, text string) (any, error) { return strings.TrimSpace(text), nil }
 
 func (m *nodeModel) rootDeviceHints(ctx context.Context, diags *diag.Diagnostics) ironic.Document {
-	given := nested[rootDeviceHintsModel](ctx, diags, m.RootDeviceHints)
-	hints, err := hardware.RootDeviceHints{
-		DeviceName: text(given.DeviceName), HCTL: text(given.HCTL), Model: text(given.Model), Vendor: text(given.Vendor),
-		SerialNumber: text(given.SerialNumber), WWN: text(given.WWN), WWNWithExtension: text(given.WWNWithExtension),
-		WWNVendorExtension: text(given.WWNVendorExtension), MinSizeGigabytes: given.MinSizeGigabytes.ValueInt64(),
-		Rotational: knownBool(given.Rotational),
-	}.Ironic()
+	hints, err := nested[rootDeviceHintsModel](ctx, diags, m.RootDeviceHints).decode().Ironic()
 	if bad := new(hardware.HintError); errors.As(err, &bad) {
 		invalid(diags, path.Root("root_device_hints").AtName(bad.Hint), bad)
 	}

@@ -77,19 +77,6 @@ type bmcModel struct {
 	DisableVerification types.Bool   `tfsdk:"disable_certificate_verification"`
 }
 
-type rootDeviceHintsModel struct {
-	DeviceName         types.String `tfsdk:"device_name"`
-	HCTL               types.String `tfsdk:"hctl"`
-	Model              types.String `tfsdk:"model"`
-	Vendor             types.String `tfsdk:"vendor"`
-	SerialNumber       types.String `tfsdk:"serial_number"`
-	WWN                types.String `tfsdk:"wwn"`
-	WWNWithExtension   types.String `tfsdk:"wwn_with_extension"`
-	WWNVendorExtension types.String `tfsdk:"wwn_vendor_extension"`
-	MinSizeGigabytes   types.Int64  `tfsdk:"min_size_gigabytes"`
-	Rotational         types.Bool   `tfsdk:"rotational"`
-}
-
 type nodePortModel struct {
 	Address    types.String `tfsdk:"address"`
 	PXEEnabled types.Bool   `tfsdk:"pxe_enabled"`

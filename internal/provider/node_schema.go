@@ -136,22 +136,3 @@ func bmcAttribute() schema.Attribute {
 		},
 	}
 }
-
-func rootDeviceHintsAttribute() schema.Attribute {
-	return schema.SingleNestedAttribute{
-		Optional:            true,
-		MarkdownDescription: "Which disk to deploy to, as in an install-config. A disk must match every hint. Conflicts with `root_device`.",
-		Attributes: map[string]schema.Attribute{
-			"device_name":          optionalString("A path in `/dev` or `/dev/disk/by-path`."),
-			"hctl":                 optionalString("SCSI address, such as `0:0:0:0`."),
-			"model":                optionalString("Part of the model's name."),
-			"vendor":               optionalString("Part of the vendor's name."),
-			"serial_number":        optionalString("The exact serial number."),
-			"wwn":                  optionalString("The exact WWN."),
-			"wwn_with_extension":   optionalString("The exact WWN with its vendor extension."),
-			"wwn_vendor_extension": optionalString("The exact vendor extension."),
-			"min_size_gigabytes":   schema.Int64Attribute{Optional: true, MarkdownDescription: "The least size, in GiB."},
-			"rotational":           optionalBool("True for a spinning disk, false for flash."),
-		},
-	}
-}

@@ -58,6 +58,9 @@ func (ironicProvider) Functions(context.Context) []func() function.Function {
 	return []func() function.Function{
 		newImageURLsFunction,
 		newParseBMCAddressFunction,
+		newParseInstallConfigFunction,
+		newPointerIgnitionFunction,
+		newReleaseImagesFunction,
 		newStreamImageFunction,
 	}
 }

@@ -1,0 +1,160 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+)
+
+const (
+	// A MachineSet's name is a label's value too, which has at most 63 characters.
+	maxInfrastructureName = 63 - len("-worker-0")
+	defaultCustomDeploy   = "install_coreos"
+
+	roleLabel = "installer.openshift.io/role"
+	// The values of roleLabel.
+	controlPlaneLabel, workerLabel = "control-plane", "worker"
+)
+
+// ManifestsInput is what the user wrote to get manifests.
+type ManifestsInput struct {
+	Cluster            Input
+	Masters, Workers   []HostInput
+	InfrastructureName Text
+	// WorkerReplicas defaults to the number of free hosts.
+	WorkerReplicas Text
+	// Image is nil if Machines use CustomDeploy.
+	Image        *ImageInput
+	CustomDeploy Text
+	// BootstrapIPs go away with the bootstrap host.
+	BootstrapIPs []Text
+	// HostSelector is nil for the default, which is the hosts whose role is worker.
+	HostSelector *SelectorInput
+	HostLabels   []HostSetting[[]LabelInput]
+}
+
+// ImageInput says where the cluster finds the image for its Machines.
+type ImageInput struct{ URL, Checksum Text }
+
+// inventory is a ManifestsInput that has been checked.
+type inventory struct {
+	Cluster
+	InfrastructureName string
+	Masters, Workers   []labelledHost
+	WorkerReplicas     int
+	// FreeHosts counts the workers that the selector matches.
+	FreeHosts      int
+	Content        machineContent
+	WorkerSelector selector
+}
+
+type labelledHost struct {
+	Host
+	Labels map[string]string
+	// Machine is "" for a host that a MachineSet may claim.
+	Machine string
+}
+
+// machineContent is what a Machine puts on its host: an image, or a custom deploy.
+type machineContent struct{ ImageURL, Checksum, CustomDeploy string }
+
+func (in ManifestsInput) parse(p *Problems) inventory {
+	v := inventory{Cluster: in.Cluster.parse(p), WorkerSelector: selectRole(workerLabel)}
+	if v.Name != "" {
+		v.InfrastructureName = required(p, in.InfrastructureName.or(v.Name), parseInfrastructureName)
+	}
+	v.Content = in.parseContent(p, v.Cluster)
+	if in.HostSelector != nil {
+		v.WorkerSelector = in.HostSelector.parse(p)
+	}
+
+	hosts, names := parseHosts(p, slices.Concat(inOrder(in.Masters), inOrder(in.Workers))), claims{}
+	for _, host := range hosts {
+		names[host.Name] = ""
+	}
+	ownLabels := byHost(p, names, in.HostLabels)
+	for i, host := range hosts {
+		labelled := labelledHost{Host: host, Labels: parseLabels(p, ownLabels[host.Name])}
+		for _, label := range ownLabels[host.Name] {
+			if clean(label.Key.Value) == roleLabel {
+				p.addf(label.Key.Path, "this label follows from the host's role, and cannot be set")
+			}
+		}
+		if i < len(in.Masters) {
+			labelled.Labels[roleLabel], labelled.Machine = controlPlaneLabel, fmt.Sprintf("%s-master-%d", v.InfrastructureName, i)
+			v.Masters = append(v.Masters, labelled)
+			continue
+		}
+		// A spare master gets no role, so that no Machine selects it.
+		if host.Role != Master {
+			labelled.Labels[roleLabel] = workerLabel
+		}
+		v.Workers = append(v.Workers, labelled)
+	}
+	if len(*p) > 0 {
+		return v
+	}
+
+	for _, worker := range v.Workers {
+		if v.WorkerSelector.matches(worker.Labels) {
+			v.FreeHosts++
+		}
+	}
+	v.WorkerReplicas = required(p, in.WorkerReplicas.or(fmt.Sprint(v.FreeHosts)), parseCount)
+	return v
+}
+
+func selectRole(role string) selector { return selector{Labels: map[string]string{roleLabel: role}} }
+
+func parseInfrastructureName(text string) (string, error) {
+	if len(text) > maxInfrastructureName {
+		return "", fmt.Errorf("%.80q is too long to start the names of Machines: give at most %d characters", text, maxInfrastructureName)
+	}
+	return parseName(text)
+}
+
+func (in ManifestsInput) parseContent(p *Problems, c Cluster) machineContent {
+	if in.Image == nil {
+		return machineContent{CustomDeploy: required(p, in.CustomDeploy.or(defaultCustomDeploy), parseLine)}
+	}
+	if in.CustomDeploy.isSet() {
+		p.addf(in.CustomDeploy.Path, "it conflicts with %s: a Machine has one or the other", in.Image.URL.Path)
+	}
+	var bootstrap []netip.Addr
+	for _, field := range in.BootstrapIPs {
+		// With no provisioning network the bootstrap host is reached at the API VIP, which outlives it.
+		if ip := optional(p, field, bootimage.ParseIP); ip.IsValid() && !slices.Contains(c.APIVIPs, ip) {
+			bootstrap = append(bootstrap, ip)
+		}
+	}
+	parseURL := func(text string) (string, error) { return parseClusterURL(text, bootstrap) }
+	return machineContent{
+		ImageURL: required(p, in.Image.URL, parseURL),
+		Checksum: required(p, in.Image.Checksum, func(text string) (string, error) {
+			if digest := strings.ToLower(text); strings.Trim(digest, "0123456789abcdef") == "" && slices.Contains([]int{32, 64, 128}, len(digest)) {
+				return digest, nil
+			}
+			return parseURL(text)
+		}),
+	}
+}
+
+func parseClusterURL(text string, bootstrap []netip.Addr) (string, error) {
+	location, err := url.Parse(text)
+	if err != nil || (location.Scheme != "http" && location.Scheme != "https") || location.Hostname() == "" {
+		return "", errors.New("it must be an http or https URL")
+	}
+	if location.User != nil {
+		return "", errors.New("the URL holds credentials, which would go into manifests that are not secret")
+	}
+	if ip, _ := bootimage.ParseIP(location.Hostname()); slices.Contains(bootstrap, ip) {
+		return "", fmt.Errorf("%s is the bootstrap host, which is gone by the time that the cluster adds a worker: "+
+			"use the image cache's cluster_image_url and cluster_checksum_url", ip)
+	}
+	return parseLine(text)
+}

@@ -1,0 +1,67 @@
+package provider
+
+import "github.com/hashicorp/terraform-plugin-framework/types"
+
+// parse_install_config returns an installConfigModel. Each data source declares the part that it
+// reads, and Terraform drops the rest.
+
+type installConfigModel struct {
+	hostsConfigModel
+	BootstrapAddresses      []types.String `tfsdk:"bootstrap_addresses"`
+	ClusterProvisioningIP   types.String   `tfsdk:"cluster_provisioning_ip"`
+	ProvisioningNetwork     types.String   `tfsdk:"provisioning_network"`
+	ProvisioningNetworkCIDR types.String   `tfsdk:"provisioning_network_cidr"`
+	ProvisioningDHCPRange   types.String   `tfsdk:"provisioning_dhcp_range"`
+	BootstrapOSImage        types.String   `tfsdk:"bootstrap_os_image"`
+	ClusterOSImage          types.String   `tfsdk:"cluster_os_image"`
+}
+
+type clusterModel struct {
+	ClusterName     types.String   `tfsdk:"cluster_name"`
+	BaseDomain      types.String   `tfsdk:"base_domain"`
+	Platform        types.String   `tfsdk:"platform"`
+	CloudName       types.String   `tfsdk:"cloud_name"`
+	LoadBalancer    types.String   `tfsdk:"load_balancer"`
+	MachineNetworks []types.String `tfsdk:"machine_networks"`
+	APIVIPs         []types.String `tfsdk:"api_vips"`
+	IngressVIPs     []types.String `tfsdk:"ingress_vips"`
+	DNSVIP          types.String   `tfsdk:"dns_vip"`
+}
+
+type hostsConfigModel struct {
+	clusterModel
+	BootstrapProvisioningIP types.String            `tfsdk:"bootstrap_provisioning_ip"`
+	WorkerReplicas          types.Int64             `tfsdk:"worker_replicas"`
+	Masters                 map[string]*hostModel   `tfsdk:"masters"`
+	Workers                 map[string]*hostModel   `tfsdk:"workers"`
+	BMCPasswords            map[string]types.String `tfsdk:"bmc_passwords"`
+}
+
+type addressesConfigModel struct {
+	clusterModel
+	BootstrapAddresses []types.String                 `tfsdk:"bootstrap_addresses"`
+	Masters            map[string]*hostAddressesModel `tfsdk:"masters"`
+	Workers            map[string]*hostAddressesModel `tfsdk:"workers"`
+}
+
+type hostAddressesModel struct {
+	Index     types.Int64    `tfsdk:"index"`
+	Addresses []types.String `tfsdk:"addresses"`
+}
+
+type hostModel struct {
+	hostAddressesModel
+	Name            types.String          `tfsdk:"name"`
+	Role            types.String          `tfsdk:"role"`
+	BMC             hostBMCModel          `tfsdk:"bmc"`
+	Ports           []nodePortModel       `tfsdk:"ports"`
+	BootMode        types.String          `tfsdk:"boot_mode"`
+	RootDeviceHints *rootDeviceHintsModel `tfsdk:"root_device_hints"`
+	NetworkConfig   types.String          `tfsdk:"network_config"`
+}
+
+type hostBMCModel struct {
+	Address             types.String `tfsdk:"address"`
+	Username            types.String `tfsdk:"username"`
+	DisableVerification types.Bool   `tfsdk:"disable_certificate_verification"`
+}

@@ -1,0 +1,88 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/cluster"
+)
+
+// renderingDataSource is a data source with model M that computes files, and asks nobody.
+type renderingDataSource[M any] struct {
+	name   string
+	schema schema.Schema
+	// render completes a model that holds the arguments. The services are nil before the provider is configured.
+	render func(*M, *diag.Diagnostics, *services)
+	// independent names the optional arguments without which the others can be checked.
+	independent []string
+	services    *services
+}
+
+func (d *renderingDataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = d.name
+}
+
+func (d *renderingDataSource[M]) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = d.schema
+}
+
+func (d *renderingDataSource[M]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	d.services, _ = req.ProviderData.(*services)
+}
+
+// ValidateConfig gives errors and warnings at plan time even if Terraform puts the read off until the apply.
+func (d *renderingDataSource[M]) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+	config := req.Config
+	known, err := tftypes.Transform(config.Raw, func(at *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {
+		if name, _ := at.LastStep().(tftypes.AttributeName); len(at.Steps()) == 1 && slices.Contains(d.independent, string(name)) && !value.IsFullyKnown() {
+			return tftypes.NewValue(value.Type(), nil), nil
+		}
+		return value, nil
+	})
+	if err != nil || !known.IsFullyKnown() {
+		return
+	}
+	config.Raw = known
+	var model M
+	if resp.Diagnostics.Append(config.Get(ctx, &model)...); !resp.Diagnostics.HasError() {
+		d.render(&model, &resp.Diagnostics, d.services)
+	}
+}
+
+func (d *renderingDataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	var model M
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+		return
+	}
+	var diags diag.Diagnostics
+	d.render(&model, &diags, d.services)
+	// Terraform validates before each read, so the warnings have been given.
+	if resp.Diagnostics.Append(diags.Errors()...); !resp.Diagnostics.HasError() {
+		resp.Diagnostics.Append(resp.State.Set(ctx, &model)...)
+	}
+}
+
+// reportProblems adds an error of package cluster, if there is one, on the arguments that it names.
+func reportProblems(diags *diag.Diagnostics, err error) {
+	var problems cluster.Problems
+	if err != nil && !errors.As(err, &problems) {
+		diags.AddError("Unable to render", sentence(err))
+	}
+	for _, problem := range problems {
+		argument := problem.Path[:strings.IndexAny(problem.Path+".", ".[")]
+		diags.AddAttributeError(path.Root(argument), "Invalid "+problem.Path, sentence(problem.Err))
+	}
+}
+
+func dataTextMap(description string) schema.MapAttribute {
+	return schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+}
