@@ -107,3 +107,4 @@ need-ironic:
 
 include internal/testbed/keystone.mk
 include internal/metallab/metal.mk
+include internal/netlab/network.mk
