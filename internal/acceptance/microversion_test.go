@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
+	api "github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/testbed"
 )
 
@@ -22,12 +23,16 @@ func newestMicroversion(ironic *testbed.Ironic) string {
 	return ironic.Call(http.MethodGet, "/", nil).Text("default_version", "version")
 }
 
-func TestUnpinnedMicroversionIsTheServersNewest(t *testing.T) {
+func TestUnpinnedMicroversionIsTheNewestThatBothKnow(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.New(t)
 	apply(workspace(t, providerBlock(ironic)+availableNodeBlock(ironic.Name("host"))))
 
-	equal(t, "microversions of writes", microversions(ironic.Writes()), []string{newestMicroversion(ironic)})
+	servers, err := api.ParseVersion(newestMicroversion(ironic))
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "microversions of writes", microversions(ironic.Writes()), []string{min(servers, api.NewestVersion).String()})
 }
 
 func TestOlderServerIsSpokenToAtItsOwnVersion(t *testing.T) {

@@ -74,7 +74,10 @@ func (in ServicesInput) parse(p *Problems) controlPlane {
 	if len(in.DNSUpstreams.Items) > maxUpstreams {
 		p.addf(in.DNSUpstreams.Path, "it has more than the limit of %d servers", maxUpstreams)
 	}
-	in.parseNodes(p, &plane)
+	// The other checks would blame a value that could not be read for being missing.
+	if in.parseNodes(p, &plane); len(*p) > 0 {
+		return plane
+	}
 	own := plane.checkAddresses(p)
 	for _, item := range in.DNSUpstreams.Items {
 		upstream := required(p, item, bootimage.ParseIP)
