@@ -30,7 +30,7 @@ func equal[T any](t testing.TB, what string, got, want T) {
 func edited(t testing.TB, pairs ...string) string {
 	t.Helper()
 	text := sample
-	for i := 0; i < len(pairs); i += 2 {
+	for i := 0; i+1 < len(pairs); i += 2 {
 		if !strings.Contains(text, pairs[i]) {
 			t.Fatalf("the sample has no %q", pairs[i])
 		}

@@ -107,7 +107,7 @@ func (h servicesHost) VRRPInstances() []vrrpInstance {
 			instance := vrrpInstance{
 				candidacy: own, RouterID: h.routerIDs()[group.name], VIP: netip.PrefixFrom(vip, vip.BitLen()),
 				Name:     group.name + "_" + strings.ToLower(family(vip)),
-				Password: fmt.Sprintf("%.*s", vrrpPasswordLength, h.Cluster.Name+"_"+group.name+"_vip"),
+				Password: fmt.Sprintf("%.*s", vrrpPasswordLength, h.Name+"_"+group.name+"_vip"),
 			}
 			// keepalived has no unicast without a peer, as for the ingress VIP of a lone master.
 			if h.Unicast && len(candidates) > 1 {

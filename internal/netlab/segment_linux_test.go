@@ -111,7 +111,7 @@ func inside[T any](h *host, open func() (T, error)) (socket T, err error) {
 		if namespace, err = os.Open("/run/netns/" + h.name); err != nil {
 			return
 		}
-		if err = errors.Join(unix.Setns(int(namespace.Fd()), unix.CLONE_NEWNET), namespace.Close()); err == nil { //nolint:gosec // A descriptor is an int.
+		if err = errors.Join(unix.Setns(int(namespace.Fd()), unix.CLONE_NEWNET), namespace.Close()); err == nil {
 			socket, err = open()
 		}
 	}()
