@@ -95,7 +95,7 @@ func parseCA(text string) (string, error) {
 		return "", fmt.Errorf("it is larger than the limit of %d MiB", maxCABytes>>20)
 	}
 	var unindented, certificates strings.Builder
-	for line := range strings.Lines(text) {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\r' || r == '\n' }) {
 		unindented.WriteString(clean(line) + "\n")
 	}
 	found := 0

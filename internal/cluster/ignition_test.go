@@ -26,8 +26,10 @@ func TestPointerIgnition(t *testing.T) {
 
 func TestHowTheCAWasSavedPlansNoReimage(t *testing.T) {
 	want, _ := pointer("192.0.2.5", "master", rootCA)
-	got, _ := pointer("192.0.2.5", "master", "\uFEFFsubject=root-ca\r\n  "+strings.ReplaceAll(rootCA, "\n", "\r\n  "))
-	equal(t, "pointer", got, want)
+	for _, lineEnd := range []string{"\r\n  ", "\r", "\n\n"} {
+		got, _ := pointer("192.0.2.5", "master", "\uFEFFsubject=root-ca"+strings.ReplaceAll("\n"+rootCA, "\n", lineEnd))
+		equal(t, "pointer", got, want)
+	}
 }
 
 func TestPointerIgnitionRefuses(t *testing.T) {

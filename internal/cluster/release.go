@@ -9,6 +9,11 @@ import (
 // maxReleaseBytes is far above a release's description with its changelog.
 const maxReleaseBytes = 16 << 20
 
+// dockerImage is the only kind of reference that has a pull spec.
+const dockerImage = "DockerImage"
+
+var parseReferenceKind = oneOf(dockerImage, "ImageStreamTag", "ImageStreamImage")
+
 type imageStream struct {
 	Spec struct {
 		Tags []struct {
@@ -42,14 +47,14 @@ func ReleaseImages(document string) (map[string]string, error) {
 	var p Problems
 	images, tags := map[string]string{}, claims{}
 	for i, tag := range stream.Spec.Tags {
-		if tag.From.Kind == "DockerImage" {
-			at := fmt.Sprintf("%s[%d]", path, i)
+		at := fmt.Sprintf("%s[%d]", path, i)
+		if required(&p, Text{at + ".from.kind", tag.From.Kind}, parseReferenceKind) == dockerImage {
 			name := required(&p, Text{at + ".name", tag.Name}, parseLine)
 			tags.claim(&p, at+".name", name)
 			images[name] = required(&p, Text{at + ".from.name", tag.From.Name}, parsePullSpec)
 		}
 	}
-	if len(images) == 0 {
+	if len(images) == 0 && len(p) == 0 {
 		return nil, errors.New(`the JSON has no DockerImage under "spec.tags" or "references.spec.tags"`)
 	}
 	return images, p.err()

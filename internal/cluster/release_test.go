@@ -11,7 +11,7 @@ const imageReferences = `{"kind": "ImageStream", "spec": {"tags": [
 	{"name": "alias", "from": {"kind": "ImageStreamTag", "name": "coredns"}}]}}`
 
 func TestReleaseImagesReadsBothForms(t *testing.T) {
-	for _, document := range []string{imageReferences, "\uFEFF" + `{"image": "x", "references": ` + imageReferences + "}\r\n"} {
+	for _, document := range []string{imageReferences, strings.ToLower(imageReferences), "\uFEFF" + `{"image": "x", "references": ` + imageReferences + "}\r\n"} {
 		images, err := ReleaseImages(document)
 		equal(t, fmt.Sprint("images, with the error ", err), images, map[string]string{"coredns": "registry.example.com/release@sha256:0a"})
 	}
@@ -19,6 +19,7 @@ func TestReleaseImagesReadsBothForms(t *testing.T) {
 
 func TestReleaseImagesRefuses(t *testing.T) {
 	for document, fragment := range map[string]string{
+		strings.Replace(imageReferences, "DockerImage", "Docker", 1): "spec.tags[0].from.kind",
 		"release.json":                         "not the JSON",
 		`{"references": {}}`:                   "no DockerImage",
 		strings.Repeat(" ", maxReleaseBytes+1): "limit of 16 MiB",
