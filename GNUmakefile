@@ -68,11 +68,11 @@ soak:
 bench: need-ironic
 	$(WITH_TERRAFORM) go test -p 1 -timeout 30m -run '^$$' -bench . $(TESTARGS) ./...
 
-# Go fuzzes one target at a time.
+# Go fuzzes one target at a time. Left alone, it spends all that time shrinking one large input.
 fuzz:
 	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' internal | while IFS=': ' read -r file _ target; do \
 		echo "$$target"; \
-		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s "./$$(dirname "$$file")" || exit; \
 	done
 
 lint:
