@@ -106,6 +106,11 @@ func (r *deploymentResource) planDestroy(diags *diag.Diagnostics, change deploym
 func (r *deploymentResource) planUpdate(ctx context.Context, diags *diag.Diagnostics, change deploymentChange, differs bool) path.Paths {
 	prior, plan := change.prior, change.plan
 	plan.ID, plan.NodeName, plan.Claim = prior.ID, prior.NodeName, prior.Claim
+	if text(prior.ProvisionState) == string(ironic.Deleting) {
+		plan.ProvisionState = types.StringUnknown()
+		r.announceReplacement(ctx, diags, change, "it is being undeployed")
+		return path.Paths{path.Root("provision_state")}
+	}
 	plan.DeployedAt, plan.ProvisionState, plan.LastError = prior.DeployedAt, prior.ProvisionState, prior.LastError
 
 	onChange := keyword(plan.OnChange, parseOnChange)

@@ -77,7 +77,7 @@ func (r *deploymentResource) Read(ctx context.Context, req resource.ReadRequest,
 	defer cancel()
 
 	node, err := client.RefreshNode(ctx, state.ID.ValueString())
-	if ironic.KindOf(err) == ironic.NotFound || (err == nil && !node.State.Deployed()) {
+	if ironic.KindOf(err) == ironic.NotFound || (err == nil && !node.State.Deployed() && node.State != ironic.Deleting) {
 		resp.State.RemoveResource(ctx)
 		return
 	}
@@ -89,8 +89,13 @@ func (r *deploymentResource) Read(ctx context.Context, req resource.ReadRequest,
 		return
 	}
 
-	state.refresh(node)
 	notes.Taken = !occupancy.HeldBy(state.Claim.ValueString(), node)
+	// A teardown may still fail, so the resource that could try it again stays until it is over.
+	if node.State == ironic.Deleting && (notes.Taken || keyword(state.OnDestroy, parseDeploymentOnDestroy) == forget) {
+		resp.State.RemoveResource(ctx)
+		return
+	}
+	state.refresh(node)
 	notes.UnfinishedRebuild = occupancy.UnfinishedRebuild && !notes.Taken && !notes.Imported
 	warnOfDifferences(diags, &state, notes, node)
 	r.ledger.names.Store(node.UUID, node.Label())
@@ -107,7 +112,7 @@ func warnOfDifferences(diags *diag.Diagnostics, state *deploymentModel, notes de
 			fmt.Sprintf("This resource will neither rebuild nor undeploy it: %s.", provision.ErrNotOurs))
 	case notes.UnfinishedRebuild:
 	case node.State == ironic.DeployFailed || node.State == ironic.TeardownFailed:
-		diags.AddWarning(fmt.Sprintf("Host %s is %q", node.Label(), node.State), "Ironic's last_error: "+node.LastError)
+		diags.AddWarning(fmt.Sprintf("Host %s is %q", node.Label(), node.State), "Ironic's last_error: "+node.LastError+"\n\n"+advice)
 	case len(differing) > 0 && keyword(state.OnChange, parseOnChange) != changeIgnore:
 		diags.AddWarning("Ironic holds other image settings for host "+node.Label(),
 			fmt.Sprintf("These keys of instance_info differ: %s. Ironic rewrites some itself, such as after a redirect. %s", strings.Join(differing, ", "), advice))

@@ -150,9 +150,6 @@ func (s *simulation) breakAStep() {
 		host.mayWrite++
 		host.mayUndeploy++
 	}
-	if host.mayUndeploy > 0 && step == fakeironic.StepUndeploy {
-		host.mayUndeploy++
-	}
 }
 
 func (s *simulation) start(bad weather) (context.Context, *plugin, *simulatedNetwork) {
@@ -200,7 +197,8 @@ func (s *simulation) judgeDiskEvents(plan terraformPlan) {
 	for _, event := range events[s.judged:] {
 		host := s.hosts[slices.IndexFunc(s.hosts, func(host *simulatedHost) bool { return host.name == event.NodeName })]
 		warned := slices.ContainsFunc(plan.warnings, func(warning string) bool { return strings.Contains(warning, host.name+" will be") })
-		endsAnUndeploy := event.Kind == fakeironic.DiskClean && s.lastEvent[host.name] == fakeironic.DiskUndeploy
+		amidUndeploy := s.lastEvent[host.name] == fakeironic.DiskUndeploy
+		endsAnUndeploy := amidUndeploy && event.Kind == fakeironic.DiskClean
 		s.lastEvent[host.name] = event.Kind
 		s.logf("  %s: disk event %s", host.name, event.Kind)
 
@@ -208,7 +206,9 @@ func (s *simulation) judgeDiskEvents(plan terraformPlan) {
 		case fakeironic.DiskDeploy, fakeironic.DiskRebuild:
 			host.mayWrite--
 		case fakeironic.DiskUndeploy:
-			host.mayUndeploy--
+			if !amidUndeploy { // With no cleaning in between, this repeats one that failed.
+				host.mayUndeploy--
+			}
 		}
 		switch {
 		case host.foreign:

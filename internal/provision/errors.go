@@ -23,6 +23,9 @@ type StepError struct {
 // reasonOutrun means that Ironic took someone else's verb in place of ours.
 const reasonOutrun = "someone else changed its state at the same moment"
 
+// reasonTeardownFailed is for a host whose undeploy no plan has shown.
+const reasonTeardownFailed = "its last undeploy failed. Mend what its last_error names, then undeploy it in Ironic, or import its deployment and destroy that"
+
 func (j *journey) stepError(goal Goal, step Step) error {
 	failure := &StepError{Host: j.node.Label(), Goal: goal, State: j.status.State, Verb: step.Verb, Reason: step.Reason}
 	if step.Action == Failed {

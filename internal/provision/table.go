@@ -149,6 +149,8 @@ func towardsActive(node ironic.Status, goal Goal, last ironic.Verb) Step {
 		state == ironic.Available && goal == Deploy,
 		(state == ironic.Active || state == ironic.TeardownFailed) && goal == Rebuild:
 		return Step{Action: Send, Verb: verb}
+	case state == ironic.TeardownFailed:
+		return refuse(reasonTeardownFailed)
 	default:
 		return refuse("Ironic does not allow that in this state")
 	}
@@ -180,6 +182,8 @@ func towardsUndeployed(node ironic.Status, last ironic.Verb) Step {
 
 func towardsRemovable(node ironic.Status, last ironic.Verb) Step {
 	switch state := node.State; {
+	case state == ironic.TeardownFailed:
+		return refuse(reasonTeardownFailed)
 	case state.Deployed():
 		return refuse("it is deployed. Destroy its deployment first, or set on_destroy to \"unregister\" or \"forget\" and apply, which keeps the host running")
 	case state == ironic.CleanWait || state == ironic.InspectWait:

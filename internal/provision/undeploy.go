@@ -35,6 +35,9 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) erro
 		return j.undeploy(ctx)
 	}
 	allocation, err := p.Client.Allocations().Get(ctx, node.AllocationUUID)
+	if ironic.KindOf(err) == ironic.NotFound {
+		return j.undeploy(ctx) // A running teardown has just deleted it.
+	}
 	if err != nil {
 		return err
 	}
@@ -55,9 +58,9 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) erro
 }
 
 // HeldBy reports whether the resource with this claim may undeploy the node. A
-// failed teardown has already erased the marker, and leaves nothing running.
+// teardown erases the marker just before its end, even if it fails.
 func (o Occupancy) HeldBy(claim string, node *ironic.Node) bool {
-	return o.Claim == claim || (o.Claim == "" && node.State == ironic.TeardownFailed)
+	return o.Claim == claim || (o.Claim == "" && (node.State == ironic.Deleting || node.State == ironic.TeardownFailed))
 }
 
 func (j *journey) undeploy(ctx context.Context) error {
