@@ -16,7 +16,8 @@ func TestFaultConductorWithoutCapacityIsWaitedFor(t *testing.T) {
 	const noWorker, atLimit = "free conductor workers", "concurrent action limit"
 	var ironic *testbed.Ironic
 	if realironic.Wanted() {
-		ironic = testbed.NewReal(t, "[conductor]\nworkers_pool_size = 3\nmax_concurrent_deploy = 1\n[fake]\ninspect_delay = 4\ndeploy_delay = 1\n")
+		// A power sync that waits for workers of its own would block so small a pool for good.
+		ironic = testbed.NewReal(t, "[conductor]\nworkers_pool_size = 3\nsync_power_state_workers = 1\nmax_concurrent_deploy = 1\n[fake]\ninspect_delay = 4\ndeploy_delay = 1\n")
 	} else {
 		// The fake has no workers to run out of, so the proxy gives the real Ironic's answers.
 		ironic = testbed.New(t)
