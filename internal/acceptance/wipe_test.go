@@ -3,6 +3,7 @@ package acceptance_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/testbed"
 )
@@ -213,4 +214,19 @@ func TestMovingToAndFromWriteOnlyUserDataReimagesOnlyForOtherData(t *testing.T) 
 
 	reportedApply(h.w, h.config(`user_data = "secret-one"`)).shows(t, deploymentPlans("update"))
 	h.receivedSince()
+}
+
+func TestWipeWarningNamesAHostOnASlowIronicAndNeedsNoIronic(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	name := ironic.Name("host")
+	id := ironic.Enrol(name)
+	config := providerBlock(ironic) + block(`resource "ironic_deployment" "host"`, text("node_uuid", id), ownImage(emptyCache(t), "os.qcow2"))
+	w := workspace(t, config)
+
+	ironic.Inject(testbed.Fault{Method: http.MethodGet, PathSuffix: id, Times: 1, Before: func() { time.Sleep(1500 * time.Millisecond) }})
+	equal(t, "warnings", reportedPlan(w, config).wipes, []string{wipeWarning(name, "imaged")})
+
+	ironic.Inject(testbed.Fault{Method: http.MethodGet, PathSuffix: id, Times: 1, Status: http.StatusBadGateway})
+	equal(t, "warnings while Ironic is down", reportedPlan(w, config).wipes, []string{wipeWarning(id, "imaged")})
 }

@@ -47,7 +47,8 @@ type Config struct {
 type Client struct {
 	*shared
 	// patience bounds the retries of one request.
-	patience time.Duration
+	patience  time.Duration
+	singleTry bool
 }
 
 // shared is what a client and its ForRefresh view have in common.
@@ -80,6 +81,11 @@ func New(config Config) *Client {
 // ForRefresh returns a view of the client that gives up on an outage soon.
 func (c *Client) ForRefresh() *Client {
 	return &Client{shared: c.shared, patience: refreshPatience}
+}
+
+// WithoutRetries returns a view of the client that gives up at the first failure.
+func (c *Client) WithoutRetries() *Client {
+	return &Client{shared: c.shared, patience: c.patience, singleTry: true}
 }
 
 // Logf reports progress.

@@ -77,12 +77,13 @@ func (r *deploymentResource) rehearse(ctx context.Context, diags *diag.Diagnosti
 	report(diags, "Unable to deploy node", r.ledger.nameOf(config.nodeID(diags)), err)
 }
 
-// hostName names a node as well as it can without depending on a server.
+// hostName names a node as well as it can without depending on a server: it
+// waits for a slow one, but not for one that is down.
 func (r *deploymentResource) hostName(ctx context.Context, id string) string {
 	if _, seen := r.ledger.names.Load(id); !seen && !r.unknown && uuid.Validate(id) == nil {
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 		defer cancel()
-		if node, err := r.provisioner.Client.RefreshNode(ctx, id); err == nil {
+		if node, err := r.provisioner.Client.WithoutRetries().RefreshNode(ctx, id); err == nil {
 			return node.Label()
 		}
 	}
