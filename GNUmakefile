@@ -75,6 +75,8 @@ fuzz:
 		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s "./$$(dirname "$$file")" || exit; \
 	done
 
+# A shared cache would replay findings with another checkout's paths, which may be gone.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 lint:
 	go vet ./...
 	linter=$$(.ci/tool golangci-lint) && "$$linter" run ./...
