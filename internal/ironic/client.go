@@ -51,7 +51,7 @@ type Client struct {
 	singleTry bool
 }
 
-// shared is what a client and its ForRefresh view have in common.
+// shared is what a client and its views have in common.
 type shared struct {
 	config    Config
 	session   lazy[*session]

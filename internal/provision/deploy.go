@@ -99,7 +99,7 @@ func (r *rollout) deploy(ctx context.Context) error {
 			return err
 		}
 		return r.complete(ctx, earlier.Claim)
-	case state.Deployed() && state != ironic.TeardownFailed:
+	case state.Deployed() && state != ironic.TeardownFailed: // The table refuses that one, with its own advice.
 		return occupied(r.node, earlier)
 	case r.node.InstanceUUID != "" && r.node.AllocationUUID == "" && (earlier == nil || earlier.Instance != r.node.InstanceUUID):
 		return fmt.Errorf("node %s is reserved for instance %s by someone else, and was left as it is. Choose another node, or clear its instance_uuid", r.node.Label(), r.node.InstanceUUID)
