@@ -39,7 +39,7 @@ linters:
               desc: use terraform-plugin-framework, and terraform-plugin-testing in tests
         framework:
           list-mode: lax
-          files: ["$all", "!**/internal/provider/**", "!**/internal/acceptance/**", "!${config-path}/main.go"]
+          files: ["$all", "!**/internal/provider/**", "!**/internal/test/acceptance/**", "!${config-path}/main.go"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-framework
               desc: only internal/provider and main.go know about Terraform
@@ -104,11 +104,9 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/provision
         test-support:
           list-mode: lax
-          files: ["$all", "!$test", "!**/internal/realironic/**", "!**/internal/testbed/**"]
+          files: ["$all", "!$test", "!**/internal/test/**"]
           deny:
-            - pkg: github.com/metalseed/terraform-provider-ironic/internal/realironic
-              desc: test support stays out of the binary
-            - pkg: github.com/metalseed/terraform-provider-ironic/internal/testbed
+            - pkg: github.com/metalseed/terraform-provider-ironic/internal/test/
               desc: test support stays out of the binary
     exhaustive:
       default-signifies-exhaustive: true
@@ -121,7 +119,7 @@ linters:
       - std-error-handling
     rules:
       # Tests hold made-up passwords, and run programs and read files that they chose themselves.
-      - path: _test\.go$|^internal/(realironic|testbed)/
+      - path: _test\.go$|^internal/test/
         linters: [gosec]
         text: "G(101|204|304):"
 

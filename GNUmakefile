@@ -49,7 +49,7 @@ test:
 # Verbose, so that each fake-only test prints why it is skipped.
 testacc: need-ironic
 	$(WITH_TERRAFORM) IRONIC_TEST_TARGET=real $(GO_TEST) -count 1 -p 1 -v $(TESTARGS) \
-		./internal/realironic ./internal/fakeironic/... ./internal/testbed ./internal/acceptance
+		./internal/test/realironic ./internal/fakeironic/... ./internal/test/testbed ./internal/test/acceptance
 
 # The installer's configurations against a real Ironic, under each of these programs.
 COMPAT ?= terraform=1.3.9 terraform=1.15.5 tofu=1.11.5
@@ -58,7 +58,7 @@ test-compat: need-ironic
 		echo "$$release"; \
 		program=$$(.ci/tool "$${release%=*}" "$${release#*=}") && \
 		TF_ACC_TERRAFORM_PATH=$$program IRONIC_TEST_TARGET=real \
-			$(GO_TEST) -count 1 -run '^TestInstaller' $(TESTARGS) ./internal/acceptance || exit; \
+			$(GO_TEST) -count 1 -run '^TestInstaller' $(TESTARGS) ./internal/test/acceptance || exit; \
 	done
 
 # Many more random schedules of faults than "make test" tries.
@@ -107,6 +107,6 @@ need-ironic:
 		echo '  apt-get install --no-install-recommends python3-ironic ipmitool qemu-utils genisoimage' >&2; \
 		exit 1; }
 
-include internal/testbed/keystone.mk
-include internal/metallab/metal.mk
-include internal/netlab/network.mk
+include internal/test/testbed/keystone.mk
+include internal/test/metallab/metal.mk
+include internal/test/netlab/network.mk

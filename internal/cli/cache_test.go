@@ -17,7 +17,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/cli"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
-	"github.com/metalseed/terraform-provider-ironic/internal/testbed"
+	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
 
 var cacheImage = strings.Repeat("QFI\xfb\x00", 1000)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/realironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/test/realironic"
 )
 
 // A rescue that never ends holds a lock for as long as a scenario needs.

@@ -1,0 +1,125 @@
+// Package metallab_test applies examples/metal to virtual servers, through a real Ironic and its
+// real agent. "make test-metal" starts the lab in ./lab and runs the test in its network.
+package metallab_test
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
+)
+
+const (
+	ironicURL = "http://172.22.0.2:6385/v1"
+	mirrorURL = "http://172.22.0.2:6180/images/"
+	cacheAt   = "172.22.0.2:80"
+
+	cacheToken = "IRONIC_CACHE_TOKEN=metal-lab-cache-token-0123456789abcdef"
+	patience   = 10 * time.Minute
+)
+
+func TestMain(m *testing.M) { os.Exit(testbed.Main(m)) }
+
+// lab is the running lab, as seen from inside its network.
+type lab struct {
+	t     *testing.T
+	dir   string
+	hosts []host
+}
+
+type host struct {
+	Name     string `json:"name"`
+	MAC      string `json:"mac"`
+	BMC      string `json:"redfish_address"`
+	System   string `json:"redfish_system_id"`
+	Password string `json:"redfish_password"`
+}
+
+func enterLab(t *testing.T) *lab {
+	l := &lab{t: t, dir: os.Getenv("IRONIC_TEST_METAL_LAB")}
+	if l.dir == "" {
+		t.Skip(`needs the network of a lab of virtual servers: run "make test-metal" as root`)
+	}
+	if err := json.Unmarshal([]byte(l.read("hosts.json")), &l.hosts); err != nil || len(l.hosts) != 3 {
+		t.Fatalf("the lab has %d hosts, not 3: %v", len(l.hosts), err)
+	}
+	return l
+}
+
+func (l *lab) read(name string) string {
+	l.t.Helper()
+	content, err := os.ReadFile(filepath.Join(l.dir, name))
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(content), "\r", "")
+}
+
+// serveCache starts the provider's cache with only the agent in it.
+func (l *lab) serveCache() {
+	binary, dir := testbed.ProviderBinary(l.t), l.t.TempDir()
+	fetch := exec.CommandContext(l.t.Context(), binary, "cache", "fetch", "--dir", dir,
+		"--kernel", mirrorURL+"ironic-python-agent.kernel", "--ramdisk", mirrorURL+"ironic-python-agent.initramfs")
+	if out, err := fetch.CombinedOutput(); err != nil {
+		l.t.Fatalf("cache fetch: %v\n%s", err, out)
+	}
+	serve := exec.CommandContext(l.t.Context(), binary, "cache", "serve", "--dir", dir, "--listen", cacheAt)
+	serve.Env, serve.Stderr = append(os.Environ(), cacheToken), os.Stderr
+	if err := serve.Start(); err != nil {
+		l.t.Fatal(err)
+	}
+	l.t.Cleanup(func() { _ = serve.Wait() })
+}
+
+func (l *lab) get(path string) testbed.Object {
+	l.t.Helper()
+	request, err := http.NewRequestWithContext(l.t.Context(), http.MethodGet, ironicURL+path, nil)
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	request.Header.Set("X-OpenStack-Ironic-API-Version", "latest")
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	body, err := io.ReadAll(reply.Body)
+	if err != nil || reply.StatusCode != http.StatusOK {
+		l.t.Fatalf("GET %s: %s, %v: %s", path, reply.Status, err, body)
+	}
+	return testbed.ParseObject(string(body))
+}
+
+func (l *lab) node(h host) testbed.Object { return l.get("/nodes/" + h.Name) }
+
+// moves counts how often Ironic has logged that a node went from one provision state to another.
+func (l *lab) moves(uuid, from, to string) int {
+	return strings.Count(l.read("ironic.log"), "Node "+uuid+` moved to provision state "`+to+`" from state "`+from+`"`)
+}
+
+// boots returns what a deployed image printed on the host's serial console, for each boot.
+func (l *lab) boots(h host) []string {
+	var boots []string
+	for _, rest := range strings.Split(l.read(h.Name+"/serial.log"), "metal-lab: image ")[1:] {
+		if printed, _, booted := strings.Cut(rest, "metal-lab: booted"); booted {
+			boots = append(boots, printed)
+		}
+	}
+	return boots
+}
+
+func (l *lab) await(what string, happened func() bool) {
+	l.t.Helper()
+	for deadline := time.Now().Add(patience); !happened(); time.Sleep(time.Second) {
+		if time.Now().After(deadline) {
+			l.t.Fatalf("waited %s for %s; the logs are in %s", patience, what, l.dir)
+		}
+	}
+}

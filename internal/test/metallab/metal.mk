@@ -1,0 +1,24 @@
+.PHONY: metal-lab test-metal test-ironic29
+
+METAL_LAB = $(CURDIR)/internal/test/metallab/lab/metal-lab
+# Outside the checkout, where Go's tools would walk through its three Debian systems.
+METAL_LAB_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/terraform-provider-ironic/metal-lab
+
+metal-lab:
+	"$(METAL_LAB)" build "$(METAL_LAB_DIR)"
+
+# examples/metal on virtual servers. The lab has no route out, so modules are downloaded first.
+test-metal: metal-lab
+	go mod download
+	terraform=$$(.ci/tool terraform 1.15.5) && \
+	"$(METAL_LAB)" up "$(METAL_LAB_DIR)" 3 >/dev/null && \
+	trap '"$(METAL_LAB)" down "$(METAL_LAB_DIR)"' EXIT && trap 'exit 1' HUP INT TERM && \
+	TF_ACC_TERRAFORM_PATH=$$terraform go test -exec '"$(METAL_LAB)" exec "$(METAL_LAB_DIR)"' \
+		-count 1 -timeout 60m -v $(TESTARGS) ./internal/test/metallab
+
+# The acceptance tests, with the lab's Ironic in place of this machine's. The fake's conformance
+# suite is left out: it describes Ironic 21.4, defects included.
+test-ironic29: metal-lab
+	$(WITH_TERRAFORM) IRONIC_TEST_TARGET=real METAL_LAB_DIR="$(METAL_LAB_DIR)" \
+		IRONIC_TEST_PYTHON="$(CURDIR)/internal/test/metallab/lab/python" \
+		$(GO_TEST) -count 1 -p 1 -v $(TESTARGS) ./internal/test/realironic ./internal/test/testbed ./internal/test/acceptance
