@@ -25,14 +25,15 @@ func SpareLoopbackIP() string {
 func ClosedAddress(t testing.TB) string {
 	t.Helper()
 	// On a spare address, no later listener of another test can be given the same port.
-	listener := listen(t, net.JoinHostPort(SpareLoopbackIP(), "0"))
+	listener := Listen(t, net.JoinHostPort(SpareLoopbackIP(), "0"))
 	if err := listener.Close(); err != nil {
 		t.Fatal(err)
 	}
 	return listener.Addr().String()
 }
 
-func listen(t testing.TB, address string) net.Listener {
+// Listen listens on a loopback HOST:PORT. It skips the test on a machine that lacks the address.
+func Listen(t testing.TB, address string) net.Listener {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", address)
 	if errors.Is(err, syscall.EADDRNOTAVAIL) || errors.Is(err, syscall.EAFNOSUPPORT) {
@@ -47,7 +48,7 @@ func listen(t testing.TB, address string) net.Listener {
 func serve(t testing.TB, address string, config *tls.Config, handler http.Handler) *httptest.Server {
 	t.Helper()
 	server := &httptest.Server{
-		Listener: listen(t, cmp.Or(address, "127.0.0.1:0")),
+		Listener: Listen(t, cmp.Or(address, "127.0.0.1:0")),
 		TLS:      config,
 		Config:   &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(t.Output(), "", 0)},
 	}
