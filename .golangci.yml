@@ -76,6 +76,13 @@ linters:
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
+        userdata:
+          list-mode: lax
+          files: ["**/internal/userdata/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
         provision:
           list-mode: lax
           files: ["**/internal/provision/**", "!$test"]
@@ -84,6 +91,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/userdata
         cli:
           list-mode: lax
           files: ["**/internal/cli/**", "!$test"]
@@ -102,6 +110,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/provision
+            - github.com/metalseed/terraform-provider-ironic/internal/userdata
         test-support:
           list-mode: lax
           files: ["$all", "!$test", "!**/internal/test/**"]

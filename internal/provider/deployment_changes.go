@@ -12,6 +12,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 )
 
 // reimageCause is one reason why what is on a host is no longer what is configured.
@@ -87,7 +88,7 @@ func (c deploymentChange) userDataChange(urlBefore, urlAfter string) []reimageCa
 	prior, plan := c.prior, c.plan
 	wasWriteOnly := c.notes.WriteOnlyUserData != "" || (prior.UserData.ValueString() == "" && text(prior.UserDataWOVersion) != "")
 	isWriteOnly := c.writeOnly.IsUnknown() || c.writeOnly.ValueString() != ""
-	identity := func(data types.String) string { return provision.UserDataIdentity(data.ValueString()) }
+	identity := func(data types.String) string { return userdata.Identity(data.ValueString()) }
 	// A write-only value has no place in a plan that could force the replacement.
 	hidden := []reimageCause{{"deployed_at", "the user data changes"}}
 

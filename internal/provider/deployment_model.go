@@ -15,6 +15,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 )
 
 type deploymentModel struct {
@@ -70,8 +71,8 @@ func (m *deploymentModel) deployment(diags *diag.Diagnostics, writeOnly types.St
 	if writeOnly.ValueString() != "" {
 		content.UserDataVersion = text(m.UserDataWOVersion)
 	}
-	invalid(diags, path.Root("user_data"), provision.CheckUserData(m.UserData.ValueString()))
-	invalid(diags, path.Root("user_data_wo"), provision.CheckUserData(writeOnly.ValueString()))
+	invalid(diags, path.Root("user_data"), userdata.Check(m.UserData.ValueString()))
+	invalid(diags, path.Root("user_data_wo"), userdata.Check(writeOnly.ValueString()))
 	if m.UserData.ValueString() != "" && writeOnly.ValueString() != "" {
 		invalid(diags, path.Root("user_data_wo"), errors.New("set either user_data or user_data_wo, not both"))
 	}
@@ -95,16 +96,16 @@ func (m *deploymentModel) nodeID(diags *diag.Diagnostics) string {
 	return argument(diags, path.Root("node_uuid"), m.NodeUUID, ironic.ParseID)
 }
 
-func (m *deploymentModel) userDataSource(diags *diag.Diagnostics) provision.UserDataSource {
+func (m *deploymentModel) userDataSource(diags *diag.Diagnostics) userdata.Source {
 	headers := entries(m.UserDataURLHeaders)
 	for name, value := range headers {
 		if headers[name] = strings.TrimSpace(value); !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(headers[name]) {
 			invalid(diags, path.Root("user_data_url_headers").AtMapKey(name), errors.New("the name or the value holds a character that HTTP forbids, such as a line break"))
 		}
 	}
-	return provision.UserDataSource{
-		URL:      argument(diags, path.Root("user_data_url"), m.UserDataURL, provision.ParseUserDataURL),
-		CACert:   argument(diags, path.Root("user_data_url_ca_cert"), m.UserDataURLCACert, provision.ParseUserDataCA),
+	return userdata.Source{
+		URL:      argument(diags, path.Root("user_data_url"), m.UserDataURL, userdata.ParseURL),
+		CACert:   argument(diags, path.Root("user_data_url_ca_cert"), m.UserDataURLCACert, userdata.ParseCA),
 		Insecure: m.UserDataURLInsecure.ValueBool(),
 		Headers:  headers,
 	}
@@ -127,7 +128,7 @@ func (m *deploymentModel) fingerprint(userData types.String) string {
 	if userData.ValueString() == "" {
 		return ""
 	}
-	return provision.Fingerprint(m.ID.ValueString(), provision.UserDataIdentity(userData.ValueString()))
+	return provision.Fingerprint(m.ID.ValueString(), userdata.Identity(userData.ValueString()))
 }
 
 func (m *deploymentModel) label() string { return cmp.Or(text(m.NodeName), text(m.ID)) }

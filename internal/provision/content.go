@@ -10,6 +10,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 )
 
 // Content is what a deployment writes to a host.
@@ -72,7 +73,7 @@ func ImageChanges(before, after ironic.Document) []string {
 }
 
 func (c Content) digest(nodeUUID string) string {
-	userData := UserDataIdentity(c.UserData)
+	userData := userdata.Identity(c.UserData)
 	if c.UserDataURL != "" {
 		userData = c.UserDataURL
 	}
@@ -87,7 +88,7 @@ func (c Content) CheckSupport(ctx context.Context, client *ironic.Client) error 
 func (c Content) transition(verb ironic.Verb) ironic.Transition {
 	drive := ironic.Document{}
 	if c.UserData != "" {
-		drive["user_data"] = strings.TrimPrefix(c.UserData, byteOrderMark)
+		drive["user_data"] = userdata.WithoutBOM(c.UserData)
 	}
 	if c.Metadata != nil {
 		drive["meta_data"] = c.Metadata

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
+	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 )
 
 func TestBadJSONFailsThePlanWithItsPlace(t *testing.T) {
@@ -88,7 +88,7 @@ func TestUserDataURLFailsBeforeTheNodeIsTouched(t *testing.T) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == "/huge":
-			_, _ = io.WriteString(w, strings.Repeat("x", provision.MaxUserDataBytes+1))
+			_, _ = io.WriteString(w, strings.Repeat("x", userdata.MaxBytes+1))
 		case r.URL.Path == "/config" && r.Header.Get("X-Token") == "open":
 			_, _ = io.WriteString(w, "fetched")
 		default:

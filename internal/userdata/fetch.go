@@ -1,4 +1,4 @@
-package provision
+package userdata
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -20,40 +19,20 @@ import (
 )
 
 const (
-	// MaxUserDataBytes leaves room in the agent's 64 MiB config drive.
-	MaxUserDataBytes = 16 << 20
-	userDataDeadline = time.Minute
-	userDataTries    = 5
-	byteOrderMark    = "\ufeff"
+	fetchDeadline = time.Minute
+	fetchTries    = 5
 )
 
-// UserDataIdentity leaves out what an editor or a checkout on another system
-// changes, so that neither reimages a host.
-func UserDataIdentity(data string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(data, byteOrderMark), "\r\n", "\n")
-}
-
-// CheckUserData refuses data that cannot go into a config drive.
-func CheckUserData(data string) error {
-	if len(data) > MaxUserDataBytes {
-		return fmt.Errorf("it is larger than the limit of %d MiB", MaxUserDataBytes>>20)
-	}
-	if !utf8.ValidString(data) {
-		return errors.New("it is not UTF-8 text, and Ironic's JSON config drive takes nothing else")
-	}
-	return nil
-}
-
-// UserDataSource is where user data is fetched from.
-type UserDataSource struct {
+// Source is where user data is fetched from.
+type Source struct {
 	URL      string
-	CACert   string // As from ParseUserDataCA.
+	CACert   string // As from ParseCA.
 	Insecure bool
 	Headers  map[string]string
 }
 
-// ParseUserDataURL checks a URL without repeating it, as it may hold a token.
-func ParseUserDataURL(text string) (string, error) {
+// ParseURL checks a URL without repeating it, as it may hold a token.
+func ParseURL(text string) (string, error) {
 	address, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || address.Hostname() == "" || (address.Scheme != "http" && address.Scheme != "https") {
 		return "", errors.New("expected an http or https URL")
@@ -61,8 +40,8 @@ func ParseUserDataURL(text string) (string, error) {
 	return address.String(), nil
 }
 
-// ParseUserDataCA takes PEM, or base64 of PEM as the installer gives it.
-func ParseUserDataCA(text string) (string, error) {
+// ParseCA takes PEM, or base64 of PEM as the installer gives it.
+func ParseCA(text string) (string, error) {
 	if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")); err == nil {
 		text = string(decoded)
 	}
@@ -71,7 +50,7 @@ func ParseUserDataCA(text string) (string, error) {
 }
 
 // Fetch downloads the user data.
-func (s UserDataSource) Fetch(ctx context.Context) (string, error) {
+func (s Source) Fetch(ctx context.Context) (string, error) {
 	client, err := ironic.NewHTTPClient(ironic.TLS{CACert: s.CACert, Insecure: s.Insecure})
 	if err != nil {
 		return "", err
@@ -88,11 +67,11 @@ func (s UserDataSource) Fetch(ctx context.Context) (string, error) {
 		return nil
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, userDataDeadline)
+	ctx, cancel := context.WithTimeout(ctx, fetchDeadline)
 	defer cancel()
-	data, err := backoff.Retry(ctx, func() (string, error) { return s.fetchOnce(ctx, client) }, backoff.WithMaxTries(userDataTries))
+	data, err := backoff.Retry(ctx, func() (string, error) { return s.fetchOnce(ctx, client) }, backoff.WithMaxTries(fetchTries))
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("it did not arrive within %s", userDataDeadline)
+		err = fmt.Errorf("it did not arrive within %s", fetchDeadline)
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot fetch user data from %s: %w. The node was not touched", bootimage.Redact(s.URL), err)
@@ -100,7 +79,7 @@ func (s UserDataSource) Fetch(ctx context.Context) (string, error) {
 	return data, nil
 }
 
-func (s UserDataSource) fetchOnce(ctx context.Context, client *http.Client) (string, error) {
+func (s Source) fetchOnce(ctx context.Context, client *http.Client) (string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.URL, nil)
 	if err != nil {
 		return "", backoff.Permanent(errors.New("the URL is not valid"))
@@ -124,13 +103,13 @@ func (s UserDataSource) fetchOnce(ctx context.Context, client *http.Client) (str
 		}
 		return "", err
 	}
-	data, err := io.ReadAll(io.LimitReader(reply.Body, MaxUserDataBytes+1))
+	data, err := io.ReadAll(io.LimitReader(reply.Body, MaxBytes+1))
 	switch {
 	case err != nil:
 		return "", err
 	case len(data) == 0:
 		return "", backoff.Permanent(errors.New("the reply is empty"))
 	default:
-		return string(data), backoff.Permanent(CheckUserData(string(data)))
+		return string(data), backoff.Permanent(Check(string(data)))
 	}
 }

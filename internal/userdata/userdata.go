@@ -1,0 +1,30 @@
+// Package userdata fetches, checks and compares the user data of a config drive.
+package userdata
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxBytes leaves room in the agent's 64 MiB config drive.
+const MaxBytes = 16 << 20
+
+// WithoutBOM drops the byte order mark, which cloud-init and Ignition cannot read past.
+func WithoutBOM(data string) string { return strings.TrimPrefix(data, "\ufeff") }
+
+// Identity leaves out what an editor or a checkout on another system changes,
+// so that neither reimages a host.
+func Identity(data string) string { return strings.ReplaceAll(WithoutBOM(data), "\r\n", "\n") }
+
+// Check refuses data that cannot go into a config drive.
+func Check(data string) error {
+	if len(data) > MaxBytes {
+		return fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
+	}
+	if !utf8.ValidString(data) {
+		return errors.New("it is not UTF-8 text, and Ironic's JSON config drive takes nothing else")
+	}
+	return nil
+}
