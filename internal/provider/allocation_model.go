@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -19,23 +17,22 @@ import (
 )
 
 type allocationModel struct {
-	ID             types.String   `tfsdk:"id"`
-	Name           types.String   `tfsdk:"name"`
-	ResourceClass  types.String   `tfsdk:"resource_class"`
-	CandidateNodes types.List     `tfsdk:"candidate_nodes"`
-	Traits         types.List     `tfsdk:"traits"`
-	Extra          types.Map      `tfsdk:"extra"`
-	NodeUUID       types.String   `tfsdk:"node_uuid"`
-	State          types.String   `tfsdk:"state"`
-	LastError      types.String   `tfsdk:"last_error"`
-	Timeouts       timeouts.Value `tfsdk:"timeouts"`
+	recordFields
+	Name           types.String `tfsdk:"name"`
+	ResourceClass  types.String `tfsdk:"resource_class"`
+	CandidateNodes types.List   `tfsdk:"candidate_nodes"`
+	Traits         types.List   `tfsdk:"traits"`
+	Extra          types.Map    `tfsdk:"extra"`
+	NodeUUID       types.String `tfsdk:"node_uuid"`
+	State          types.String `tfsdk:"state"`
+	LastError      types.String `tfsdk:"last_error"`
 }
 
-func (r *allocationResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+func (*allocationModel) schema(ctx context.Context, typeName string) schema.Schema {
 	const createOnly = " It counts at create only: a change keeps the node."
-	resp.Schema = schema.Schema{
+	return schema.Schema{
 		Version: stateVersion,
-		MarkdownDescription: secondNameNote(r.typeName) + "Reserves an available node, and waits for one that is still cleaning. " +
+		MarkdownDescription: secondNameNote(typeName) + "Reserves an available node, and waits for one that is still cleaning. " +
 			"The allocation keeps its node when the deployment on it is replaced. Destroying it never undeploys a host.",
 		Attributes: map[string]schema.Attribute{
 			"id":   stableString("The allocation's UUID."),

@@ -142,3 +142,7 @@ func fill[V attr.Value](planned *V, actual V) {
 		*planned = actual
 	}
 }
+
+// lenient collects the problems of a value that was validated before, or that
+// came from Ironic into state. Nobody reads them.
+func lenient() *diag.Diagnostics { return new(diag.Diagnostics) }

@@ -15,9 +15,11 @@ import (
 type deploymentResource struct {
 	configured
 	identifiedByUUID
+	migrating
 }
 
 var (
+	_ migratable                          = (*deploymentResource)(nil)
 	_ resource.ResourceWithConfigure      = (*deploymentResource)(nil)
 	_ resource.ResourceWithIdentity       = (*deploymentResource)(nil)
 	_ resource.ResourceWithImportState    = (*deploymentResource)(nil)
@@ -25,10 +27,8 @@ var (
 	_ resource.ResourceWithValidateConfig = (*deploymentResource)(nil)
 )
 
-func newDeploymentResource() resource.Resource { return &deploymentResource{} }
-
-func (r *deploymentResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = "ironic_deployment"
+func newDeploymentResource() resource.Resource {
+	return &deploymentResource{migrating: migrating{"ironic_deployment"}}
 }
 
 func (r *deploymentResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {

@@ -17,71 +17,28 @@ type migratable interface {
 	resource.ResourceWithMoveState
 }
 
-var _ = []migratable{
-	(*nodeResource)(nil), (*deploymentResource)(nil), (*portResource)(nil), (*portGroupResource)(nil), (*allocationResource)(nil),
+// migrating is embedded by each migratable resource.
+type migrating struct{ typeName string }
+
+func (m migrating) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = m.typeName
 }
 
-func (r *nodeResource) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
-	return stateUpgraders(typeNameOf(ctx, r))
-}
-
-func (r *nodeResource) MoveState(ctx context.Context) []resource.StateMover {
-	return stateMovers(typeNameOf(ctx, r))
-}
-
-func (r *deploymentResource) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
-	return stateUpgraders(typeNameOf(ctx, r))
-}
-
-func (r *deploymentResource) MoveState(ctx context.Context) []resource.StateMover {
-	return stateMovers(typeNameOf(ctx, r))
-}
-
-func (r *portResource) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
-	return stateUpgraders(typeNameOf(ctx, r))
-}
-
-func (r *portResource) MoveState(ctx context.Context) []resource.StateMover {
-	return stateMovers(typeNameOf(ctx, r))
-}
-
-func (r *portGroupResource) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
-	return stateUpgraders(typeNameOf(ctx, r))
-}
-
-func (r *portGroupResource) MoveState(ctx context.Context) []resource.StateMover {
-	return stateMovers(typeNameOf(ctx, r))
-}
-
-func (r *allocationResource) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
-	return stateUpgraders(typeNameOf(ctx, r))
-}
-
-func (r *allocationResource) MoveState(ctx context.Context) []resource.StateMover {
-	return stateMovers(typeNameOf(ctx, r))
-}
-
-func typeNameOf(ctx context.Context, r resource.Resource) string {
-	var metadata resource.MetadataResponse
-	r.Metadata(ctx, resource.MetadataRequest{ProviderTypeName: "ironic"}, &metadata)
-	return metadata.TypeName
-}
-
-func stateUpgraders(typeName string) map[int64]resource.StateUpgrader {
+func (m migrating) UpgradeState(context.Context) map[int64]resource.StateUpgrader {
 	return map[int64]resource.StateUpgrader{0: {
 		StateUpgrader: func(ctx context.Context, req resource.UpgradeStateRequest, resp *resource.UpgradeStateResponse) {
 			var err error
-			resp.State.Raw, err = decodeStoredState(typeName, 0, req.RawState, resp.State.Schema.Type().TerraformType(ctx))
-			report(&resp.Diagnostics, "Unable to upgrade state", typeName, err)
+			resp.State.Raw, err = decodeStoredState(m.typeName, 0, req.RawState, resp.State.Schema.Type().TerraformType(ctx))
+			report(&resp.Diagnostics, "Unable to upgrade state", m.typeName, err)
 		},
 	}}
 }
 
-// stateMovers ignores the source's provider address, since any provider may be installed under any.
-func stateMovers(typeName string) []resource.StateMover {
+// MoveState ignores the source's provider address, since any provider may be installed under any.
+func (m migrating) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{
 		StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
-			if firstName(req.SourceTypeName) != firstName(typeName) {
+			if firstName(req.SourceTypeName) != firstName(m.typeName) {
 				return // The framework reports that the types do not match.
 			}
 			diags := &resp.Diagnostics

@@ -15,10 +15,11 @@ import (
 type nodeResource struct {
 	configured
 	identifiedByUUID
-	typeName string
+	migrating
 }
 
 var (
+	_ migratable                          = (*nodeResource)(nil)
 	_ resource.ResourceWithConfigure      = (*nodeResource)(nil)
 	_ resource.ResourceWithIdentity       = (*nodeResource)(nil)
 	_ resource.ResourceWithImportState    = (*nodeResource)(nil)
@@ -27,11 +28,7 @@ var (
 )
 
 func newNodeResource(typeName string) func() resource.Resource {
-	return func() resource.Resource { return &nodeResource{typeName: typeName} }
-}
-
-func (r *nodeResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = r.typeName
+	return func() resource.Resource { return &nodeResource{migrating: migrating{typeName}} }
 }
 
 func (r *nodeResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {

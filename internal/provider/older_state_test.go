@@ -12,7 +12,8 @@ import (
 func storedStateType(t testing.TB, typeName string) tftypes.Type {
 	t.Helper()
 	for _, build := range (ironicProvider{}).Resources(t.Context()) {
-		if r := build(); typeNameOf(t.Context(), r) == typeName {
+		r, metadata := build(), resource.MetadataResponse{}
+		if r.Metadata(t.Context(), resource.MetadataRequest{}, &metadata); metadata.TypeName == typeName {
 			var response resource.SchemaResponse
 			r.Schema(t.Context(), resource.SchemaRequest{}, &response)
 			return response.Schema.Type().TerraformType(t.Context())

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -18,19 +16,18 @@ import (
 )
 
 type portGroupModel struct {
-	ID              types.String   `tfsdk:"id"`
-	NodeUUID        types.String   `tfsdk:"node_uuid"`
-	Name            types.String   `tfsdk:"name"`
-	Address         types.String   `tfsdk:"address"`
-	Mode            types.String   `tfsdk:"mode"`
-	Properties      types.Map      `tfsdk:"properties"`
-	Extra           types.Map      `tfsdk:"extra"`
-	StandalonePorts types.Bool     `tfsdk:"standalone_ports_supported"`
-	Timeouts        timeouts.Value `tfsdk:"timeouts"`
+	recordFields
+	NodeUUID        types.String `tfsdk:"node_uuid"`
+	Name            types.String `tfsdk:"name"`
+	Address         types.String `tfsdk:"address"`
+	Mode            types.String `tfsdk:"mode"`
+	Properties      types.Map    `tfsdk:"properties"`
+	Extra           types.Map    `tfsdk:"extra"`
+	StandalonePorts types.Bool   `tfsdk:"standalone_ports_supported"`
 }
 
-func (r *portGroupResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+func (*portGroupModel) schema(ctx context.Context, _ string) schema.Schema {
+	return schema.Schema{
 		Version: stateVersion,
 		MarkdownDescription: "A bond of a node's ports, which join it with `port_group_uuid`. A group with the same name or address " +
 			"on the same node is taken over: set one of the two, so that an apply that is cut short leaves no duplicate.",
@@ -69,8 +66,33 @@ func (m *portGroupModel) spec(diags *diag.Diagnostics) provision.RecordSpec {
 	}
 }
 
-// refresh updates what the configuration sets.
-func (m *portGroupModel) refresh(group *ironic.PortGroup) {
+func (m *portGroupModel) validate(diags *diag.Diagnostics) {
+	m.node(diags)
+	m.spec(diags)
+}
+
+func (m *portGroupModel) create(ctx context.Context, provisioner *provision.Provisioner) error {
+	group, err := provisioner.CreatePortGroup(ctx, m.node(lenient()), m.spec(lenient()))
+	if err == nil {
+		m.ID = types.StringValue(group.UUID)
+	}
+	return err
+}
+
+func (m *portGroupModel) update(ctx context.Context, provisioner *provision.Provisioner, prior *portGroupModel, configured bool) error {
+	return provisioner.UpdatePortGroup(ctx, text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
+}
+
+func (m *portGroupModel) remove(ctx context.Context, provisioner *provision.Provisioner) error {
+	return provisioner.DeletePortGroup(ctx, m.node(lenient()), text(m.ID))
+}
+
+// read updates what the configuration sets.
+func (m *portGroupModel) read(ctx context.Context, client *ironic.Client) error {
+	group, err := client.PortGroups().Get(ctx, text(m.ID))
+	if err != nil {
+		return err
+	}
 	m.NodeUUID = refreshText(m.NodeUUID, group.NodeUUID, parseRecordUUID)
 	m.Name = refreshText(m.Name, group.Name, verbatim)
 	m.Address = refreshText(m.Address, group.Address, hardware.ParseMAC)
@@ -78,14 +100,20 @@ func (m *portGroupModel) refresh(group *ironic.PortGroup) {
 	m.StandalonePorts = refreshBool(m.StandalonePorts, &group.StandalonePorts)
 	m.Properties = refreshMap(m.Properties, group.Fields.Object("properties"), jsonOrText)
 	m.Extra = refreshMap(m.Extra, group.Extra(), jsonOrText)
+	return nil
 }
 
-// describe fills a blank model for an import.
-func (m *portGroupModel) describe(group *ironic.PortGroup) {
+func (m *portGroupModel) importFrom(ctx context.Context, client *ironic.Client, id string) error {
+	group, err := client.PortGroups().Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	m.ID = types.StringValue(group.UUID)
 	m.NodeUUID, m.Name = textOrNull(group.NodeUUID), textOrNull(group.Name)
 	m.Address, m.Mode = textOrNull(group.Address), textOrNull(group.Mode)
 	m.Properties, m.Extra = stringMap(group.Fields.Object("properties")), stringMap(group.Extra())
 	m.StandalonePorts = types.BoolValue(group.StandalonePorts)
+	return nil
 }
 
 func (m *portGroupModel) label() string {

@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -19,23 +17,22 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
-type portResourceModel struct {
-	ID                  types.String   `tfsdk:"id"`
-	NodeUUID            types.String   `tfsdk:"node_uuid"`
-	Address             types.String   `tfsdk:"address"`
-	PortGroupUUID       types.String   `tfsdk:"port_group_uuid"`
-	LocalLinkConnection types.Map      `tfsdk:"local_link_connection"`
-	PXEEnabled          types.Bool     `tfsdk:"pxe_enabled"`
-	PhysicalNetwork     types.String   `tfsdk:"physical_network"`
-	Extra               types.Map      `tfsdk:"extra"`
-	IsSmartNIC          types.Bool     `tfsdk:"is_smart_nic"`
-	Timeouts            timeouts.Value `tfsdk:"timeouts"`
+type portModel struct {
+	recordFields
+	NodeUUID            types.String `tfsdk:"node_uuid"`
+	Address             types.String `tfsdk:"address"`
+	PortGroupUUID       types.String `tfsdk:"port_group_uuid"`
+	LocalLinkConnection types.Map    `tfsdk:"local_link_connection"`
+	PXEEnabled          types.Bool   `tfsdk:"pxe_enabled"`
+	PhysicalNetwork     types.String `tfsdk:"physical_network"`
+	Extra               types.Map    `tfsdk:"extra"`
+	IsSmartNIC          types.Bool   `tfsdk:"is_smart_nic"`
 }
 
-func (r *portResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+func (*portModel) schema(ctx context.Context, typeName string) schema.Schema {
+	return schema.Schema{
 		Version: stateVersion,
-		MarkdownDescription: secondNameNote(r.typeName) + "A network interface of a node. A port with the same address on the same node, " +
+		MarkdownDescription: secondNameNote(typeName) + "A network interface of a node. A port with the same address on the same node, " +
 			"such as one that inspection made, is taken over. Where the node's state forbids a change, the provider puts the node " +
 			"in maintenance for that moment; it never cleans or reboots the host.",
 		Attributes: map[string]schema.Attribute{
@@ -71,11 +68,11 @@ func localLinkValue(key, text string) (any, error) {
 	return id, nil
 }
 
-func (m *portResourceModel) node(diags *diag.Diagnostics) string {
+func (m *portModel) node(diags *diag.Diagnostics) string {
 	return nonEmptyArgument(diags, "node_uuid", m.NodeUUID, parseRecordUUID)
 }
 
-func (m *portResourceModel) spec(diags *diag.Diagnostics) provision.RecordSpec {
+func (m *portModel) spec(diags *diag.Diagnostics) provision.RecordSpec {
 	return provision.RecordSpec{
 		Fields: ironic.Document{
 			"address":          nonEmptyArgument(diags, "address", m.Address, hardware.ParseMAC),
@@ -91,8 +88,33 @@ func (m *portResourceModel) spec(diags *diag.Diagnostics) provision.RecordSpec {
 	}
 }
 
-// refresh updates what the configuration sets.
-func (m *portResourceModel) refresh(port *ironic.Port) {
+func (m *portModel) validate(diags *diag.Diagnostics) {
+	m.node(diags)
+	m.spec(diags)
+}
+
+func (m *portModel) create(ctx context.Context, provisioner *provision.Provisioner) error {
+	port, err := provisioner.CreatePort(ctx, m.node(lenient()), m.spec(lenient()))
+	if err == nil {
+		m.ID = types.StringValue(port.UUID)
+	}
+	return err
+}
+
+func (m *portModel) update(ctx context.Context, provisioner *provision.Provisioner, prior *portModel, configured bool) error {
+	return provisioner.UpdatePort(ctx, text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
+}
+
+func (m *portModel) remove(ctx context.Context, provisioner *provision.Provisioner) error {
+	return provisioner.DeletePort(ctx, m.node(lenient()), text(m.ID))
+}
+
+// read updates what the configuration sets.
+func (m *portModel) read(ctx context.Context, client *ironic.Client) error {
+	port, err := client.RefreshPort(ctx, text(m.ID), text(m.NodeUUID))
+	if err != nil {
+		return err
+	}
 	m.NodeUUID = refreshText(m.NodeUUID, port.NodeUUID, parseRecordUUID)
 	m.Address = refreshText(m.Address, port.Address, hardware.ParseMAC)
 	m.PortGroupUUID = refreshText(m.PortGroupUUID, port.PortGroupUUID, parseRecordUUID)
@@ -101,10 +123,19 @@ func (m *portResourceModel) refresh(port *ironic.Port) {
 	m.IsSmartNIC = refreshBool(m.IsSmartNIC, &port.IsSmartNIC)
 	m.LocalLinkConnection = refreshMap(m.LocalLinkConnection, port.Fields.Object("local_link_connection"), localLinkValue)
 	m.Extra = refreshMap(m.Extra, port.Extra(), jsonOrText)
+	return nil
 }
 
-// describe fills a blank model for an import.
-func (m *portResourceModel) describe(port *ironic.Port) {
+func (m *portModel) importFrom(ctx context.Context, client *ironic.Client, id string) error {
+	find := client.Ports().Get
+	if mac, err := hardware.ParseMAC(id); err == nil {
+		id, find = mac, client.PortByMAC
+	}
+	port, err := find(ctx, id)
+	if err != nil {
+		return err
+	}
+	m.ID = types.StringValue(port.UUID)
 	m.NodeUUID, m.Address = textOrNull(port.NodeUUID), textOrNull(port.Address)
 	m.PortGroupUUID, m.PhysicalNetwork = textOrNull(port.PortGroupUUID), textOrNull(port.PhysicalNetwork)
 	m.LocalLinkConnection, m.Extra = stringMap(port.Fields.Object("local_link_connection")), stringMap(port.Extra())
@@ -112,6 +143,7 @@ func (m *portResourceModel) describe(port *ironic.Port) {
 	if port.IsSmartNIC {
 		m.IsSmartNIC = types.BoolValue(true)
 	}
+	return nil
 }
 
-func (m *portResourceModel) label() string { return text(m.Address) }
+func (m *portModel) label() string { return text(m.Address) }

@@ -44,9 +44,9 @@ func (ironicProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		newNodeResource("ironic_node"),
 		newNodeResource("ironic_node_v1"),
-		newPortResource("ironic_port"),
-		newPortResource("ironic_port_v1"),
-		newPortGroupResource,
+		newRecordResource[portModel]("ironic_port", "port"),
+		newRecordResource[portModel]("ironic_port_v1", "port"),
+		newRecordResource[portGroupModel]("ironic_port_group", "port group"),
 		newAllocationResource("ironic_allocation"),
 		newAllocationResource("ironic_allocation_v1"),
 		newDeploymentResource,

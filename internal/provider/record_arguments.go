@@ -14,15 +14,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
-// What ports, port groups and allocations share.
-
-// recordNotes is their private state.
-type recordNotes struct {
-	// Applied is false after an import or an upgrade, when state holds values
-	// that no configuration set, and that an update must therefore not remove.
-	Applied bool `json:"applied,omitempty"`
-}
-
 // parentNodeAttribute forces replacement, since a node that is itself replaced
 // takes its ports and port groups with it.
 func parentNodeAttribute() schema.StringAttribute {
@@ -61,4 +52,12 @@ func flagField(value types.Bool) any {
 		return *flag
 	}
 	return nil
+}
+
+// onlyIf returns the value, or else the zero value of its type.
+func onlyIf[T any](wanted bool, value T) (result T) {
+	if wanted {
+		return value
+	}
+	return result
 }
