@@ -24,6 +24,12 @@ type NotServedError struct {
 func (e *NotServedError) Error() string { return fmt.Sprintf("%s is not served: %v", e.URL, e.Err) }
 func (e *NotServedError) Unwrap() error { return e.Err }
 
+// IsUnreachable reports whether err proves nothing about a file, as its server could not be asked.
+func IsUnreachable(err error) bool {
+	var notServed *NotServedError
+	return errors.As(err, &notServed) && notServed.Unreachable
+}
+
 var (
 	errEmptyFile = errors.New("the file is empty")
 	errWebPage   = errors.New("the server sends a web page in its place")

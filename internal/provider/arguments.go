@@ -90,21 +90,21 @@ func (v parseValidator) ValidateString(_ context.Context, req validator.StringRe
 }
 
 // oneOf parses a keyword in any letter case. The first choice is the default.
-func oneOf(choices ...string) func(string) (string, error) {
-	return func(text string) (string, error) {
-		switch choice := strings.ToLower(text); {
+func oneOf[K ~string](choices ...K) func(string) (K, error) {
+	return func(text string) (K, error) {
+		switch choice := K(strings.ToLower(text)); {
 		case choice == "":
 			return choices[0], nil
 		case slices.Contains(choices, choice):
 			return choice, nil
 		default:
-			return "", fmt.Errorf("%.80q is not one of: %s", text, strings.Join(choices, ", "))
+			return "", fmt.Errorf("%.80q is not one of: %s", text, strings.ReplaceAll(strings.Trim(fmt.Sprint(choices), "[]"), " ", ", "))
 		}
 	}
 }
 
 // keyword reads an argument that its validator has checked with the same parser.
-func keyword(value types.String, parse func(string) (string, error)) string {
+func keyword[K ~string](value types.String, parse func(string) (K, error)) K {
 	choice, _ := parse(text(value))
 	return choice
 }

@@ -47,16 +47,10 @@ func cacheArgument[T any](diags *diag.Diagnostics, name string, value types.Stri
 	return parsed
 }
 
-const (
-	cacheFillExternal  = "external"
-	cacheFillDirectory = "directory"
-	cacheFillServer    = "server"
-)
-
-var parseCacheFill = oneOf(cacheFillExternal, cacheFillDirectory, cacheFillServer)
+var parseCacheFill = oneOf(imagecache.ByDownloader, imagecache.ByDirectory, imagecache.ByServer)
 
 // fill returns "" while the fill is unknown.
-func (m *imageCacheModel) fill() string {
+func (m *imageCacheModel) fill() imagecache.Filler {
 	if m.Fill.IsUnknown() {
 		return ""
 	}
@@ -70,19 +64,18 @@ func parseCacheDirectory(directory string) (string, error) {
 	return filepath.Clean(directory), nil
 }
 
-// source is the zero Source while source_url is unknown.
-func (m *imageCacheModel) source() bootimage.Source {
+// use decodes the model. Unknown values count as unset.
+func (m *imageCacheModel) use() imagecache.Use {
 	source, _ := bootimage.ParseSource(text(m.SourceURL))
-	return source
-}
-
-func (m *imageCacheModel) layout() bootimage.Layout {
 	layout, _ := bootimage.ParseLayout(text(m.Layout))
-	return layout
+	return imagecache.Use{
+		ID: m.ID.ValueString(), Filler: m.fill(),
+		Directory: keyword(m.Directory, parseCacheDirectory), MaxImageBytes: m.MaxSizeBytes.ValueInt64(),
+		Source: source, SourceURL: text(m.SourceURL), Layout: layout,
+		SHA256: knownSHA256(m.SHA256), UncompressedSHA256: m.wantedSHA256(),
+		Image: m.image(), Checksum: m.Checksum.ValueString(),
+	}
 }
-
-// imagePath is where the image is under the web root.
-func (m *imageCacheModel) imagePath() string { return m.layout().Path(m.source()) }
 
 // parseSource also refuses a digest in the URL that fits neither form of the file.
 func (m *imageCacheModel) parseSource(url string) (bootimage.Source, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 )
 
 func (r *imageCacheResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -20,12 +21,12 @@ func (r *imageCacheResource) ValidateConfig(ctx context.Context, req resource.Va
 		return
 	}
 	switch fill := cache.fill(); fill {
-	case cacheFillDirectory:
+	case imagecache.ByDirectory:
 		if !cache.Directory.IsUnknown() && text(cache.Directory) == "" {
 			resp.Diagnostics.AddAttributeError(path.Root("fill"), "Missing directory",
 				`fill = "directory" needs directory: the web root on this machine to write the image into.`)
 		}
-	case cacheFillExternal, cacheFillServer:
+	case imagecache.ByDownloader, imagecache.ByServer:
 		refuse := func(name string) {
 			resp.Diagnostics.AddAttributeError(path.Root(name), "Invalid "+name,
 				fmt.Sprintf(`%s applies only to fill = "directory". With fill = %q, the bootstrap host decides it.`, name, fill))
@@ -99,32 +100,18 @@ func (m *imageCacheModel) plan(provider *services, prior *imageCacheModel) (diag
 	if prior != nil && !prior.ID.IsNull() {
 		m.ID = prior.ID
 	}
-	if m.fill() == cacheFillServer && provider != nil && !provider.unknown && provider.cacheToken == "" {
+	if m.fill() == imagecache.ByServer && provider != nil && !provider.unknown && provider.caches.Token == "" {
 		diags.AddAttributeError(path.Root("fill"), "Missing cache_token",
 			`fill = "server" needs the token that "cache serve" was started with. Set cache_token on the provider, or IRONIC_CACHE_TOKEN.`)
 	}
 	return diags
 }
 
-// isFilledBy says that the cache already holds what m asks for, so that an
-// update needs no bootstrap host: it may be long gone.
+// isFilledBy is false while a value that decides it is unknown.
 func (m *imageCacheModel) isFilledBy(prior *imageCacheModel) bool {
-	if prior.Checksum.IsNull() || m.fill() != prior.fill() || !m.ChecksumURL.Equal(prior.ChecksumURL) ||
-		!cacheDigestHolds(m.UncompressedSHA256, prior.UncompressedSHA256) {
-		return false
-	}
-	if m.fill() == cacheFillExternal {
-		return true
-	}
-	// Credentials and signatures may change while the image does not.
-	source, priorSource := m.source(), prior.source()
-	return !m.Directory.IsUnknown() && m.place() == prior.place() && cacheDigestHolds(m.SHA256, prior.SHA256) &&
-		source.Identity() == priorSource.Identity() && (source.SHA256 == "" || source.SHA256 == priorSource.SHA256)
-}
-
-// cacheDigestHolds says that a digest asks for nothing that was not checked before.
-func cacheDigestHolds(wanted, checked types.String) bool {
-	return !wanted.IsUnknown() && (knownSHA256(wanted) == "" || knownSHA256(wanted) == knownSHA256(checked))
+	unknown := m.ChecksumURL.IsUnknown() || m.UncompressedSHA256.IsUnknown() ||
+		(m.fill() != imagecache.ByDownloader && (m.Directory.IsUnknown() || m.SHA256.IsUnknown()))
+	return !unknown && !prior.Checksum.IsNull() && m.use().FilledBy(prior.use())
 }
 
 // planAlgorithm returns "" while the algorithm is unknown. The default is fixed
@@ -137,7 +124,7 @@ func (m *imageCacheModel) planAlgorithm(diags *diag.Diagnostics, prior *imageCac
 		algorithm = cacheArgument(diags, "checksum_algorithm", m.ChecksumAlgorithm, bootimage.ParseAlgorithm)
 	case prior != nil:
 		algorithm = prior.image().Algorithm
-	case m.fill() == cacheFillExternal:
+	case m.fill() == imagecache.ByDownloader:
 		// OpenShift's downloader writes only an .md5sum.
 		algorithm = bootimage.MD5
 	case m.fill() != "":

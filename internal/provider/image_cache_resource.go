@@ -19,15 +19,6 @@ const (
 	cacheReleaseTimeout     = 2 * time.Minute
 )
 
-// cacheBackend is one resource's image, in one kind of cache.
-type cacheBackend interface {
-	// fill returns once the cache holds the image. first says that state does not record this place yet.
-	fill(ctx context.Context, first bool) (imagecache.Contents, error)
-	// look returns imagecache.ErrNotCached if the image needs a refill.
-	look(context.Context) (imagecache.Contents, error)
-	release(context.Context) error
-}
-
 type imageCacheResource struct{ configured }
 
 var (
@@ -58,24 +49,24 @@ func (r *imageCacheResource) Read(ctx context.Context, req resource.ReadRequest,
 	if resp.Diagnostics.Append(req.State.Get(ctx, &cache)...); resp.Diagnostics.HasError() {
 		return
 	}
-	if r.unknown && cache.fill() == cacheFillServer {
+	if r.unknown && cache.fill() == imagecache.ByServer {
 		// The token may be among what is not known yet.
 		return
 	}
 	lookCtx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
 
-	contents, err := r.backend(&cache).look(lookCtx)
+	contents, err := r.caches.Look(lookCtx, cache.use())
 	switch {
 	case err == nil:
 		cache.setContents(contents)
 	case errors.Is(err, imagecache.ErrNotCached):
 		tflog.Info(ctx, "The cache needs a refill", map[string]any{"reason": err.Error()})
 		cache.setEmpty()
-	case !isUnreachable(err):
+	case !imagecache.IsUnreachable(err):
 		// A cache that cannot be asked must not stop the plan for the hosts.
 		resp.Diagnostics.AddWarning("Unable to check image cache", sentence(err)+"\n\nThe cache keeps its last known values.")
-	case r.waitForImages || cache.fill() != cacheFillExternal:
+	case !r.caches.Outside || cache.fill() != imagecache.ByDownloader:
 		resp.Diagnostics.AddWarning("Unable to reach image cache", err.Error()+
 			"\n\nThis is expected once the bootstrap host is gone. The cache keeps its last known values, and no host changes.")
 	}
@@ -88,17 +79,14 @@ func (r *imageCacheResource) Update(ctx context.Context, req resource.UpdateRequ
 	if resp.Diagnostics.Append(req.State.Get(ctx, &prior)...); resp.Diagnostics.HasError() {
 		return
 	}
-	moves := cache.place() != prior.place()
 	if cache.Checksum.IsUnknown() {
-		if resp.Diagnostics.Append(r.fill(ctx, &cache, moves, cache.Timeouts.Update)...); resp.Diagnostics.HasError() {
+		if resp.Diagnostics.Append(r.fill(ctx, &cache, cache.use().MovedFrom(prior.use()), cache.Timeouts.Update)...); resp.Diagnostics.HasError() {
 			return
 		}
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, &cache)...)
 
-	// The files that an external fill just found may be the very ones that this resource wrote.
-	handsOver := cache.fill() == cacheFillExternal && cache.imagePath() == prior.imagePath()
-	if moves && !handsOver {
+	if cache.use().Frees(prior.use()) {
 		if err := r.release(ctx, &prior); err != nil {
 			resp.Diagnostics.AddWarning("Old image left in the cache", sentence(err))
 		}
@@ -112,24 +100,11 @@ func (r *imageCacheResource) Delete(ctx context.Context, req resource.DeleteRequ
 	}
 	switch err := r.release(ctx, &cache); {
 	case err == nil:
-	case isUnreachable(err) && ctx.Err() == nil:
+	case imagecache.IsUnreachable(err) && ctx.Err() == nil:
 		resp.Diagnostics.AddWarning("Unable to reach image cache", err.Error()+
 			"\n\nThis is expected once the bootstrap host is gone. The image was only removed from state.")
 	default:
 		resp.Diagnostics.AddError("Unable to remove image", sentence(err))
-	}
-}
-
-func (r *imageCacheResource) backend(cache *imageCacheModel) cacheBackend {
-	switch cache.fill() {
-	case cacheFillDirectory:
-		return ownedCache{model: cache, turns: &r.cacheTurns, store: imagecache.Store{
-			Dir: cache.root(), HTTP: r.mirrors, MaxImageBytes: cache.MaxSizeBytes.ValueInt64(),
-		}}
-	case cacheFillServer:
-		return ownedCache{model: cache, turns: &r.cacheTurns, store: imagecache.Remote{URL: cache.root(), Token: r.cacheToken, HTTP: r.web}}
-	default:
-		return externalCache{provider: r.services, model: cache}
 	}
 }
 
@@ -144,7 +119,7 @@ func (r *imageCacheResource) fill(
 	defer cancel()
 
 	fill(&cache.ID, types.StringValue(uuid.NewString()))
-	contents, err := r.backend(cache).fill(ctx, first)
+	contents, err := r.caches.Fill(ctx, cache.use(), first)
 	if err != nil {
 		diags.AddError("Unable to cache image", sentence(err))
 		return diags
@@ -156,10 +131,5 @@ func (r *imageCacheResource) fill(
 func (r *imageCacheResource) release(ctx context.Context, cache *imageCacheModel) error {
 	ctx, cancel := context.WithTimeout(ctx, cacheReleaseTimeout)
 	defer cancel()
-	return r.backend(cache).release(ctx)
-}
-
-func isUnreachable(err error) bool {
-	var notServed *imagecache.NotServedError
-	return errors.As(err, &notServed) && notServed.Unreachable
+	return r.caches.Release(ctx, cache.use())
 }

@@ -60,7 +60,7 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 					"bootstrap host. The provider's `insecure` and `client_cert` never apply to a mirror.",
 				Optional:   true,
 				Computed:   true,
-				Default:    stringdefault.StaticString(cacheFillExternal),
+				Default:    stringdefault.StaticString(string(imagecache.ByDownloader)),
 				Validators: []validator.String{parses("fill", parseCacheFill)},
 			},
 			"directory": optionalString("For `fill = \"directory\"`: the web root on this machine, under which the image goes into "+

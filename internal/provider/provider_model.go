@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
@@ -53,10 +54,10 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 		unknown:       !known,
 		bootstrapPort: int(cmp.Or(m.BootstrapPort.ValueInt64(), bootimage.DefaultBootstrapPort)),
 		allowWipe:     unlessFalse(m.AllowWipe),
-		waitForImages: unlessFalse(m.WaitForImages),
-		web:           http.DefaultClient,
-		mirrors:       http.DefaultClient,
-		cacheToken:    setting(diags, "cache_token", m.CacheToken, "IRONIC_CACHE_TOKEN", verbatim),
+		caches: &imagecache.Caches{
+			Web: http.DefaultClient, Mirrors: http.DefaultClient, Outside: !unlessFalse(m.WaitForImages), Log: logInfo,
+			Token: setting(diags, "cache_token", m.CacheToken, "IRONIC_CACHE_TOKEN", verbatim),
+		},
 	}
 	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() {
 		built.bootstrapUnknown = true
@@ -73,7 +74,8 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 		diags.AddError("Invalid TLS settings", sentence(err))
 		return built
 	}
-	if built.mirrors, err = ironic.NewHTTPClient(ironic.TLS{CACert: text(m.CACert)}); err != nil {
+	// The client certificate and insecure are meant for Ironic, not for mirrors.
+	if built.caches.Mirrors, err = ironic.NewHTTPClient(ironic.TLS{CACert: text(m.CACert)}); err != nil {
 		diags.AddError("Invalid TLS settings", sentence(err))
 		return built
 	}
@@ -83,14 +85,14 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 		StartupWait: defaultStartupSeconds * time.Second,
 		HTTP:        web,
 		UserAgent:   "terraform-provider-ironic/" + version,
-		Log:         func(ctx context.Context, message string) { tflog.Info(ctx, message) },
+		Log:         logInfo,
 	}
 	if !m.Timeout.IsNull() {
 		config.StartupWait = time.Duration(m.Timeout.ValueInt64()) * time.Second
 	}
 	m.access(diags, &config, built.bootstrap)
 
-	built.web = web
+	built.caches.Web = web
 	built.provisioner = &provision.Provisioner{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs}
 	return built
 }
@@ -108,3 +110,5 @@ func setting[T any](diags *diag.Diagnostics, name string, value types.String, va
 	}
 	return parsed
 }
+
+func logInfo(ctx context.Context, message string) { tflog.Info(ctx, message) }

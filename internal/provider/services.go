@@ -2,9 +2,7 @@ package provider
 
 import (
 	"context"
-	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -29,17 +27,11 @@ type services struct {
 	// configuration. There is then no provisioner.
 	unknown     bool
 	provisioner *provision.Provisioner
-	web         *http.Client
-	// mirrors downloads images. It has neither the client certificate nor insecure, which are meant for Ironic.
-	mirrors    *http.Client
-	cacheToken string
-	// cacheTurns holds a semaphore for each place that an image was filled into.
-	cacheTurns sync.Map
+	caches      *imagecache.Caches
 
 	bootstrap        *bootimage.Host // Nil without bootstrap_provisioning_ip.
 	bootstrapPort    int
 	bootstrapUnknown bool
-	waitForImages    bool
 
 	allowWipe bool
 	ledger    ledger
@@ -70,10 +62,10 @@ func (s *services) requireKnown(diags *diag.Diagnostics) bool {
 // awaitComputedURLs waits for those of a host's boot URLs that follow from the
 // bootstrap IP. The user's own may be served where this machine cannot look.
 func (s *services) awaitComputedURLs(ctx context.Context, urls ...string) error {
-	if !s.waitForImages || s.bootstrap == nil {
+	if s.caches.Outside || s.bootstrap == nil {
 		return nil
 	}
-	return imagecache.Await(ctx, s.web, slices.DeleteFunc(urls, func(url string) bool { return !s.bootstrap.Computes(url) })...)
+	return imagecache.Await(ctx, s.caches.Web, slices.DeleteFunc(urls, func(url string) bool { return !s.bootstrap.Computes(url) })...)
 }
 
 // withTimeout applies one of a resource's timeouts.

@@ -1,0 +1,134 @@
+package imagecache
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// pendingUser holds an image during its first download. An apply that is killed then
+	// loses its resource's ID, and could never release the image. The next fill releases this user.
+	pendingUser      = "terraform-pending"
+	progressInterval = 5 * time.Second
+)
+
+// Caches fills, checks and releases the images of one Terraform run.
+type Caches struct {
+	// Web reaches the bootstrap host, and Mirrors the images' sources.
+	Web, Mirrors *http.Client
+	Token        string
+	// Outside says that this machine may be unable to reach the bootstrap host.
+	Outside bool
+	Log     func(ctx context.Context, message string)
+
+	// turns holds a semaphore for each place that an image was filled into.
+	turns sync.Map
+}
+
+// filledStore is a Store or a Remote.
+type filledStore interface {
+	Fill(context.Context, Request, func(Progress)) (Entry, error)
+	Look(context.Context, Request) (Entry, error)
+	Release(context.Context, Request) error
+}
+
+func (c *Caches) store(use Use) filledStore {
+	if use.Filler == ByDirectory {
+		return Store{Dir: use.root(), HTTP: c.Mirrors, MaxImageBytes: use.MaxImageBytes}
+	}
+	return Remote{URL: use.root(), Token: c.Token, HTTP: c.Web}
+}
+
+// Fill returns once the cache holds the image. first says that no state records this place yet.
+func (c *Caches) Fill(ctx context.Context, use Use, first bool) (Contents, error) {
+	if use.Filler == ByDownloader {
+		return c.awaitDownloader(ctx, use)
+	}
+	// The release of the pending user would stop another resource's fill of the same image.
+	shared, _ := c.turns.LoadOrStore(use.place(), semaphore.NewWeighted(1))
+	turn, _ := shared.(*semaphore.Weighted)
+	if err := turn.Acquire(ctx, 1); err != nil {
+		return Contents{}, fmt.Errorf("waiting for another resource's fill of the same image: %w", err)
+	}
+	defer turn.Release(1)
+
+	store, report, pending := c.store(use), c.progressLogger(ctx, use), use.request()
+	pending.User = pendingUser
+	if first {
+		if _, err := store.Fill(ctx, pending, report); err != nil {
+			return Contents{}, err
+		}
+	}
+	entry, err := store.Fill(ctx, use.request(), report)
+	if err != nil {
+		return Contents{}, err
+	}
+	if err := store.Release(ctx, pending); err != nil {
+		// Failing now would lose the ID that holds the image.
+		c.Log(ctx, "the image may outlast its resource: "+err.Error())
+	}
+	return use.contents(entry), nil
+}
+
+func (c *Caches) awaitDownloader(ctx context.Context, use Use) (Contents, error) {
+	if c.Outside {
+		if _, err := use.Image.Look(ctx, c.Web); IsUnreachable(err) {
+			return Contents{Size: -1}, nil
+		}
+	}
+	c.Log(ctx, "waiting for the cache to serve "+use.Image.URL)
+	contents, err := use.Image.Await(ctx, c.Web)
+	if err != nil {
+		return contents, fmt.Errorf("%w\n\nCheck that the bootstrap host's downloader fetches this image, and that layout and "+
+			"checksum_algorithm match the files that it writes. If it is only slow, raise the resource's timeouts", err)
+	}
+	if use.UncompressedSHA256 != "" {
+		if err := use.Image.VerifySHA256(ctx, c.Web, use.UncompressedSHA256); err != nil {
+			return contents, fmt.Errorf("checking uncompressed_sha256: %w", err)
+		}
+	}
+	return contents, nil
+}
+
+// Look returns ErrNotCached if the image needs a refill.
+func (c *Caches) Look(ctx context.Context, use Use) (Contents, error) {
+	if use.Filler != ByDownloader {
+		entry, err := c.store(use).Look(ctx, use.request())
+		return use.contents(entry), err
+	}
+	contents, err := use.Image.Look(ctx, c.Web)
+	switch {
+	case IsUnreachable(err):
+		return contents, err
+	case err != nil:
+		return contents, fmt.Errorf("%w: %w", ErrNotCached, err)
+	case use.UncompressedSHA256 != "" && contents.Checksum != use.Checksum:
+		// Only an apply may take the time to read the image.
+		return contents, fmt.Errorf("%w: the checksum is not that of the verified image", ErrNotCached)
+	}
+	return contents, nil
+}
+
+// Release removes the image unless someone else uses it. A downloader's files stay.
+func (c *Caches) Release(ctx context.Context, use Use) error {
+	if use.Filler == ByDownloader {
+		return nil
+	}
+	return c.store(use).Release(ctx, use.request())
+}
+
+func (c *Caches) progressLogger(ctx context.Context, use Use) func(Progress) {
+	c.Log(ctx, fmt.Sprintf("filling the cache at %s with %s", use.root(), use.Source.Name))
+	var logged time.Time
+	return func(progress Progress) {
+		if time.Since(logged) >= progressInterval {
+			logged = time.Now()
+			c.Log(ctx, fmt.Sprintf("fetching %s: %d of %d bytes downloaded, %d written", use.Source.Name, progress.Downloaded, progress.Total, progress.Written))
+		}
+	}
+}
