@@ -90,7 +90,7 @@ func (p *Provisioner) CreateAllocation(ctx context.Context, spec AllocationSpec)
 		p.Client.Logf(ctx, "resuming allocation %s, which is %q", earlier.UUID, earlier.State)
 		request.uuid = earlier.UUID
 	}
-	p.created.Store(request.uuid, true)
+	p.locks.take(request.uuid)
 	former, err := p.formerHost(ctx, request)
 	if err != nil {
 		return nil, err
@@ -144,7 +144,7 @@ func (p *Provisioner) earlierAllocation(ctx context.Context, request allocationR
 		allocations, err := p.Client.Allocations().List(ctx, nil)
 		for _, allocation := range allocations {
 			marker, _ := allocationMarkerOf(allocation) // Someone else's damaged marker is not our concern.
-			if marker != nil && marker.Unfinished && marker.Digest == request.marker.Digest && p.firstToTake(allocation.UUID) {
+			if marker != nil && marker.Unfinished && marker.Digest == request.marker.Digest && p.locks.take(allocation.UUID) {
 				return allocation, nil
 			}
 		}
@@ -156,7 +156,7 @@ func (p *Provisioner) earlierAllocation(ctx context.Context, request allocationR
 		return nil, err
 	}
 	// The other half of a rename without "moved" may be deleting it.
-	unlock, err := lockRecord(ctx, allocation.UUID)
+	unlock, err := p.locks.lockRecord(ctx, allocation.UUID)
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (p *Provisioner) earlierAllocation(ctx context.Context, request allocationR
 		return nil, err
 	case marker == nil || marker.Digest != request.marker.Digest:
 		return nil, fmt.Errorf("the name %s already belongs to allocation %s, which was not made from this configuration. Choose another name, or import that allocation", request.Name, allocation.UUID)
-	case !p.firstToTake(allocation.UUID):
+	case !p.locks.take(allocation.UUID):
 		return nil, fmt.Errorf("another ironic_allocation in this configuration also has the name %s", request.Name)
 	default:
 		return allocation, nil
@@ -204,13 +204,13 @@ func (p *Provisioner) patchAllocation(ctx context.Context, allocation *ironic.Al
 // DeleteAllocation frees a node that runs nothing. It never undeploys, and an
 // allocation that is already gone is no error.
 func (p *Provisioner) DeleteAllocation(ctx context.Context, id string) error {
-	unlock, err := lockRecord(ctx, id)
+	unlock, err := p.locks.lockRecord(ctx, id)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	allocation, err := p.allocationOrNil(ctx, id)
-	if allocation == nil || p.takenInThisRun(id) {
+	if allocation == nil || p.locks.isTaken(id) {
 		return err
 	}
 	if allocation.NodeUUID != "" {

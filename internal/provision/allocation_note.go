@@ -91,7 +91,7 @@ func (p *Provisioner) formerHost(ctx context.Context, request allocationRequest)
 		if err != nil {
 			return "", err
 		}
-		if judgeCandidate(node, request.AllocationSpec).outlook != candidateUnfit && p.firstToTake(noted.uuid) {
+		if judgeCandidate(node, request.AllocationSpec).outlook != candidateUnfit && p.locks.take(noted.uuid) {
 			return node.UUID, nil
 		}
 	}

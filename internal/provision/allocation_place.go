@@ -3,7 +3,6 @@ package provision
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -23,7 +22,7 @@ func (p *Provisioner) place(ctx context.Context, request allocationRequest, allo
 	for tries := 1; ; tries++ {
 		if allocation == nil {
 			if request.yields {
-				if err := p.hosts.awaitUndeploys(ctx, request.Candidates); err != nil {
+				if err := p.locks.awaitUndeploys(ctx, request.Candidates); err != nil {
 					return nil, err
 				}
 			}
@@ -82,26 +81,6 @@ func (p *Provisioner) awaitCleaning(ctx context.Context, request allocationReque
 			return candidates, err
 		}
 	}
-}
-
-// awaitUndeploys waits for this run's undeploys of some nodes, or of all if none are named.
-func (h *hostLocks) awaitUndeploys(ctx context.Context, nodeUUIDs []string) error {
-	var running []*hostLock
-	h.mu.Lock()
-	for id, lock := range h.byNode {
-		if lock.undeploying && (len(nodeUUIDs) == 0 || slices.Contains(nodeUUIDs, id)) {
-			running = append(running, lock)
-		}
-	}
-	h.mu.Unlock()
-	for _, lock := range running {
-		select {
-		case <-lock.released:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
 }
 
 // lastWord gives one more request a little time, even after an interrupt.

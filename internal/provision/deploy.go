@@ -44,7 +44,7 @@ func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Depl
 	if err != nil {
 		return nil, err
 	}
-	release, err := p.hosts.forDeploy(node)
+	release, err := p.locks.forDeploy(node)
 	if err != nil {
 		return nil, err
 	}

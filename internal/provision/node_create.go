@@ -74,7 +74,7 @@ func (c *nodeChange) enrol(ctx context.Context) (fresh bool, err error) {
 	}
 
 	id := uuid.NewString()
-	c.created.Store(id, true)
+	c.locks.take(id)
 	err = c.see(c.Client.Nodes().Create(ctx, c.enrolment(id)))
 	if ironic.IsDown(err) || (err != nil && ctx.Err() != nil) {
 		return false, fmt.Errorf("%w\n\nIf Ironic did enrol the node, as %s, the next apply resumes it", err, id)
@@ -137,7 +137,7 @@ func (c *nodeChange) findUnnamed(ctx context.Context) (bool, error) {
 	}
 	for _, node := range nodes {
 		marker, _ := nodeMarkerOf(node) // Someone else's damaged marker is not our concern.
-		if node.Name == "" && marker != nil && !marker.Done && marker.Digest == c.marker.Digest && c.firstToTake(node.UUID) {
+		if node.Name == "" && marker != nil && !marker.Done && marker.Digest == c.marker.Digest && c.locks.take(node.UUID) {
 			return true, c.see(c.Client.Nodes().Get(ctx, node.UUID))
 		}
 	}
@@ -157,12 +157,7 @@ func (c *nodeChange) take(ctx context.Context, node *ironic.Node) (bool, error) 
 	if ours {
 		c.Client.Logf(ctx, "resuming node %s, which is %q", node.Label(), node.State)
 	}
-	return ours && c.firstToTake(node.UUID), nil
-}
-
-func (p *Provisioner) firstToTake(id string) bool {
-	_, taken := p.created.LoadOrStore(id, true)
-	return !taken
+	return ours && c.locks.take(node.UUID), nil
 }
 
 func (c *nodeChange) finishFresh(ctx context.Context) error {

@@ -19,7 +19,7 @@ func (p *Provisioner) CreatePort(ctx context.Context, nodeUUID string, spec Reco
 		if port, err = p.createOrFindPort(ctx, body); err != nil {
 			return err
 		}
-		if !p.firstToTake(port.UUID) {
+		if !p.locks.take(port.UUID) {
 			return fmt.Errorf("another ironic_port in this configuration also has the MAC address %s", port.Address)
 		}
 		return j.patchPort(ctx, port, spec, RecordSpec{})

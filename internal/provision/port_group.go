@@ -22,7 +22,7 @@ func (p *Provisioner) CreatePortGroup(ctx context.Context, nodeUUID string, spec
 		if group, err = p.createOrFindPortGroup(ctx, nodeUUID, spec); err != nil {
 			return err
 		}
-		if !p.firstToTake(group.UUID) {
+		if !p.locks.take(group.UUID) {
 			return fmt.Errorf("another ironic_port_group in this configuration has the same name or address as %s", cmp.Or(group.Name, group.Address))
 		}
 		return j.patchPortGroup(ctx, group, spec, RecordSpec{})

@@ -6,7 +6,6 @@ package provision
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
@@ -19,10 +18,7 @@ type Provisioner struct {
 	// and returns once those that it cares about are served.
 	AwaitServed func(ctx context.Context, urls ...string) error
 
-	// created holds the UUIDs of this run's own nodes and allocations, which
-	// look unfinished but are not there for the taking.
-	created sync.Map
-	hosts   hostLocks
+	locks locks
 }
 
 // journey is one node's way through one or more goals.

@@ -10,7 +10,7 @@ import (
 // cleaning. It returns ErrNotOurs, and does nothing, if the host runs another.
 // Ironic deletes the host's allocation on the way, so that is made again.
 func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) error {
-	release, err := p.hosts.forUndeploy(ctx, nodeUUID)
+	release, err := p.locks.forUndeploy(ctx, nodeUUID)
 	if err != nil {
 		return err
 	}

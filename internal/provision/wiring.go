@@ -9,7 +9,7 @@ import (
 // rewire runs one change to a node's ports or port groups at a time, since the
 // end of one's maintenance would cut the next one's short.
 func (p *Provisioner) rewire(ctx context.Context, nodeUUID string, change func(*journey) error) error {
-	unlock, err := lockRecord(ctx, nodeUUID)
+	unlock, err := p.locks.lockRecord(ctx, nodeUUID)
 	if err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (p *Provisioner) rewire(ctx context.Context, nodeUUID string, change func(*
 // unwire is rewire for a delete, which has nothing to do if its object is gone.
 func (p *Provisioner) unwire(ctx context.Context, nodeUUID, uuid string, remove func(*journey) error) error {
 	err := p.rewire(ctx, nodeUUID, func(j *journey) error {
-		if p.takenInThisRun(uuid) {
+		if p.locks.isTaken(uuid) {
 			return nil
 		}
 		return remove(j)
