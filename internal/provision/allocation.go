@@ -112,7 +112,7 @@ func (p *Provisioner) CreateAllocation(ctx context.Context, spec AllocationSpec)
 	case err == nil:
 		return allocation, nil
 	case allocation != nil && allocation.State == ironic.AllocationFailed:
-		ctx, cancel := lastWord(ctx)
+		ctx, cancel := withGraceAfterCancel(ctx)
 		defer cancel()
 		return nil, errors.Join(err, p.Client.Allocations().Delete(ctx, allocation.UUID))
 	case allocation != nil:
@@ -223,7 +223,7 @@ func (p *Provisioner) DeleteAllocation(ctx context.Context, id string) error {
 				"To keep the host running, take the allocation out of state with a \"removed\" block and destroy = false", node.Label(), node.State)
 		}
 		if !node.Maintenance {
-			if err := p.journey(node).reach(ctx, Settle); err != nil {
+			if err := p.nodeRun(node).reach(ctx, Settle); err != nil {
 				return err
 			}
 		}

@@ -40,12 +40,12 @@ func notedAllocation(node *ironic.Node) *allocationRequest {
 }
 
 // noteAllocation removes the note if request is nil.
-func (j *journey) noteAllocation(ctx context.Context, request *allocationRequest) error {
+func (n *nodeRun) noteAllocation(ctx context.Context, request *allocationRequest) error {
 	keys := ironic.Keys{Dropped: []string{allocationNoteKey}}
 	if request != nil {
 		keys = ironic.Keys{Wanted: ironic.Document{allocationNoteKey: ironic.Text(request.body())}}
 	}
-	return j.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		err = patch.Keys(node.Fields, "extra", keys)
 		return patch, err
 	})
@@ -56,20 +56,20 @@ func (p *Provisioner) dropAllocationNote(ctx context.Context, nodeUUID string) e
 	if err != nil {
 		return err
 	}
-	return p.journey(node).noteAllocation(ctx, nil)
+	return p.nodeRun(node).noteAllocation(ctx, nil)
 }
 
 // restoreNotedAllocation serves a plan that was made while Ironic was still
 // undeploying, and so still had the allocation.
-func (j *journey) restoreNotedAllocation(ctx context.Context) error {
-	request := notedAllocation(j.node)
-	if request == nil || j.node.InstanceUUID != "" {
+func (n *nodeRun) restoreNotedAllocation(ctx context.Context) error {
+	request := notedAllocation(n.node)
+	if request == nil || n.node.InstanceUUID != "" {
 		return nil
 	}
-	if err := j.restoreAllocation(ctx, *request); err != nil {
+	if err := n.restoreAllocation(ctx, *request); err != nil {
 		return err
 	}
-	return j.reread(ctx)
+	return n.reread(ctx)
 }
 
 // formerHost serves a plan that was made later. It returns the node that the

@@ -83,7 +83,7 @@ func (p *Provisioner) awaitCleaning(ctx context.Context, request allocationReque
 	}
 }
 
-// lastWord gives one more request a little time, even after an interrupt.
-func lastWord(ctx context.Context) (context.Context, context.CancelFunc) {
+// withGraceAfterCancel gives one more request a little time, even after an interrupt.
+func withGraceAfterCancel(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 }

@@ -45,7 +45,7 @@ func (p *Provisioner) restoreAllocation(ctx context.Context, request allocationR
 // Ironic fails the allocation unless the node is available, but the record
 // keeps the resource in state, and so on its host, until RepairAllocation.
 func (p *Provisioner) recordAllocation(ctx context.Context, request allocationRequest) {
-	ctx, cancel := lastWord(ctx)
+	ctx, cancel := withGraceAfterCancel(ctx)
 	defer cancel()
 	if _, err := p.Client.Allocations().Create(ctx, request.body()); err != nil && ironic.KindOf(err) != ironic.Duplicate {
 		p.Client.Logf(ctx, "allocation %s was not made again: %v", request.uuid, err)

@@ -21,9 +21,9 @@ type Deployment struct {
 	Protected *bool
 }
 
-// rollout is one try at putting a deployment on a host.
-type rollout struct {
-	*journey
+// deployAttempt is one try at putting a deployment on a host.
+type deployAttempt struct {
+	*nodeRun
 	Deployment
 	marker deploymentMarker
 	// staged is set once the node holds our marker.
@@ -50,99 +50,99 @@ func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Depl
 	}
 	defer release()
 
-	r := &rollout{journey: p.journey(node), Deployment: deployment}
-	r.marker = deploymentMarker{markerHeader: newHeader(deployment.digest(node.UUID)), Phase: phaseDeploying}
-	if err = r.withRetries(ctx, r.deploy); lostRace(err) {
-		return nil, errors.Join(err, r.concede(ctx))
+	d := &deployAttempt{nodeRun: p.nodeRun(node), Deployment: deployment}
+	d.marker = deploymentMarker{markerHeader: newHeader(deployment.digest(node.UUID)), Phase: phaseDeploying}
+	if err = d.withRetries(ctx, d.deploy); lostRace(err) {
+		return nil, errors.Join(err, d.removeMisplacedMarker(ctx))
 	}
 
 	var stopped *StoppedError
 	switch _, stepFailed := FailedStep(err); {
-	case err == nil, stepFailed && r.staged && r.reread(ctx) == nil:
-		return &Claimed{Node: r.node, Claim: r.marker.Claim}, err
+	case err == nil, stepFailed && d.staged && d.reread(ctx) == nil:
+		return &Claimed{Node: d.node, Claim: d.marker.Claim}, err
 	case errors.Is(err, ErrNotOurs):
 		return nil, err
-	case r.staged, errors.As(err, &stopped) && stopped.State.Deployed():
+	case d.staged, errors.As(err, &stopped) && stopped.State.Deployed():
 		return nil, &UnfinishedError{What: "deployment of node", UUID: node.UUID, Err: err}
 	default:
 		return nil, err
 	}
 }
 
-func (r *rollout) withRetries(ctx context.Context, try func(context.Context) error) error {
-	for left := r.Retries; ; left-- {
+func (d *deployAttempt) withRetries(ctx context.Context, try func(context.Context) error) error {
+	for left := d.Retries; ; left-- {
 		err := try(ctx)
 		failure, failed := FailedStep(err)
 		if left <= 0 || !failed || failure.State != ironic.DeployFailed || ironic.LocksItself(failure.Reason) {
 			return err
 		}
-		r.Client.Logf(ctx, "node %s: trying again after: %s", r.node.Label(), failure.Reason)
-		if err := r.reread(ctx); err != nil {
+		d.Client.Logf(ctx, "node %s: trying again after: %s", d.node.Label(), failure.Reason)
+		if err := d.reread(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-func (r *rollout) deploy(ctx context.Context) error {
-	earlier, err := r.survey(ctx)
+func (d *deployAttempt) deploy(ctx context.Context) error {
+	earlier, err := d.provideAndReadMarker(ctx)
 	if err != nil {
 		return err
 	}
-	state := r.node.State
-	same := earlier != nil && earlier.Digest == r.marker.Digest
+	state := d.node.State
+	same := earlier != nil && earlier.Digest == d.marker.Digest
 	switch {
 	case state == ironic.DeployFailed && (same || (earlier != nil && earlier.Phase == phaseDeploying)):
-	case same && state.Deployed() && (earlier.Phase != phaseRebuilding || earlier.rebuildBegan(r.node)):
-		r.Client.Logf(ctx, "resuming the deployment of node %s, which is %q", r.node.Label(), state)
-		r.marker.Instance = earlier.Instance
-		if err := r.reach(ctx, Deploy); err != nil {
+	case same && state.Deployed() && (earlier.Phase != phaseRebuilding || earlier.rebuildBegan(d.node)):
+		d.Client.Logf(ctx, "resuming the deployment of node %s, which is %q", d.node.Label(), state)
+		d.marker.Instance = earlier.Instance
+		if err := d.reach(ctx, Deploy); err != nil {
 			return err
 		}
-		return r.complete(ctx, earlier.Claim)
+		return d.complete(ctx, earlier.Claim)
 	case state.Deployed() && state != ironic.TeardownFailed: // The table refuses that one, with its own advice.
-		return occupied(r.node, earlier)
-	case r.node.InstanceUUID != "" && r.node.AllocationUUID == "" && (earlier == nil || earlier.Instance != r.node.InstanceUUID):
-		return fmt.Errorf("node %s is reserved for instance %s by someone else, and was left as it is. Choose another node, or clear its instance_uuid", r.node.Label(), r.node.InstanceUUID)
+		return occupied(d.node, earlier)
+	case d.node.InstanceUUID != "" && d.node.AllocationUUID == "" && (earlier == nil || earlier.Instance != d.node.InstanceUUID):
+		return fmt.Errorf("node %s is reserved for instance %s by someone else, and was left as it is. Choose another node, or clear its instance_uuid", d.node.Label(), d.node.InstanceUUID)
 	}
 
-	if err := r.stage(ctx, Deploy, earlier); err != nil {
+	if err := d.stage(ctx, Deploy, earlier); err != nil {
 		return err
 	}
-	err = r.reachWith(ctx, Deploy, r.transition(ironic.VerbDeploy))
-	if refused := new(ironic.Error); errors.As(err, &refused) && refused.Status/100 == 4 && ctx.Err() == nil && r.status.State == ironic.Available {
+	err = d.reachWith(ctx, Deploy, d.transition(ironic.VerbDeploy))
+	if refused := new(ironic.Error); errors.As(err, &refused) && refused.Status/100 == 4 && ctx.Err() == nil && d.status.State == ironic.Available {
 		// Ironic would refuse it again, so there is nothing to resume.
-		undoErr := r.unstage(ctx, r.marker.Claim)
-		r.staged = undoErr != nil
+		undoErr := d.unstage(ctx, d.marker.Claim)
+		d.staged = undoErr != nil
 		return errors.Join(err, undoErr)
 	}
 	if err != nil {
 		return err
 	}
-	return r.complete(ctx, r.marker.Claim)
+	return d.complete(ctx, d.marker.Claim)
 }
 
-// survey makes an undeployed node available, and returns any marker on it.
-func (r *rollout) survey(ctx context.Context) (*deploymentMarker, error) {
-	if !r.node.State.Deployed() {
-		if err := r.reach(ctx, Provide); err != nil {
+// provideAndReadMarker makes an undeployed node available, and returns any marker on it.
+func (d *deployAttempt) provideAndReadMarker(ctx context.Context) (*deploymentMarker, error) {
+	if !d.node.State.Deployed() {
+		if err := d.reach(ctx, Provide); err != nil {
 			return nil, err
 		}
-		if err := r.rereadIfMoved(ctx); err != nil {
+		if err := d.rereadIfMoved(ctx); err != nil {
 			return nil, err
 		}
-		if err := r.restoreNotedAllocation(ctx); err != nil {
+		if err := d.restoreNotedAllocation(ctx); err != nil {
 			return nil, err
 		}
 	}
-	earlier, err := deploymentMarkerOf(r.node)
-	if earlier == nil || earlier.Digest == r.marker.Digest || r.node.State != ironic.Available {
+	earlier, err := deploymentMarkerOf(d.node)
+	if earlier == nil || earlier.Digest == d.marker.Digest || d.node.State != ironic.Available {
 		return earlier, err
 	}
 	// Either a run was killed just after staging, or it is about to go on.
-	if err := errors.Join(pause(ctx, stagingGrace), r.reread(ctx)); err != nil {
+	if err := errors.Join(pause(ctx, stagingGrace), d.reread(ctx)); err != nil {
 		return nil, err
 	}
-	return deploymentMarkerOf(r.node)
+	return deploymentMarkerOf(d.node)
 }
 
 func occupied(node *ironic.Node, marker *deploymentMarker) error {

@@ -20,16 +20,16 @@ type StepError struct {
 	Reason string
 }
 
-// reasonOutrun means that Ironic took someone else's verb in place of ours.
-const reasonOutrun = "someone else changed its state at the same moment"
+// reasonLostRace means that Ironic took someone else's verb in place of ours.
+const reasonLostRace = "someone else changed its state at the same moment"
 
 // reasonTeardownFailed is for a host whose undeploy no plan has shown.
-const reasonTeardownFailed = "its last undeploy failed. Mend what its last_error names, then undeploy it in Ironic, or import its deployment and destroy that"
+const reasonTeardownFailed = "its last undeploy failed. Fix the cause in its last_error, then undeploy it in Ironic, or import its deployment and destroy that"
 
-func (j *journey) stepError(goal Goal, step Step) error {
-	failure := &StepError{Host: j.node.Label(), Goal: goal, State: j.status.State, Verb: step.Verb, Reason: step.Reason}
+func (n *nodeRun) stepError(goal Goal, step Step) error {
+	failure := &StepError{Host: n.node.Label(), Goal: goal, State: n.status.State, Verb: step.Verb, Reason: step.Reason}
 	if step.Action == Failed {
-		failure.Reason = cmp.Or(j.status.LastError, "Ironic gave no reason")
+		failure.Reason = cmp.Or(n.status.LastError, "Ironic gave no reason")
 	}
 	return failure
 }

@@ -13,29 +13,29 @@ const longestSilence = 10 * time.Minute
 // awaitLiveCleaning lets a cleaning end for as long as it shows signs of life,
 // because an abort leaves data on the disks. Each heartbeat of the agent renews
 // provision_updated_at. It leaves half of the time for aborting a silent one.
-func (j *journey) awaitLiveCleaning(ctx context.Context) error {
+func (n *nodeRun) awaitLiveCleaning(ctx context.Context) error {
 	patience := longestSilence
 	if deadline, set := ctx.Deadline(); set {
 		patience = min(patience, time.Until(deadline)/2)
 	}
-	watch := j.Client.Watch(j.node.UUID)
+	watch := n.Client.Watch(n.node.UUID)
 	defer watch.Close()
 
 	// Only the first stamp is compared with our clock, which may differ from Ironic's.
 	lastSign := time.Now()
-	if stamped, err := time.Parse(time.RFC3339, j.status.StateChangedAt); err == nil && stamped.Before(lastSign) {
+	if stamped, err := time.Parse(time.RFC3339, n.status.StateChangedAt); err == nil && stamped.Before(lastSign) {
 		lastSign = stamped
 	}
 	for {
-		before := j.status
+		before := n.status
 		alive := before.State == ironic.CleanWait && !before.Maintenance && time.Since(lastSign) < patience
 		if !alive && before.State != ironic.Cleaning && before.State != ironic.Deleting {
 			return nil
 		}
-		if err := j.poll(ctx, watch); err != nil {
+		if err := n.poll(ctx, watch); err != nil {
 			return err
 		}
-		if j.status.StateChangedAt != before.StateChangedAt {
+		if n.status.StateChangedAt != before.StateChangedAt {
 			lastSign = time.Now()
 		}
 	}

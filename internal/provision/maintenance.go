@@ -20,24 +20,24 @@ func isLeftover(node ironic.Status) bool {
 	return node.MaintenanceReason == ourMaintenance || (node.Fault == faultCleaning && !node.State.Deployed())
 }
 
-// despiteState makes a change that Ironic allows in most states only during
+// retryInMaintenance makes a change that Ironic allows in most states only during
 // maintenance. The other way round, through "manageable", would clean the host.
-func (j *journey) despiteState(ctx context.Context, change func() error) error {
+func (n *nodeRun) retryInMaintenance(ctx context.Context, change func() error) error {
 	refusal := change()
 	if ironic.KindOf(refusal) != ironic.Conflict {
 		return refusal
 	}
-	if err := j.reread(ctx); err != nil {
+	if err := n.reread(ctx); err != nil {
 		return err
 	}
-	if j.status.Maintenance || Running(j.status) != "" {
+	if n.status.Maintenance || Running(n.status) != "" {
 		return refusal
 	}
-	return errors.Join(j.duringMaintenance(ctx, change), j.reread(ctx))
+	return errors.Join(n.duringMaintenance(ctx, change), n.reread(ctx))
 }
 
-func (j *journey) duringMaintenance(ctx context.Context, change func() error) error {
-	err := j.Client.StartMaintenance(ctx, j.node.UUID, ourMaintenance)
+func (n *nodeRun) duringMaintenance(ctx context.Context, change func() error) error {
+	err := n.Client.StartMaintenance(ctx, n.node.UUID, ourMaintenance)
 	if err == nil {
 		err = change()
 	}
@@ -46,7 +46,7 @@ func (j *journey) duringMaintenance(ctx context.Context, change func() error) er
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()
 	}
-	if endErr := j.Client.EndMaintenance(ctx, j.node.UUID); ironic.KindOf(endErr) != ironic.NotFound {
+	if endErr := n.Client.EndMaintenance(ctx, n.node.UUID); ironic.KindOf(endErr) != ironic.NotFound {
 		return errors.Join(err, endErr)
 	}
 	return err
@@ -54,24 +54,24 @@ func (j *journey) duringMaintenance(ctx context.Context, change func() error) er
 
 // endUnwantedMaintenance comes before a node's other changes, which
 // maintenance might hold up.
-func (j *journey) endUnwantedMaintenance(ctx context.Context, spec NodeSpec, wasOurs bool) error {
+func (n *nodeRun) endUnwantedMaintenance(ctx context.Context, spec NodeSpec, wasOurs bool) error {
 	unwanted := (spec.Maintenance != nil && !*spec.Maintenance) || (spec.Maintenance == nil && wasOurs)
-	if !j.status.Maintenance || (!unwanted && j.status.MaintenanceReason != ourMaintenance) {
+	if !n.status.Maintenance || (!unwanted && n.status.MaintenanceReason != ourMaintenance) {
 		return nil
 	}
-	if err := j.Client.EndMaintenance(ctx, j.node.UUID); err != nil {
+	if err := n.Client.EndMaintenance(ctx, n.node.UUID); err != nil {
 		return err
 	}
-	return j.reread(ctx)
+	return n.reread(ctx)
 }
 
 // startWantedMaintenance comes after them.
-func (j *journey) startWantedMaintenance(ctx context.Context, spec NodeSpec) error {
-	if !spec.wantsMaintenance() || (j.status.Maintenance && j.status.MaintenanceReason == spec.MaintenanceReason) {
+func (n *nodeRun) startWantedMaintenance(ctx context.Context, spec NodeSpec) error {
+	if !spec.wantsMaintenance() || (n.status.Maintenance && n.status.MaintenanceReason == spec.MaintenanceReason) {
 		return nil
 	}
-	if err := j.Client.StartMaintenance(ctx, j.node.UUID, spec.MaintenanceReason); err != nil {
+	if err := n.Client.StartMaintenance(ctx, n.node.UUID, spec.MaintenanceReason); err != nil {
 		return err
 	}
-	return j.reread(ctx)
+	return n.reread(ctx)
 }

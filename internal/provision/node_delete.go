@@ -38,41 +38,41 @@ func (p *Provisioner) deleteNode(ctx context.Context, removal NodeRemoval) error
 	if marker.takenFrom(removal.Claim) {
 		return notOurs(node)
 	}
-	j := p.journey(node)
+	n := p.nodeRun(node)
 	if node.State.Deployed() {
 		if removal.Unregister {
-			return j.unregister(ctx)
+			return n.unregister(ctx)
 		}
 		deployment, err := deploymentMarkerOf(node)
 		if err != nil {
 			return err
 		}
 		if deployment != nil && deployment.Phase == phaseDeploying && deployment.Claim == removal.UnfinishedDeployment {
-			if err := j.undeploy(ctx); err != nil {
+			if err := n.undeploy(ctx); err != nil {
 				return err
 			}
 		}
 	}
-	if err := j.awaitLiveCleaning(ctx); err != nil {
-		return j.stopped(ctx, Remove, err)
+	if err := n.awaitLiveCleaning(ctx); err != nil {
+		return n.stopped(ctx, Remove, err)
 	}
-	if err := j.reach(ctx, Remove); err != nil {
+	if err := n.reach(ctx, Remove); err != nil {
 		return err
 	}
-	if err := j.rereadIfMoved(ctx); err != nil {
+	if err := n.rereadIfMoved(ctx); err != nil {
 		return err
 	}
-	if err := j.release(ctx); err != nil {
+	if err := n.release(ctx); err != nil {
 		return err
 	}
 
 	err = p.Client.Nodes().Delete(ctx, node.UUID)
-	if ironic.KindOf(err) == ironic.Conflict && j.status.State == ironic.Available {
+	if ironic.KindOf(err) == ironic.Conflict && n.status.State == ironic.Available {
 		// Some installations forbid deleting an available node.
-		if err := j.reread(ctx); err != nil {
+		if err := n.reread(ctx); err != nil {
 			return err
 		}
-		if err := j.reach(ctx, Withdraw); err != nil {
+		if err := n.reach(ctx, Withdraw); err != nil {
 			return err
 		}
 		return p.Client.Nodes().Delete(ctx, node.UUID)
@@ -81,44 +81,44 @@ func (p *Provisioner) deleteNode(ctx context.Context, removal NodeRemoval) error
 }
 
 // release takes back our own hold on a node that runs nothing.
-func (j *journey) release(ctx context.Context) error {
-	if j.node.InstanceUUID == "" {
+func (n *nodeRun) release(ctx context.Context) error {
+	if n.node.InstanceUUID == "" {
 		return nil
 	}
-	if j.node.AllocationUUID != "" {
-		allocation, err := j.Client.Allocations().Get(ctx, j.node.AllocationUUID)
+	if n.node.AllocationUUID != "" {
+		allocation, err := n.Client.Allocations().Get(ctx, n.node.AllocationUUID)
 		switch {
 		case ironic.KindOf(err) == ironic.NotFound:
 			return nil
 		case err != nil:
 			return err
 		case allocation.Extra()[MarkerKey] == nil:
-			return fmt.Errorf("node %s is reserved by allocation %s, which the provider did not make. Delete that allocation first", j.node.Label(), allocation.UUID)
+			return fmt.Errorf("node %s is reserved by allocation %s, which the provider did not make. Delete that allocation first", n.node.Label(), allocation.UUID)
 		}
-		return j.Client.Allocations().Delete(ctx, allocation.UUID)
+		return n.Client.Allocations().Delete(ctx, allocation.UUID)
 	}
-	staged, err := deploymentMarkerOf(j.node)
+	staged, err := deploymentMarkerOf(n.node)
 	if err != nil {
 		return err
 	}
-	if staged == nil || staged.Instance != j.node.InstanceUUID {
-		return fmt.Errorf("node %s is reserved for instance %s by someone else. Clear its instance_uuid first, or set on_destroy = \"forget\"", j.node.Label(), j.node.InstanceUUID)
+	if staged == nil || staged.Instance != n.node.InstanceUUID {
+		return fmt.Errorf("node %s is reserved for instance %s by someone else. Clear its instance_uuid first, or set on_destroy = \"forget\"", n.node.Label(), n.node.InstanceUUID)
 	}
-	return j.unstage(ctx, staged.Claim)
+	return n.unstage(ctx, staged.Claim)
 }
 
 // unregister uses maintenance, in which Ironic deletes a node in any state
 // without cleaning it or touching its power.
-func (j *journey) unregister(ctx context.Context) error {
-	if j.node.Protected {
-		return j.stepError(Remove, refuse("it is protected; clear that first, or set on_destroy = \"forget\""))
+func (n *nodeRun) unregister(ctx context.Context) error {
+	if n.node.Protected {
+		return n.stepError(Remove, refuse("it is protected; clear that first, or set on_destroy = \"forget\""))
 	}
-	remove := func() error { return j.Client.Nodes().Delete(ctx, j.node.UUID) }
-	if j.status.Maintenance {
+	remove := func() error { return n.Client.Nodes().Delete(ctx, n.node.UUID) }
+	if n.status.Maintenance {
 		return remove()
 	}
-	if err := j.reach(ctx, Settle); err != nil {
+	if err := n.reach(ctx, Settle); err != nil {
 		return err
 	}
-	return j.duringMaintenance(ctx, remove)
+	return n.duringMaintenance(ctx, remove)
 }

@@ -78,7 +78,7 @@ func (c *nodeChange) correctPort(ctx context.Context, port *ironic.Port, wanted 
 	if wanted.PXEEnabled == nil {
 		return nil
 	}
-	return c.despiteState(ctx, func() error {
+	return c.retryInMaintenance(ctx, func() error {
 		_, err := c.Client.Ports().Update(ctx, port, func(port *ironic.Port) (patch ironic.Patch, _ error) {
 			patch.Field(port.Fields, "pxe_enabled", *wanted.PXEEnabled)
 			return patch, nil
@@ -95,7 +95,7 @@ func (c *nodeChange) dropPorts(ctx context.Context, owned []string) error {
 		}
 		port, err := c.Client.PortByMAC(ctx, mac)
 		if err == nil && port.NodeUUID == c.node.UUID {
-			err = c.despiteState(ctx, func() error { return c.Client.Ports().Delete(ctx, port.UUID) })
+			err = c.retryInMaintenance(ctx, func() error { return c.Client.Ports().Delete(ctx, port.UUID) })
 		}
 		if err != nil && ironic.KindOf(err) != ironic.NotFound {
 			return err

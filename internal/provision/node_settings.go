@@ -37,7 +37,7 @@ func (c *nodeChange) patchSettings(ctx context.Context, owned ownership, resend 
 	}
 	err := apply()
 	if ironic.KindOf(err) == ironic.Conflict && patch.Touches(isInterfaceField) {
-		err = c.despiteState(ctx, apply)
+		err = c.retryInMaintenance(ctx, apply)
 	}
 	if err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 
 // nodeChange brings one node in line with a spec, for a create or an update.
 type nodeChange struct {
-	*journey
+	*nodeRun
 	spec   NodeSpec
 	driver ironic.Driver
 	marker nodeMarker
@@ -17,7 +17,7 @@ type nodeChange struct {
 }
 
 func (p *Provisioner) newNodeChange(ctx context.Context, spec NodeSpec) (*nodeChange, error) {
-	change := &nodeChange{journey: &journey{Provisioner: p}}
+	change := &nodeChange{nodeRun: &nodeRun{Provisioner: p}}
 	change.marker.markerHeader = newHeader(spec.digest())
 	driver, err := p.Client.AwaitDriver(ctx, spec.Fields.Text("driver"))
 	if err != nil {
@@ -55,7 +55,7 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 	if err != nil {
 		return nil, err
 	}
-	change.journey = p.journey(node)
+	change.nodeRun = p.nodeRun(node)
 	change.marker.Done = true
 
 	// A resource without a claim has set nothing yet, so it removes nothing.

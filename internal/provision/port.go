@@ -15,14 +15,14 @@ func (p *Provisioner) CreatePort(ctx context.Context, nodeUUID string, spec Reco
 	}
 	body := spec.body()
 	body["node_uuid"] = nodeUUID
-	err = p.rewire(ctx, nodeUUID, func(j *journey) error {
+	err = p.changeWiring(ctx, nodeUUID, func(n *nodeRun) error {
 		if port, err = p.createOrFindPort(ctx, body); err != nil {
 			return err
 		}
 		if !p.locks.take(port.UUID) {
 			return fmt.Errorf("another ironic_port in this configuration also has the MAC address %s", port.Address)
 		}
-		return j.patchPort(ctx, port, spec, RecordSpec{})
+		return n.patchPort(ctx, port, spec, RecordSpec{})
 	})
 	return port, err
 }
@@ -33,7 +33,7 @@ func (p *Provisioner) UpdatePort(ctx context.Context, uuid string, spec, earlier
 	if err != nil {
 		return err
 	}
-	err = p.rewire(ctx, port.NodeUUID, func(j *journey) error { return j.patchPort(ctx, port, spec, earlier) })
+	err = p.changeWiring(ctx, port.NodeUUID, func(n *nodeRun) error { return n.patchPort(ctx, port, spec, earlier) })
 	if ironic.KindOf(err) == ironic.Duplicate {
 		if other, lookupErr := p.Client.PortByMAC(ctx, spec.Fields.Text("address")); lookupErr == nil {
 			if owner, lookupErr := p.Client.Nodes().Get(ctx, other.NodeUUID); lookupErr == nil {
@@ -44,9 +44,9 @@ func (p *Provisioner) UpdatePort(ctx context.Context, uuid string, spec, earlier
 	return err
 }
 
-func (j *journey) patchPort(ctx context.Context, port *ironic.Port, spec, earlier RecordSpec) error {
-	return j.betweenSteps(ctx, func() error {
-		_, err := j.Client.Ports().Update(ctx, port, func(port *ironic.Port) (ironic.Patch, error) {
+func (n *nodeRun) patchPort(ctx context.Context, port *ironic.Port, spec, earlier RecordSpec) error {
+	return n.betweenSteps(ctx, func() error {
+		_, err := n.Client.Ports().Update(ctx, port, func(port *ironic.Port) (ironic.Patch, error) {
 			return spec.patch(port.Fields, earlier)
 		})
 		return err
@@ -55,7 +55,7 @@ func (j *journey) patchPort(ctx context.Context, port *ironic.Port, spec, earlie
 
 // DeletePort removes a port. One that is already gone is no error.
 func (p *Provisioner) DeletePort(ctx context.Context, nodeUUID, uuid string) error {
-	return p.unwire(ctx, nodeUUID, uuid, func(j *journey) error {
-		return j.betweenSteps(ctx, func() error { return p.Client.Ports().Delete(ctx, uuid) })
+	return p.deleteWiring(ctx, nodeUUID, uuid, func(n *nodeRun) error {
+		return n.betweenSteps(ctx, func() error { return p.Client.Ports().Delete(ctx, uuid) })
 	})
 }

@@ -18,14 +18,14 @@ func (p *Provisioner) CreatePortGroup(ctx context.Context, nodeUUID string, spec
 	if err := p.Client.AwaitAPI(ctx); err != nil {
 		return nil, err
 	}
-	err = p.rewire(ctx, nodeUUID, func(j *journey) error {
+	err = p.changeWiring(ctx, nodeUUID, func(n *nodeRun) error {
 		if group, err = p.createOrFindPortGroup(ctx, nodeUUID, spec); err != nil {
 			return err
 		}
 		if !p.locks.take(group.UUID) {
 			return fmt.Errorf("another ironic_port_group in this configuration has the same name or address as %s", cmp.Or(group.Name, group.Address))
 		}
-		return j.patchPortGroup(ctx, group, spec, RecordSpec{})
+		return n.patchPortGroup(ctx, group, spec, RecordSpec{})
 	})
 	return group, err
 }
@@ -57,12 +57,12 @@ func (p *Provisioner) UpdatePortGroup(ctx context.Context, id string, spec, earl
 	if err != nil {
 		return err
 	}
-	return p.rewire(ctx, group.NodeUUID, func(j *journey) error { return j.patchPortGroup(ctx, group, spec, earlier) })
+	return p.changeWiring(ctx, group.NodeUUID, func(n *nodeRun) error { return n.patchPortGroup(ctx, group, spec, earlier) })
 }
 
-func (j *journey) patchPortGroup(ctx context.Context, group *ironic.PortGroup, spec, earlier RecordSpec) error {
-	return j.betweenSteps(ctx, func() error {
-		_, err := j.Client.PortGroups().Update(ctx, group, func(group *ironic.PortGroup) (ironic.Patch, error) {
+func (n *nodeRun) patchPortGroup(ctx context.Context, group *ironic.PortGroup, spec, earlier RecordSpec) error {
+	return n.betweenSteps(ctx, func() error {
+		_, err := n.Client.PortGroups().Update(ctx, group, func(group *ironic.PortGroup) (ironic.Patch, error) {
 			return spec.patch(group.Fields, earlier)
 		})
 		return err
@@ -71,7 +71,7 @@ func (j *journey) patchPortGroup(ctx context.Context, group *ironic.PortGroup, s
 
 // DeletePortGroup removes an empty port group. One that is already gone is no error.
 func (p *Provisioner) DeletePortGroup(ctx context.Context, nodeUUID, id string) error {
-	return p.unwire(ctx, nodeUUID, id, func(j *journey) error {
+	return p.deleteWiring(ctx, nodeUUID, id, func(n *nodeRun) error {
 		// Ironic 21 answers 500 for a group with ports, which would be retried.
 		ports, err := p.Client.PortsOf(ctx, nodeUUID)
 		if err != nil {
@@ -85,8 +85,8 @@ func (p *Provisioner) DeletePortGroup(ctx context.Context, nodeUUID, id string) 
 		}
 		if len(members) > 0 {
 			return fmt.Errorf("the port group still has ports of node %s: %s. Delete them or remove their port_group_uuid, in an apply that keeps the group, then try again",
-				j.node.Label(), strings.Join(members, ", "))
+				n.node.Label(), strings.Join(members, ", "))
 		}
-		return j.betweenSteps(ctx, func() error { return p.Client.PortGroups().Delete(ctx, id) })
+		return n.betweenSteps(ctx, func() error { return p.Client.PortGroups().Delete(ctx, id) })
 	})
 }

@@ -27,29 +27,29 @@ func ParsePowerTarget(text string) (string, error) {
 }
 
 // power asks for a power target and waits until the BMC has reached it.
-func (j *journey) power(ctx context.Context, target string, timeout time.Duration) error {
+func (n *nodeRun) power(ctx context.Context, target string, timeout time.Duration) error {
 	goal := Goal("set the power to " + target)
 	expected := PowerOn
 	if target == PowerOff || target == SoftPowerOff {
 		expected = PowerOff
 	}
-	if err := j.Client.StartPower(ctx, j.node, target, timeout); err != nil {
-		return j.stopped(ctx, goal, err)
+	if err := n.Client.StartPower(ctx, n.node, target, timeout); err != nil {
+		return n.stopped(ctx, goal, err)
 	}
-	watch := j.Client.Watch(j.node.UUID)
+	watch := n.Client.Watch(n.node.UUID)
 	defer watch.Close()
-	for waiting := true; waiting; waiting = j.status.TargetPowerState != "" {
-		if err := j.poll(ctx, watch); err != nil {
-			return j.stopped(ctx, goal, err)
+	for waiting := true; waiting; waiting = n.status.TargetPowerState != "" {
+		if err := n.poll(ctx, watch); err != nil {
+			return n.stopped(ctx, goal, err)
 		}
 	}
 	switch {
-	case j.status.LastError != "":
-		return j.stepError(goal, refuse("%s. %s", strings.TrimSuffix(j.status.LastError, "."),
-			adviceOn(j.status.LastError, "Check that Ironic can reach the BMC")))
-	case j.status.PowerState != expected:
-		return j.stepError(goal, refuse("the BMC reports %q", j.status.PowerState))
+	case n.status.LastError != "":
+		return n.stepError(goal, refuse("%s. %s", strings.TrimSuffix(n.status.LastError, "."),
+			adviceOn(n.status.LastError, "Check that Ironic can reach the BMC")))
+	case n.status.PowerState != expected:
+		return n.stepError(goal, refuse("the BMC reports %q", n.status.PowerState))
 	default:
-		return j.rereadIfMoved(ctx)
+		return n.rereadIfMoved(ctx)
 	}
 }

@@ -26,8 +26,8 @@ func (p *Provisioner) SetPower(ctx context.Context, id, target string, timeout t
 	defer cancel()
 
 	progress(fmt.Sprintf("Host %s is %q: asking for %q", node.Label(), cmp.Or(node.PowerState, "unknown"), target))
-	j, ended, began := p.journey(node), make(chan error), time.Now()
-	go func() { ended <- j.power(ctx, target, timeout) }()
+	n, ended, began := p.nodeRun(node), make(chan error), time.Now()
+	go func() { ended <- n.power(ctx, target, timeout) }()
 	for {
 		select {
 		case <-time.After(powerProgressInterval):
@@ -39,7 +39,7 @@ func (p *Provisioner) SetPower(ctx context.Context, id, target string, timeout t
 					node.Label(), target, limit, stopped.Err)
 			}
 			if err == nil {
-				progress(fmt.Sprintf("Host %s is now %q", node.Label(), j.status.PowerState))
+				progress(fmt.Sprintf("Host %s is now %q", node.Label(), n.status.PowerState))
 			}
 			return err
 		}

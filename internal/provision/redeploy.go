@@ -8,7 +8,7 @@ import (
 )
 
 // ownDeployment reads a node that must still run the system with this claim.
-func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string) (*journey, error) {
+func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string) (*nodeRun, error) {
 	node, err := p.Client.Nodes().Get(ctx, nodeUUID)
 	if err != nil {
 		return nil, err
@@ -20,7 +20,7 @@ func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string)
 	if err == nil && marker.claim() != claim {
 		err = notOurs(node)
 	}
-	return p.journey(node), err
+	return p.nodeRun(node), err
 }
 
 // Rebuild writes a new system over a host's root disk, or finishes an earlier
@@ -30,68 +30,68 @@ func (p *Provisioner) Rebuild(ctx context.Context, nodeUUID, claim string, deplo
 	if err := deployment.CheckSupport(ctx, p.Client); err != nil {
 		return nil, err
 	}
-	j, err := p.ownDeployment(ctx, nodeUUID, claim)
+	n, err := p.ownDeployment(ctx, nodeUUID, claim)
 	if err != nil {
 		return nil, err
 	}
-	r := &rollout{journey: j, Deployment: deployment}
-	r.marker = deploymentMarker{markerHeader: newHeader(deployment.digest(nodeUUID)), Phase: phaseRebuilding}
-	r.marker.Claim = claim
-	if err := r.withRetries(ctx, r.rebuild); err != nil {
+	d := &deployAttempt{nodeRun: n, Deployment: deployment}
+	d.marker = deploymentMarker{markerHeader: newHeader(deployment.digest(nodeUUID)), Phase: phaseRebuilding}
+	d.marker.Claim = claim
+	if err := d.withRetries(ctx, d.rebuild); err != nil {
 		return nil, err
 	}
-	return r.node, nil
+	return d.node, nil
 }
 
-func (r *rollout) rebuild(ctx context.Context) error {
-	if err := r.reach(ctx, Settle); err != nil {
+func (d *deployAttempt) rebuild(ctx context.Context) error {
+	if err := d.reach(ctx, Settle); err != nil {
 		return err
 	}
-	if err := r.rereadIfMoved(ctx); err != nil {
+	if err := d.rereadIfMoved(ctx); err != nil {
 		return err
 	}
-	earlier, err := deploymentMarkerOf(r.node)
+	earlier, err := deploymentMarkerOf(d.node)
 	if err != nil {
 		return err
 	}
-	if earlier.claim() != r.marker.Claim {
-		return notOurs(r.node)
+	if earlier.claim() != d.marker.Claim {
+		return notOurs(d.node)
 	}
-	if earlier != nil && earlier.Digest == r.marker.Digest && r.node.State == ironic.Active &&
-		(earlier.Phase == phaseDone || earlier.rebuildBegan(r.node)) {
-		r.marker.Instance = earlier.Instance
-		return r.complete(ctx, r.marker.Claim)
+	if earlier != nil && earlier.Digest == d.marker.Digest && d.node.State == ironic.Active &&
+		(earlier.Phase == phaseDone || earlier.rebuildBegan(d.node)) {
+		d.marker.Instance = earlier.Instance
+		return d.complete(ctx, d.marker.Claim)
 	}
 
-	if r.node.Protected {
-		if r.Protected == nil || *r.Protected {
-			return r.stepError(Rebuild, refuse("it is protected; set protected = false"))
+	if d.node.Protected {
+		if d.Protected == nil || *d.Protected {
+			return d.stepError(Rebuild, refuse("it is protected; set protected = false"))
 		}
-		if err := r.adjust(ctx, nil, r.Protected); err != nil {
+		if err := d.adjust(ctx, nil, d.Protected); err != nil {
 			return err
 		}
 	}
-	if err := r.stage(ctx, Rebuild, earlier); err != nil {
+	if err := d.stage(ctx, Rebuild, earlier); err != nil {
 		return err
 	}
-	if err := r.reachWith(ctx, Rebuild, r.transition(ironic.VerbRebuild)); err != nil {
+	if err := d.reachWith(ctx, Rebuild, d.transition(ironic.VerbRebuild)); err != nil {
 		return err
 	}
-	return r.complete(ctx, r.marker.Claim)
+	return d.complete(ctx, d.marker.Claim)
 }
 
 // Adjust changes a deployment without touching the host: its protection, and
 // keys of instance_info that give another address for the same image.
 func (p *Provisioner) Adjust(ctx context.Context, nodeUUID, claim string, moved ironic.Document, protected *bool) error {
-	j, err := p.ownDeployment(ctx, nodeUUID, claim)
+	n, err := p.ownDeployment(ctx, nodeUUID, claim)
 	if err != nil {
 		return err
 	}
-	return j.adjust(ctx, moved, protected)
+	return n.adjust(ctx, moved, protected)
 }
 
-func (j *journey) adjust(ctx context.Context, moved ironic.Document, protected *bool) error {
-	return j.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+func (n *nodeRun) adjust(ctx context.Context, moved ironic.Document, protected *bool) error {
+	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		if protected != nil {
 			patch.Field(node.Fields, "protected", *protected)
 		}

@@ -21,154 +21,154 @@ type Provisioner struct {
 	locks locks
 }
 
-// journey is one node's way through one or more goals.
-type journey struct {
+// nodeRun takes one node through one or more goals.
+type nodeRun struct {
 	*Provisioner
 	// node is the last full reading. Only status is kept current.
 	node   *ironic.Node
 	status ironic.Status
 }
 
-func (p *Provisioner) journey(node *ironic.Node) *journey {
-	return &journey{Provisioner: p, node: node, status: node.Status}
+func (p *Provisioner) nodeRun(node *ironic.Node) *nodeRun {
+	return &nodeRun{Provisioner: p, node: node, status: node.Status}
 }
 
-func (j *journey) see(node *ironic.Node, err error) error {
+func (n *nodeRun) see(node *ironic.Node, err error) error {
 	if err == nil {
-		j.node, j.status = node, node.Status
+		n.node, n.status = node, node.Status
 	}
 	return err
 }
 
-func (j *journey) reread(ctx context.Context) error {
-	return j.see(j.Client.Nodes().Get(ctx, j.node.UUID))
+func (n *nodeRun) reread(ctx context.Context) error {
+	return n.see(n.Client.Nodes().Get(ctx, n.node.UUID))
 }
 
 // rereadIfMoved renews the full reading if the node has changed state since.
-func (j *journey) rereadIfMoved(ctx context.Context) error {
-	if j.status == j.node.Status {
+func (n *nodeRun) rereadIfMoved(ctx context.Context) error {
+	if n.status == n.node.Status {
 		return nil
 	}
-	return j.reread(ctx)
+	return n.reread(ctx)
 }
 
-func (j *journey) update(ctx context.Context, diff func(*ironic.Node) (ironic.Patch, error)) error {
-	before := j.node
-	node, err := j.Client.Nodes().Update(ctx, before, diff)
+func (n *nodeRun) update(ctx context.Context, diff func(*ironic.Node) (ironic.Patch, error)) error {
+	before := n.node
+	node, err := n.Client.Nodes().Update(ctx, before, diff)
 	if node == before {
 		return err // Nothing was read, so status stays the newer of the two.
 	}
-	return j.see(node, err)
+	return n.see(node, err)
 }
 
 // reach runs the table until the goal is met.
-func (j *journey) reach(ctx context.Context, goal Goal) error {
-	return j.reachWith(ctx, goal, ironic.Transition{Verb: goalVerbs[goal]})
+func (n *nodeRun) reach(ctx context.Context, goal Goal) error {
+	return n.reachWith(ctx, goal, ironic.Transition{Verb: goalVerbs[goal]})
 }
 
 // reachWith is reach for a goal whose own verb carries steps or a config drive.
-func (j *journey) reachWith(ctx context.Context, goal Goal, final ironic.Transition) error {
-	watch := j.Client.Watch(j.node.UUID)
+func (n *nodeRun) reachWith(ctx context.Context, goal Goal, final ironic.Transition) error {
+	watch := n.Client.Watch(n.node.UUID)
 	defer watch.Close()
 
 	var last ironic.Verb
 	for {
-		step := Next(j.status, goal, last)
+		step := Next(n.status, goal, last)
 		var err error
 		switch step.Action {
 		case Done:
 			return nil
 		case Failed, Refuse:
-			return j.stepError(goal, step)
+			return n.stepError(goal, step)
 		case EndMaintenance:
-			if err = j.Client.EndMaintenance(ctx, j.node.UUID); err == nil {
-				err = j.reread(ctx)
+			if err = n.Client.EndMaintenance(ctx, n.node.UUID); err == nil {
+				err = n.reread(ctx)
 			}
 		case Send:
 			transition := final
 			if step.Verb != final.Verb {
 				transition = ironic.Transition{Verb: step.Verb}
 			}
-			if err = j.send(ctx, goal, transition); err == nil {
+			if err = n.send(ctx, goal, transition); err == nil {
 				last = step.Verb
 				watch.Quicken()
-				err = j.poll(ctx, watch)
+				err = n.poll(ctx, watch)
 			} else if errors.Is(err, errMoved) {
-				err = j.reread(ctx)
+				err = n.reread(ctx)
 			}
 		case Wait:
-			last = Observed(j.status, goal, last)
-			err = j.poll(ctx, watch)
+			last = Observed(n.status, goal, last)
+			err = n.poll(ctx, watch)
 		}
 		if err != nil {
-			return j.stopped(ctx, goal, err)
+			return n.stopped(ctx, goal, err)
 		}
 	}
 }
 
 var errMoved = errors.New("the node moved before the request arrived")
 
-func (j *journey) send(ctx context.Context, goal Goal, transition ironic.Transition) error {
-	if j.boots(transition.Verb) {
-		if err := j.awaitBootFiles(ctx); err != nil {
+func (n *nodeRun) send(ctx context.Context, goal Goal, transition ironic.Transition) error {
+	if n.boots(transition.Verb) {
+		if err := n.awaitBootFiles(ctx); err != nil {
 			return err
 		}
 	}
-	j.Client.Logf(ctx, "node %s is %q: sending %q", j.node.Label(), j.status.State, transition.Verb)
-	started, err := j.Client.Transition(ctx, j.node.UUID, j.status, transition)
+	n.Client.Logf(ctx, "node %s is %q: sending %q", n.node.Label(), n.status.State, transition.Verb)
+	started, err := n.Client.Transition(ctx, n.node.UUID, n.status, transition)
 	switch {
 	case err != nil || started:
 		return err
 	case goal == Deploy || goal == Rebuild || goal == Undeploy:
 		// What runs on the host now is not what was checked before.
-		if err := j.reread(ctx); err != nil {
+		if err := n.reread(ctx); err != nil {
 			return err
 		}
-		if goal != Undeploy || j.status.State == ironic.Active || j.status.State == ironic.Deploying {
-			return j.stepError(goal, refuse(reasonOutrun))
+		if goal != Undeploy || n.status.State == ironic.Active || n.status.State == ironic.Deploying {
+			return n.stepError(goal, refuse(reasonLostRace))
 		}
 	}
 	return errMoved
 }
 
-func (j *journey) poll(ctx context.Context, watch *ironic.Watch) error {
+func (n *nodeRun) poll(ctx context.Context, watch *ironic.Watch) error {
 	status, err := watch.Next(ctx)
 	if err != nil {
 		return err
 	}
-	if status.State != j.status.State {
-		j.Client.Logf(ctx, "node %s is %q", j.node.Label(), status.State)
+	if status.State != n.status.State {
+		n.Client.Logf(ctx, "node %s is %q", n.node.Label(), status.State)
 	}
-	j.status = status
+	n.status = status
 	return nil
 }
 
 // boots reports whether a verb that prepares a node starts the agent.
-func (j *journey) boots(verb ironic.Verb) bool {
-	cleans := j.node.AutomatedClean == nil || *j.node.AutomatedClean
+func (n *nodeRun) boots(verb ironic.Verb) bool {
+	cleans := n.node.AutomatedClean == nil || *n.node.AutomatedClean
 	return verb == ironic.VerbInspect || verb == ironic.VerbClean || (verb == ironic.VerbProvide && cleans)
 }
 
-func (j *journey) awaitBootFiles(ctx context.Context, images ...string) error {
-	if j.AwaitServed == nil {
+func (n *nodeRun) awaitBootFiles(ctx context.Context, images ...string) error {
+	if n.AwaitServed == nil {
 		return nil
 	}
-	info := j.node.DriverInfo()
-	return j.AwaitServed(ctx, append(images, info.Text("deploy_kernel"), info.Text("deploy_ramdisk"))...)
+	info := n.node.DriverInfo()
+	return n.AwaitServed(ctx, append(images, info.Text("deploy_kernel"), info.Text("deploy_ramdisk"))...)
 }
 
 // stopped says what was going on when err ended the wait.
-func (j *journey) stopped(ctx context.Context, goal Goal, err error) error {
+func (n *nodeRun) stopped(ctx context.Context, goal Goal, err error) error {
 	var explained *StepError
 	if errors.As(err, &explained) {
 		return err
 	}
-	stopped := &StoppedError{Host: j.node.Label(), Goal: goal, State: j.status.State, Err: err, TimedOut: errors.Is(ctx.Err(), context.DeadlineExceeded)}
+	stopped := &StoppedError{Host: n.node.Label(), Goal: goal, State: n.status.State, Err: err, TimedOut: errors.Is(ctx.Err(), context.DeadlineExceeded)}
 	if stopped.TimedOut {
 		lastLook, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 		defer cancel()
-		if j.reread(lastLook) == nil {
-			stopped.State, stopped.Step = j.status.State, currentStep(j.node)
+		if n.reread(lastLook) == nil {
+			stopped.State, stopped.Step = n.status.State, currentStep(n.node)
 		}
 	}
 	return stopped

@@ -12,77 +12,77 @@ import (
 
 // stage writes instance_info and the marker, once nothing stands in the way of
 // the verb that follows.
-func (r *rollout) stage(ctx context.Context, goal Goal, earlier *deploymentMarker) error {
-	if step := Next(r.status, goal, ""); step.Action == Refuse {
-		return r.stepError(goal, step)
+func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *deploymentMarker) error {
+	if step := Next(d.status, goal, ""); step.Action == Refuse {
+		return d.stepError(goal, step)
 	}
-	if err := r.awaitBootFiles(ctx, r.InstanceInfo.Text("image_source"), r.InstanceInfo.Text("image_checksum")); err != nil {
-		return r.stopped(ctx, goal, err)
+	if err := d.awaitBootFiles(ctx, d.InstanceInfo.Text("image_source"), d.InstanceInfo.Text("image_checksum")); err != nil {
+		return d.stopped(ctx, goal, err)
 	}
 
-	r.marker.Keys, r.marker.Since = slices.Sorted(maps.Keys(r.InstanceInfo)), r.node.StateChangedAt
+	d.marker.Keys, d.marker.Since = slices.Sorted(maps.Keys(d.InstanceInfo)), d.node.StateChangedAt
 	if earlier != nil {
-		r.marker.Instance = earlier.Instance
+		d.marker.Instance = earlier.Instance
 	}
-	if goal == Deploy && r.node.InstanceUUID == "" {
+	if goal == Deploy && d.node.InstanceUUID == "" {
 		// Ironic lets only one writer set this, which settles a race between two runs.
-		r.marker.Instance = uuid.NewString()
+		d.marker.Instance = uuid.NewString()
 	}
-	keys := ironic.Keys{Wanted: ironic.Document{MarkerKey: r.marker}, Dropped: r.staleKeys(earlier), Resend: r.marker.Keys}
-	maps.Copy(keys.Wanted, r.InstanceInfo)
+	keys := ironic.Keys{Wanted: ironic.Document{MarkerKey: d.marker}, Dropped: d.staleKeys(earlier), Resend: d.marker.Keys}
+	maps.Copy(keys.Wanted, d.InstanceInfo)
 
-	seen := r.node
-	contended := goal == Deploy && r.marker.Instance == ""
+	seen := d.node
+	contended := goal == Deploy && d.marker.Instance == ""
 	if contended {
-		if err := r.reread(ctx); err != nil {
+		if err := d.reread(ctx); err != nil {
 			return err
 		}
 	}
-	err := r.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+	err := d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		current, err := deploymentMarkerOf(node)
 		if err != nil {
 			return nil, err
 		}
-		if node.State != seen.State || (current.claim() != earlier.claim() && current.claim() != r.marker.Claim) {
-			return nil, r.outrun()
+		if node.State != seen.State || (current.claim() != earlier.claim() && current.claim() != d.marker.Claim) {
+			return nil, d.lostRaceError()
 		}
-		if r.marker.Instance != "" {
-			patch.Field(node.Fields, "instance_uuid", r.marker.Instance)
+		if d.marker.Instance != "" {
+			patch.Field(node.Fields, "instance_uuid", d.marker.Instance)
 		}
 		err = patch.Keys(node.Fields, "instance_info", keys)
 		return patch, err
 	})
-	if kind := ironic.KindOf(err); kind == ironic.Conflict || (err == nil && r.node.State != seen.State) {
-		return r.outrun()
+	if kind := ironic.KindOf(err); kind == ironic.Conflict || (err == nil && d.node.State != seen.State) {
+		return d.lostRaceError()
 	}
-	r.staged = r.staged || err == nil || ironic.IsDown(err) || ctx.Err() != nil
+	d.staged = d.staged || err == nil || ironic.IsDown(err) || ctx.Err() != nil
 	if err == nil && contended {
-		err = r.outlastRivals(ctx, seen)
+		err = d.awaitRivalWrites(ctx, seen)
 	}
 	if err != nil && ctx.Err() != nil {
-		return r.stopped(ctx, goal, err)
+		return d.stopped(ctx, goal, err)
 	}
 	return err
 }
 
 // staleKeys are what an earlier image leaves in instance_info.
-func (r *rollout) staleKeys(earlier *deploymentMarker) []string {
+func (d *deployAttempt) staleKeys(earlier *deploymentMarker) []string {
 	stale := []string{"configdrive"} // Ironic would use the old one if we send none.
 	if earlier != nil {
 		stale = append(stale, earlier.Keys...)
 	}
-	if r.InstanceInfo["image_source"] != nil {
+	if d.InstanceInfo["image_source"] != nil {
 		stale = append(stale, derivedKeys...)
 	}
 	return stale
 }
 
 // unstage takes back what stage wrote to a node that was never deployed.
-func (j *journey) unstage(ctx context.Context, claim string) error {
-	if err := j.reread(ctx); err != nil {
+func (n *nodeRun) unstage(ctx context.Context, claim string) error {
+	if err := n.reread(ctx); err != nil {
 		return err
 	}
-	return j.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		marker, err := deploymentMarkerOf(node)
 		if marker == nil || marker.Claim != claim || node.State.Deployed() {
 			return nil, err
@@ -97,24 +97,24 @@ func (j *journey) unstage(ctx context.Context, claim string) error {
 
 // complete marks the deployment as finished and ours, provided that the marker
 // still holds the claim under which it was watched.
-func (r *rollout) complete(ctx context.Context, watchedClaim string) error {
-	if err := r.reread(ctx); err != nil {
+func (d *deployAttempt) complete(ctx context.Context, watchedClaim string) error {
+	if err := d.reread(ctx); err != nil {
 		return err
 	}
-	r.marker.Phase, r.marker.Since, r.marker.Keys = phaseDone, "", slices.Sorted(maps.Keys(r.InstanceInfo))
-	return r.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+	d.marker.Phase, d.marker.Since, d.marker.Keys = phaseDone, "", slices.Sorted(maps.Keys(d.InstanceInfo))
+	return d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		current, err := deploymentMarkerOf(node)
 		if err != nil {
 			return nil, err
 		}
-		if current == nil || node.State != ironic.Active || current.Digest != r.marker.Digest ||
-			(current.Claim != watchedClaim && current.Claim != r.marker.Claim) {
+		if current == nil || node.State != ironic.Active || current.Digest != d.marker.Digest ||
+			(current.Claim != watchedClaim && current.Claim != d.marker.Claim) {
 			return nil, notOurs(node)
 		}
-		if r.Protected != nil {
-			patch.Field(node.Fields, "protected", *r.Protected)
+		if d.Protected != nil {
+			patch.Field(node.Fields, "protected", *d.Protected)
 		}
-		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: ironic.Document{MarkerKey: r.marker}})
+		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: ironic.Document{MarkerKey: d.marker}})
 		return patch, err
 	})
 }

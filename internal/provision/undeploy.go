@@ -30,13 +30,13 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) erro
 	if node.State.Deployed() && !occupancy.HeldBy(claim, node) {
 		return notOurs(node)
 	}
-	j := p.journey(node)
+	n := p.nodeRun(node)
 	if node.AllocationUUID == "" {
-		return j.undeploy(ctx)
+		return n.undeploy(ctx)
 	}
 	allocation, err := p.Client.Allocations().Get(ctx, node.AllocationUUID)
 	if ironic.KindOf(err) == ironic.NotFound {
-		return j.undeploy(ctx) // A running teardown has just deleted it.
+		return n.undeploy(ctx) // A running teardown has just deleted it.
 	}
 	if err != nil {
 		return err
@@ -46,11 +46,11 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) erro
 		return err
 	}
 	if node.State.Deployed() && Running(node.Status) == "" && !node.Protected && !node.Maintenance {
-		if err := j.noteAllocation(ctx, &request); err != nil {
+		if err := n.noteAllocation(ctx, &request); err != nil {
 			return err
 		}
 	}
-	if err := j.undeploy(ctx); err != nil {
+	if err := n.undeploy(ctx); err != nil {
 		p.recordAllocation(ctx, request)
 		return err
 	}
@@ -63,9 +63,9 @@ func (o Occupancy) HeldBy(claim string, node *ironic.Node) bool {
 	return o.Claim == claim || (o.Claim == "" && (node.State == ironic.Deleting || node.State == ironic.TeardownFailed))
 }
 
-func (j *journey) undeploy(ctx context.Context) error {
-	if j.node.Protected {
-		return j.stepError(Undeploy, refuse("it is protected; set protected = false and apply, then try again"))
+func (n *nodeRun) undeploy(ctx context.Context) error {
+	if n.node.Protected {
+		return n.stepError(Undeploy, refuse("it is protected; set protected = false and apply, then try again"))
 	}
-	return j.reach(ctx, Undeploy)
+	return n.reach(ctx, Undeploy)
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
-// rewire runs one change to a node's ports or port groups at a time, since the
+// changeWiring runs one change to a node's ports or port groups at a time, since the
 // end of one's maintenance would cut the next one's short.
-func (p *Provisioner) rewire(ctx context.Context, nodeUUID string, change func(*journey) error) error {
+func (p *Provisioner) changeWiring(ctx context.Context, nodeUUID string, change func(*nodeRun) error) error {
 	unlock, err := p.locks.lockRecord(ctx, nodeUUID)
 	if err != nil {
 		return err
@@ -18,20 +18,20 @@ func (p *Provisioner) rewire(ctx context.Context, nodeUUID string, change func(*
 	if err != nil {
 		return err
 	}
-	j := p.journey(node)
-	if err := j.endUnwantedMaintenance(ctx, NodeSpec{}, false); err != nil {
+	n := p.nodeRun(node)
+	if err := n.endUnwantedMaintenance(ctx, NodeSpec{}, false); err != nil {
 		return err
 	}
-	return change(j)
+	return change(n)
 }
 
-// unwire is rewire for a delete, which has nothing to do if its object is gone.
-func (p *Provisioner) unwire(ctx context.Context, nodeUUID, uuid string, remove func(*journey) error) error {
-	err := p.rewire(ctx, nodeUUID, func(j *journey) error {
+// deleteWiring is changeWiring for a delete, which has nothing to do if its object is gone.
+func (p *Provisioner) deleteWiring(ctx context.Context, nodeUUID, uuid string, remove func(*nodeRun) error) error {
+	err := p.changeWiring(ctx, nodeUUID, func(n *nodeRun) error {
 		if p.locks.isTaken(uuid) {
 			return nil
 		}
-		return remove(j)
+		return remove(n)
 	})
 	if ironic.KindOf(err) == ironic.NotFound {
 		return nil
@@ -39,15 +39,15 @@ func (p *Provisioner) unwire(ctx context.Context, nodeUUID, uuid string, remove 
 	return err
 }
 
-// betweenSteps is despiteState for a change that may meet a running step,
+// betweenSteps is retryInMaintenance for a change that may meet a running step,
 // which maintenance would stall.
-func (j *journey) betweenSteps(ctx context.Context, change func() error) error {
-	refusal := j.despiteState(ctx, change)
-	if ironic.KindOf(refusal) != ironic.Conflict || Running(j.status) == "" {
+func (n *nodeRun) betweenSteps(ctx context.Context, change func() error) error {
+	refusal := n.retryInMaintenance(ctx, change)
+	if ironic.KindOf(refusal) != ironic.Conflict || Running(n.status) == "" {
 		return refusal
 	}
-	if err := j.reach(ctx, Settle); err != nil {
+	if err := n.reach(ctx, Settle); err != nil {
 		return err
 	}
-	return j.despiteState(ctx, change)
+	return n.retryInMaintenance(ctx, change)
 }
