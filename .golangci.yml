@@ -58,17 +58,24 @@ linters:
             - "**/internal/bootimage/**"
             - "**/internal/fakeironic/**"
             - "**/internal/hardware/**"
-            - "**/internal/ironic/**"
+            - "**/internal/retryafter/**"
             - "!$test"
           deny: &own-packages
             - pkg: github.com/metalseed/terraform-provider-ironic/
               desc: this import crosses the layers that .golangci.yml sets out
+        ironic:
+          list-mode: lax
+          files: ["**/internal/ironic/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/retryafter
         imagecache:
           list-mode: lax
           files: ["**/internal/imagecache/**", "!$test"]
           deny: *own-packages
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/retryafter
         cluster:
           list-mode: lax
           files: ["**/internal/cluster/**", "!$test"]
@@ -83,14 +90,36 @@ linters:
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
-        provision:
+            - github.com/metalseed/terraform-provider-ironic/internal/retryafter
+        plan:
           list-mode: lax
-          files: ["**/internal/provision/**", "!$test"]
+          files: ["**/internal/plan/**", "!$test"]
           deny: *own-packages
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/userdata
+        provision:
+          list-mode: lax
+          files: ["**/internal/provision/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/hardware
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/plan$
+            - github.com/metalseed/terraform-provider-ironic/internal/userdata
+        planner:
+          list-mode: lax
+          files: ["**/internal/planner/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/hardware
+            - github.com/metalseed/terraform-provider-ironic/internal/imagecache
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/plan$
+            - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
         cli:
           list-mode: lax
@@ -109,6 +138,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/plan
             - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
         test-support:

@@ -45,6 +45,9 @@ func (s *Server) deploy(n *node, body provisionRequest) error {
 	if body.ConfigDrive != nil {
 		n.InstanceInfo["configdrive"] = body.ConfigDrive
 	}
+	if n.DeployInterface == autodetect {
+		n.DriverInternalInfo["original_deploy_interface"], n.DeployInterface = string(autodetect), "direct"
+	}
 	if n.DeployInterface == "direct" {
 		rewriteImageFields(n)
 	}
@@ -85,6 +88,10 @@ func (s *Server) undeploy(n *node) error {
 	s.start(n, job{operation: undeployOperation, target: available, next: func() {
 		n.drivePower(powerOff)
 		s.forgetInstance(n)
+		if original := stringAt(n.DriverInternalInfo, "original_deploy_interface"); original != "" {
+			n.DeployInterface = text(original)
+			delete(n.DriverInternalInfo, "original_deploy_interface")
+		}
 		s.cleanAutomatically(n)
 	}})
 	return nil

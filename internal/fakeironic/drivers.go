@@ -10,6 +10,7 @@ import (
 const (
 	fakeHardware       = "fake-hardware"
 	fakeInterface text = "fake"
+	autodetect    text = "autodetect"
 )
 
 // interfaces maps a kind of interface to its implementations, the default first.
@@ -20,7 +21,7 @@ var genericInterfaces = interfaces{
 	"bios":       {"no-bios"},
 	"boot":       {"ipxe", "pxe"},
 	"console":    {"no-console"},
-	"deploy":     {"direct", "ramdisk", "custom-agent", "ansible", "anaconda"},
+	"deploy":     {"direct", "ramdisk", "custom-agent", "ansible", "anaconda", autodetect},
 	"firmware":   {"no-firmware"},
 	"inspect":    {"inspector", "agent", "no-inspect"},
 	"management": {"noop"},

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/retryafter"
 )
 
 const (
@@ -138,6 +140,10 @@ func (d *download) connect() error {
 		return errStartAgain
 	default:
 		busy := status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
+		if busy {
+			d.stall.Stop()
+			retryafter.Wait(d.ctx, response.Header)
+		}
 		return mirrorError{fmt.Errorf("the mirror answers %d %s", status, http.StatusText(status)), !busy}
 	}
 	d.meter.total.Store(d.spool.Total)

@@ -12,8 +12,8 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
-// probeTimeout bounds one look at a host that drops packets, as one that is booting or gone does.
-const probeTimeout = 10 * time.Second
+// probeTimeout bounds one look at a server that accepts a connection and then says nothing.
+const probeTimeout = 40 * time.Second
 
 // Probe returns the size of the file at url, or -1 if the server does not say.
 // It asks with HEAD, as Ironic does. A file that is not there is a *NotServedError.

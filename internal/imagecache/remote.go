@@ -28,8 +28,11 @@ type Remote struct {
 	HTTP *http.Client
 }
 
+// longestSilence is many heartbeats of a server that is at work.
+const longestSilence = 10 * time.Second
+
 var (
-	errRemoteSilent  = fmt.Errorf("the server has been silent for %s", probeTimeout)
+	errRemoteSilent  = fmt.Errorf("the server has been silent for %s", longestSilence)
 	errRemoteStopped = errors.New("the server stopped before it finished")
 )
 
@@ -53,7 +56,7 @@ func (r Remote) Release(ctx context.Context, request Request) error {
 func (r Remote) call(parent context.Context, route string, request Request, report func(Progress)) (Entry, error) {
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
-	silence := time.AfterFunc(probeTimeout, func() { cancel(errRemoteSilent) })
+	silence := time.AfterFunc(longestSilence, func() { cancel(errRemoteSilent) })
 	defer silence.Stop()
 
 	response, err := r.post(ctx, route, request)
@@ -76,7 +79,7 @@ func (r Remote) call(parent context.Context, route string, request Request, repo
 		case err != nil:
 			return Entry{}, r.unreachable(err)
 		}
-		silence.Reset(probeTimeout)
+		silence.Reset(longestSilence)
 
 		var event apiEvent
 		if err := json.Unmarshal(line, &event); err != nil {

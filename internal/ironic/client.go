@@ -72,6 +72,8 @@ type shared struct {
 
 // New returns a client. It makes no network call.
 func New(config Config) *Client {
+	web := *config.HTTP
+	web.CheckRedirect, config.HTTP = checkRedirect, &web
 	return &Client{
 		shared:   &shared{config: config, inFlight: make(chan struct{}, maxInFlight)},
 		patience: applyPatience,
@@ -107,6 +109,8 @@ type request struct {
 	raiseTo Version
 	// withChildren asks a list of nodes for those with a parent too, if the version in use can.
 	withChildren bool
+	// toInspector marks a request that is not for Ironic.
+	toInspector bool
 }
 
 // attempt sends a request once and decodes the reply into result, if any.
@@ -154,7 +158,7 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 	})
 	if err != nil {
 		failed := explain(c.config.HTTP, err, address)
-		failed.Message = scrub(failed.Message, req.body)
+		failed.Message = Scrub(failed.Message, req.body)
 		c.Logf(ctx, "request failed: %v", failed)
 		if failed.Status != 0 {
 			c.replies.Add(1)
@@ -167,6 +171,9 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 	defer reply.Body.Close()
 	c.Logf(ctx, "%s %s: %d", req.method, address, reply.StatusCode)
 
+	if err := checkOrigin(reply); err != nil && !req.toInspector {
+		return nil, explain(c.config.HTTP, err, address)
+	}
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
 	if err != nil {
 		return nil, &Error{Kind: Unreachable, Request: req.method + " " + address, Message: "the reply was cut: " + err.Error()}

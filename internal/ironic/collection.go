@@ -36,6 +36,9 @@ func decodeObject[T any](raw json.RawMessage) (*T, error) {
 	if err := errors.Join(decode(raw, object), decode(raw, &record.Fields)); err != nil {
 		return nil, &Error{Message: "Ironic sent an object of an unknown shape: " + err.Error()}
 	}
+	if record.UUID == "" {
+		return nil, &Error{Message: "the reply is no object of Ironic's. " + foreignAdvice}
+	}
 	return object, nil
 }
 
@@ -51,7 +54,18 @@ func (c Collection[T]) attempt(ctx context.Context, req request) (*T, error) {
 	if err := c.client.attempt(ctx, req, &raw); err != nil {
 		return nil, err
 	}
-	return decodeObject[T](raw)
+	object, err := decodeObject[T](raw)
+	if err != nil {
+		return nil, err
+	}
+	asked := req.path[len(req.path)-1]
+	if created, isCreate := req.body.(Document); isCreate {
+		asked = created.Text("uuid")
+	}
+	if err := checkIdentity(recordOf(object), asked); err != nil {
+		return nil, err
+	}
+	return object, nil
 }
 
 // Get reads an object by UUID or name.
@@ -63,10 +77,6 @@ func (c Collection[T]) Get(ctx context.Context, id string) (object *T, err error
 		object, err = c.attempt(ctx, request{method: http.MethodGet, path: []string{c.name, id}})
 		return err
 	})
-	if err == nil && recordOf(object).UUID == "" {
-		// Names such as "detail" are routes.
-		return nil, &Error{Kind: NotFound, Message: strconv.Quote(id) + " could not be found"}
-	}
 	return object, err
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // connectTimeout bounds one try at a port that accepts and then says nothing.
-const connectTimeout = 15 * time.Second
+const connectTimeout = refreshPatience
 
 // lazy holds a value that is made on first use. Callers that arrive together
 // share one try and its error.
@@ -85,9 +85,9 @@ func (c *Client) openSession(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	serverMax, ok := parseMinor(headers.Get("X-OpenStack-Ironic-API-Maximum-Version"))
+	serverMax, ok := parseMinor(headers.Get(maxVersionHeader))
 	if !ok {
-		return nil, &Error{Request: "GET " + service.Endpoint, Message: "the reply names no API version, so this is not Ironic", Proxy: proxyFor(c.config.HTTP, service.Endpoint)}
+		return nil, &Error{Request: "GET " + service.Endpoint, Message: "the reply names an API version that is not of the form 1.N"}
 	}
 	agreed, err := negotiate(c.config.Pinned, serverMax)
 	return &session{service: service, versions: agreed}, err
@@ -123,6 +123,7 @@ func (c *Client) AwaitAPI(ctx context.Context) error {
 		_, err := c.connect(waitCtx)
 		switch {
 		case KindOf(err) == Busy:
+			_ = sleep(ctx, askedPause(err))
 			// It is up, so only the caller's deadline bounds the wait for a turn.
 			return c.retry(ctx, func() error {
 				_, err := c.connect(ctx)
@@ -135,7 +136,7 @@ func (c *Client) AwaitAPI(ctx context.Context) error {
 		}
 		// The wait counts from the first failure, so that resources queued
 		// behind Terraform's parallelism do not each wait in turn.
-		if c.outage.lasted() >= wait || sleep(waitCtx, pace.NextBackOff()) != nil {
+		if c.outage.lasted() >= wait || sleep(waitCtx, max(pace.NextBackOff(), askedPause(err))) != nil {
 			break
 		}
 	}

@@ -104,3 +104,8 @@ func plain(value any) any {
 
 // IsMasked reports whether Ironic hides any part of a value.
 func IsMasked(shown any) bool { return strings.Contains(Text(shown), Mask) }
+
+// isRedacted recognises the note that Ironic sends in place of a whole map.
+func isRedacted(shown Document) bool {
+	return len(shown) == 1 && strings.HasPrefix(shown.Text("content"), "** Redacted")
+}

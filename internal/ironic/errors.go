@@ -1,15 +1,14 @@
 package ironic
 
 import (
-	"cmp"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
 )
@@ -20,7 +19,7 @@ type Kind int
 // The kinds of failure.
 const (
 	Other         Kind = iota
-	NotFound           // The object does not exist.
+	NotFound           // Ironic itself says that the object which was asked for does not exist.
 	Duplicate          // A name, MAC or UUID is taken.
 	Conflict           // The object's state forbids the change.
 	WrongState         // The verb does not fit the provision state.
@@ -41,6 +40,8 @@ type Error struct {
 	Status  int    // Zero without a reply.
 	Message string
 	Proxy   string // The proxy that the request went through, if any.
+
+	retryAfter time.Duration
 }
 
 func (e *Error) Error() string {
@@ -101,8 +102,7 @@ func classify(err error) *Error {
 		failed.Message = "the token expired and Keystone gave no new one: " + failed.Message
 		return failed
 	case errors.As(err, &reply):
-		message := faultString(reply.Body, reply.Actual)
-		return &Error{Kind: replyKind(reply.Actual, message), Request: reply.Method + " " + reply.URL, Status: reply.Actual, Message: message}
+		return refusal(reply)
 	case errors.As(err, &transport):
 		return &Error{Kind: transportKind(err), Request: strings.ToUpper(transport.Op) + " " + transport.URL, Message: transport.Err.Error()}
 	default:
@@ -120,60 +120,6 @@ func transportKind(err error) Kind {
 		return Untrusted
 	}
 	return Unreachable
-}
-
-const noFreeWorker = "free conductor workers"
-
-// replyKind matches text, because Ironic's errors carry no code.
-func replyKind(status int, message string) Kind {
-	says := func(fragment string) bool { return strings.Contains(strings.ToLower(message), fragment) }
-	switch {
-	case says("no valid host"):
-		return NoConductor
-	case status == http.StatusTooManyRequests,
-		status >= 500 && (says(noFreeWorker) || says("concurrent action limit")):
-		return Busy
-	case status >= 500:
-		return ServerFailure
-	case status == http.StatusUnauthorized:
-		return Denied
-	case status == http.StatusNotFound && says("could not be found"),
-		status == http.StatusNotFound && says("not found") && !says("404"):
-		return NotFound
-	case status == http.StatusNotAcceptable:
-		return TooNew
-	case status == http.StatusBadRequest && says("can not be performed"):
-		return WrongState
-	case status != http.StatusConflict:
-		return Other
-	case LocksItself(message):
-		return Conflict
-	case says("is locked") || says("presently locked") || says("transition is in progress"):
-		return Locked
-	case says("already exists"):
-		return Duplicate
-	default:
-		return Conflict
-	}
-}
-
-// faultString digs the reason out of the error bodies of Ironic, its
-// framework, its authentication layer, Keystone and the inspector.
-func faultString(body []byte, status int) string {
-	var outer struct {
-		Wrapped string                   `json:"error_message"`
-		Error   struct{ Message string } `json:"error"`
-	}
-	if json.Unmarshal(body, &outer) != nil {
-		// A page from something else on the way. Its code keeps a proxy's
-		// 404 from passing for a missing node.
-		return fmt.Sprintf("%d %s, in a reply that is not Ironic's", status, http.StatusText(status))
-	}
-	var inner struct{ Faultstring, Description, Title string }
-	if json.Unmarshal([]byte(outer.Wrapped), &inner) == nil {
-		outer.Wrapped = cmp.Or(inner.Faultstring, inner.Description, inner.Title)
-	}
-	return strings.TrimSpace(cmp.Or(outer.Wrapped, outer.Error.Message, fmt.Sprintf("%d %s", status, http.StatusText(status))))
 }
 
 // IsUntrusted reports whether an error of net/http is a failed TLS handshake.

@@ -3,6 +3,8 @@ package ironic
 import (
 	"strings"
 	"testing"
+
+	"github.com/gophercloud/gophercloud/v2"
 )
 
 func TestRepliesAreSortedByWhatCanBeDone(t *testing.T) {
@@ -18,6 +20,11 @@ func TestRepliesAreSortedByWhatCanBeDone(t *testing.T) {
 		{404, fault("No valid host was found. Reason: No conductor service registered"), NoConductor},
 		{404, "<html>Not Found</html>", Other},
 		{404, `{"message": "no route"}`, Other},
+		{404, `{"error": {"message": "Not Found"}}`, Other},
+		{404, `{"error": {"message": "Node a could not be found."}}`, Other},
+		{404, fault("Node b could not be found."), Other},
+		{404, fault("The resource could not be found."), Other},
+		{409, `{"error": {"message": "a node already exists"}}`, Other},
 		{409, fault("Node a is locked by host b, please retry"), Locked},
 		{409, fault("Node a parent_node b is presently locked and we are unable"), Locked},
 		{409, fault("Node a parent_node a is presently locked and we are unable"), Conflict},
@@ -30,19 +37,26 @@ func TestRepliesAreSortedByWhatCanBeDone(t *testing.T) {
 		{502, "Bad Gateway", ServerFailure},
 		{401, `{"error": {"message": "Incorrect username or password", "code": 401}}`, Denied},
 	} {
-		if got := replyKind(row.status, faultString([]byte(row.body), row.status)); got != row.want {
+		reply := gophercloud.ErrUnexpectedResponseCode{URL: "http://127.0.0.1/v1/nodes/a", Actual: row.status, Body: []byte(row.body)}
+		if got := refusal(reply).Kind; got != row.want {
 			t.Errorf("%d %s: got kind %d, want %d", row.status, row.body, got, row.want)
 		}
 	}
 }
 
 func TestErrorsDoNotEchoSecrets(t *testing.T) {
+	long := strings.Repeat("long ", 100) + "hunter2 and its tail"
 	for message, body := range map[string]any{
+		"bad value " + long + ".":                             Document{"driver_info": Document{"ssh_private_key": long}},
+		"bad value, cut: " + long[:510] + "...":               Document{"driver_info": Document{"ssh_private_key": long}},
+		"bad value hunter2 in a list":                         Document{"driver_info": Document{"tokens": []string{"one", "hunter2"}}},
+		"bad value hunter2 in a step":                         Document{"deploy_steps": []Document{{"args": Document{"password": "hunter2"}}}},
+		"bad value hunter2 in a BIOS setting":                 Document{"clean_steps": []Document{{"args": Document{"settings": []Document{{"name": "AdminPwd", "value": "hunter2"}}}}}},
 		"bad value hunter2 for ipmi_password":                 Document{"driver_info": Document{"ipmi_password": "hunter2"}},
 		"Couldn't apply patch: value 'hunter2'":               Patch{{Op: "add", Path: "/driver_info/redfish_password", Value: "hunter2"}},
 		`Schema error: {'user_data': 'a\nhunter2'} is no URL`: Document{"configdrive": Document{"user_data": "a\nhunter2"}},
 	} {
-		if got := scrub(message, body); strings.Contains(got, "hunter2") || got[:9] != message[:9] {
+		if got := Scrub(message, body); strings.Contains(got, "hunter2") || got[:9] != message[:9] {
 			t.Errorf("%q became %q", message, got)
 		}
 	}

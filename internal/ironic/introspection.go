@@ -102,7 +102,7 @@ func (c *Client) askInspector(ctx context.Context, result any, path ...string) e
 		if err != nil {
 			return err
 		}
-		_, err = c.exchange(ctx, service, request{method: http.MethodGet, path: path}, map[string]string{}, result)
+		_, err = c.exchange(ctx, service, request{method: http.MethodGet, path: path, toInspector: true}, map[string]string{}, result)
 		if KindOf(err) == Denied {
 			return fmt.Errorf("%w. With http_basic, the inspector has its own: inspector_username and inspector_password", err)
 		}

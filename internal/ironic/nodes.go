@@ -31,6 +31,7 @@ type Node struct {
 	ResourceClass  string   `json:"resource_class"`
 	InstanceUUID   string   `json:"instance_uuid"`
 	AllocationUUID string   `json:"allocation_uuid"`
+	CreatedAt      string   `json:"created_at"`
 	InspectedAt    string   `json:"inspection_finished_at"`
 	Protected      bool     `json:"protected"`
 	AutomatedClean *bool    `json:"automated_clean"`
@@ -42,6 +43,15 @@ func (n *Node) Label() string { return cmp.Or(n.Name, n.UUID) }
 
 // DriverInfo returns how Ironic reaches the BMC, with secrets masked.
 func (n *Node) DriverInfo() Document { return n.Fields.Object("driver_info") }
+
+// HidesDriverInfo reports whether a policy keeps driver_info from this user.
+func (n *Node) HidesDriverInfo() bool { return isRedacted(n.DriverInfo()) }
+
+// Interface returns an interface as it was set. While a host is deployed,
+// "autodetect" shows as the one that it chose, and Ironic notes the original.
+func (n *Node) Interface(kind string) string {
+	return cmp.Or(n.Fields.Object("driver_internal_info").Text("original_"+kind+"_interface"), n.Fields.Text(kind+"_interface"))
+}
 
 // Properties returns the description of the hardware.
 func (n *Node) Properties() Document { return n.Fields.Object("properties") }

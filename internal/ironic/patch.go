@@ -66,6 +66,9 @@ var addressable = regexp.MustCompile(`^[\w-]+$`)
 // Keys changes the owned keys of a map field and leaves the others alone.
 func (p *Patch) Keys(record Document, field string, keys Keys) error {
 	shown := record.Object(field)
+	if isRedacted(shown) {
+		return p.blindKeys(field, keys)
+	}
 	var changes Patch
 	direct := true
 	for _, key := range slices.Sorted(maps.Keys(keys.Wanted)) {
@@ -99,5 +102,24 @@ func (p *Patch) Keys(record Document, field string, keys Keys) error {
 		}
 	}
 	p.Add("/"+field, whole)
+	return nil
+}
+
+// blindKeys is Keys for a map that a policy hides, so every key is sent.
+func (p *Patch) blindKeys(field string, keys Keys) error {
+	for _, key := range slices.Concat(slices.Sorted(maps.Keys(keys.Wanted)), keys.Dropped) {
+		if !addressable.MatchString(key) {
+			return fmt.Errorf("Ironic's policy hides %s from this user, so its key %q cannot be changed: use only letters, digits, _ and - in keys", field, key) //nolint:staticcheck // Ironic is a name.
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(keys.Wanted)) {
+		p.Add("/"+field+"/"+key, keys.Wanted[key])
+	}
+	for _, key := range keys.Dropped {
+		if _, wanted := keys.Wanted[key]; !wanted {
+			p.Add("/"+field+"/"+key, Mask) // Removing a key that is not there is an error.
+			p.Remove("/" + field + "/" + key)
+		}
+	}
 	return nil
 }

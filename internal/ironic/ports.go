@@ -45,8 +45,12 @@ func (c *Client) PortByMAC(ctx context.Context, mac string) (*Port, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(ports) == 0 {
+	switch {
+	case len(ports) == 0:
 		return nil, &Error{Kind: NotFound, Message: "no port has the MAC address " + mac}
+	case ports[0].Address != mac:
+		return nil, checkIdentity(&ports[0].Record, mac)
+	default:
+		return ports[0], nil
 	}
-	return ports[0], nil
 }

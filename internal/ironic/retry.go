@@ -2,6 +2,7 @@ package ironic
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -106,11 +107,20 @@ func (c *Client) retry(ctx context.Context, try func() error) error {
 		if c.singleTry || !c.worthRetrying(err, time.Since(since)) {
 			return err
 		}
-		if sleep(ctx, pace.NextBackOff()) != nil {
+		if sleep(ctx, max(pace.NextBackOff(), askedPause(err))) != nil {
 			break
 		}
 	}
 	return fmt.Errorf("%w; the last failure was: %w", ctx.Err(), last)
+}
+
+// askedPause is the Retry-After of a failed request.
+func askedPause(err error) time.Duration {
+	var failed *Error
+	if errors.As(err, &failed) {
+		return failed.retryAfter
+	}
+	return 0
 }
 
 func (c *Client) worthRetrying(err error, failingFor time.Duration) bool {

@@ -2,6 +2,7 @@ package ironic
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -14,6 +15,9 @@ var secretKey = regexp.MustCompile(`(?i)pass(word|phrase)|admin_?pass|secret|tok
 // instance_info is to be kept out of messages and digests.
 func IsSecretKey(key string) bool { return secretKey.MatchString(key) }
 
+// secretSetting matches the name of a BIOS setting that holds a secret, such as "SetupPassword" or "AdminPwd".
+var secretSetting = regexp.MustCompile(`(?i)pass(w|phrase)|pwd|secret`)
+
 // secretsIn collects the values of a request body that an error must not echo.
 func secretsIn(value any, secret bool) []string {
 	var found []string
@@ -22,23 +26,23 @@ func secretsIn(value any, secret bool) []string {
 		if secret && value != "" {
 			found = append(found, value)
 		}
-	case Document:
-		return secretsIn(map[string]any(value), secret)
-	case map[string]any:
-		for key, member := range value {
-			found = append(found, secretsIn(member, secret || IsSecretKey(key))...)
+	case []any:
+		for _, element := range value {
+			found = append(found, secretsIn(element, secret)...)
 		}
-	case Patch:
-		for _, operation := range value {
-			found = append(found, secretsIn(operation.Value, IsSecretKey(operation.Path))...)
+	case map[string]any:
+		// Patch operations and BIOS settings name their value in a member beside it.
+		named := IsSecretKey(Text(value["path"])) || secretSetting.MatchString(Text(value["name"]))
+		for key, member := range value {
+			found = append(found, secretsIn(member, secret || IsSecretKey(key) || (named && key == "value"))...)
 		}
 	}
 	return found
 }
 
-// scrub removes a request's secrets from Ironic's answer to it.
-func scrub(message string, body any) string {
-	secrets := secretsIn(body, false)
+// Scrub removes a request's secrets from what Ironic says about it.
+func Scrub(message string, body any) string {
+	secrets := secretsIn(plain(body), false)
 	if len(secrets) == 0 {
 		return message
 	}
@@ -47,9 +51,35 @@ func scrub(message string, body any) string {
 	if before, _, quotes := strings.Cut(message, "{'"); quotes {
 		message = before + "(the rest quotes the request and is withheld)"
 	}
+	// One secret may be part of a longer one.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	for _, secret := range secrets {
-		whole := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(secret[:min(len(secret), 256)], "")) + `($|\W)`)
-		message = whole.ReplaceAllString(message, "${1}"+Mask+"${2}")
+		message = maskEchoes(message, secret)
 	}
 	return message
+}
+
+// tellingLength is the length from which a text is no word of Ironic's own.
+const tellingLength = 16
+
+// maskEchoes masks a short secret where it is a whole word. It masks a long
+// one wherever it begins, however much of it the message goes on to quote.
+func maskEchoes(message, secret string) string {
+	if len(secret) < tellingLength {
+		whole := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(secret, "")) + `($|\W)`)
+		return whole.ReplaceAllString(message, "${1}"+Mask+"${2}")
+	}
+	var masked strings.Builder
+	for {
+		before, after, found := strings.Cut(message, secret[:tellingLength])
+		if masked.WriteString(before); !found {
+			return masked.String()
+		}
+		masked.WriteString(Mask)
+		rest, same := secret[tellingLength:], 0
+		for same < min(len(after), len(rest)) && after[same] == rest[same] {
+			same++
+		}
+		message = after[same:]
+	}
 }

@@ -16,6 +16,7 @@ import (
 
 const (
 	defaultCacheFillTimeout = time.Hour
+	cacheLookTimeout        = 55 * time.Second
 	cacheReleaseTimeout     = 2 * time.Minute
 )
 
@@ -53,7 +54,7 @@ func (r *imageCacheResource) Read(ctx context.Context, req resource.ReadRequest,
 		// The token may be among what is not known yet.
 		return
 	}
-	lookCtx, cancel := context.WithTimeout(ctx, refreshTimeout)
+	lookCtx, cancel := context.WithTimeout(ctx, cacheLookTimeout)
 	defer cancel()
 
 	contents, err := r.caches.Look(lookCtx, cache.use())

@@ -22,7 +22,7 @@ func (m *nodeModel) complete(claimed *provision.Claimed) {
 	fill(&m.Claim, types.StringValue(claimed.Claim))
 	fill(&m.Driver, types.StringValue(node.Driver))
 	for kind, value := range m.interfaces() {
-		fill(value, textOrNull(node.Fields.Text(kind+"_interface")))
+		fill(value, textOrNull(node.Interface(kind)))
 	}
 	m.setStatus(node)
 }
@@ -38,7 +38,9 @@ func (m *nodeModel) refresh(ctx context.Context, diags *diag.Diagnostics, node *
 	m.setStatus(node)
 	refreshComputed(&m.Driver, node.Driver)
 	for kind, value := range m.interfaces() {
-		refreshComputed(value, node.Fields.Text(kind+"_interface"))
+		if lowered(*value) != node.Fields.Text(kind+"_interface") {
+			refreshComputed(value, node.Interface(kind))
+		}
 	}
 	for name, field := range m.textFields() {
 		*field.value = refreshText(*field.value, node.Fields.Text(name), field.parse)
@@ -48,9 +50,11 @@ func (m *nodeModel) refresh(ctx context.Context, diags *diag.Diagnostics, node *
 		m.MaintenanceReason = refreshText(m.MaintenanceReason, node.MaintenanceReason, verbatim)
 	}
 	m.Extra = refreshMap(m.Extra, node.Extra(), extraValue)
-	m.refreshCredentials(ctx, diags, node.DriverInfo())
-	m.DriverInfo = refreshMap(m.DriverInfo, node.DriverInfo(), driverInfoValue)
-	m.DerivedDriverInfo = refreshMap(m.DerivedDriverInfo, node.DriverInfo(), jsonOrText)
+	if !node.HidesDriverInfo() {
+		m.refreshCredentials(ctx, diags, node.DriverInfo())
+		m.DriverInfo = refreshMap(m.DriverInfo, node.DriverInfo(), driverInfoValue)
+		m.DerivedDriverInfo = refreshMap(m.DerivedDriverInfo, node.DriverInfo(), jsonOrText)
+	}
 	m.refreshProperties(ctx, node)
 	m.refreshPorts(ctx, diags, ports)
 

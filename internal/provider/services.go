@@ -18,7 +18,8 @@ const (
 	// defaultTimeout allows for erasing large disks. Ironic's own limits end a
 	// step whose agent has died much sooner.
 	defaultTimeout = 4 * time.Hour
-	refreshTimeout = 55 * time.Second
+	// refreshTimeout is for an Ironic that is slow. The client gives up on one that is down within a minute.
+	refreshTimeout = 10 * time.Minute
 )
 
 // services is what one configured provider gives its resources.
@@ -44,7 +45,7 @@ func (c *configured) Configure(_ context.Context, req resource.ConfigureRequest,
 	c.services, _ = req.ProviderData.(*services)
 }
 
-// forRefresh returns a client and a deadline that end a read within a minute.
+// forRefresh returns a client and a deadline for reading.
 func (s *services) forRefresh(ctx context.Context) (context.Context, *ironic.Client, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	return ctx, s.provisioner.Client.ForRefresh(), cancel

@@ -3,6 +3,7 @@ package provision
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func (c *nodeChange) patchSettings(ctx context.Context, owned ownership, resend 
 	if ironic.KindOf(err) == ironic.Conflict && patch.Touches(isInterfaceField) {
 		err = c.retryInMaintenance(ctx, apply)
 	}
+	if ironic.KindOf(err) == ironic.Duplicate && patch.Touches(func(field string) bool { return field == "name" }) {
+		return fmt.Errorf("%w. If the other node gives that name up in this apply, apply again. If two nodes swap names, give one of them a temporary name in an apply of its own first", err)
+	}
 	if err != nil {
 		return err
 	}
@@ -56,14 +60,19 @@ func (c *nodeChange) settingsPatch(node *ironic.Node, owned ownership, resend []
 	var patch ironic.Patch
 	newDriver := node.Driver != c.spec.Fields.Text("driver")
 	for _, field := range slices.Sorted(maps.Keys(c.spec.Fields)) {
-		if newDriver && isInterfaceField(field) {
+		switch kind, isInterface := strings.CutSuffix(field, "_interface"); {
+		case newDriver && isInterfaceField(field):
 			patch.Add("/"+field, c.spec.Fields[field]) // Any that the patch omits is reset.
-		} else {
+		case isInterface && node.Interface(kind) == c.spec.Fields[field]:
+			// Forcing "autodetect" back onto a deployed host would make its teardown erase nothing.
+		default:
 			patch.Field(node.Fields, field, c.spec.Fields[field])
 		}
 	}
 	for _, field := range owned.Fields {
-		if c.spec.Fields[field] == nil {
+		kind := strings.TrimSuffix(field, "_interface")
+		// Ironic puts "autodetect" back itself at the teardown.
+		if c.spec.Fields[field] == nil && node.Interface(kind) == node.Fields.Text(kind+"_interface") {
 			patch.Field(node.Fields, field, nil)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/retryafter"
 )
 
 const (
@@ -98,9 +99,10 @@ func (s Source) fetchOnce(ctx context.Context, client *http.Client) (string, err
 	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusOK {
 		err := fmt.Errorf("the server answered %d %s", reply.StatusCode, http.StatusText(reply.StatusCode))
-		if reply.StatusCode < http.StatusInternalServerError {
+		if reply.StatusCode < http.StatusInternalServerError && reply.StatusCode != http.StatusTooManyRequests {
 			return "", backoff.Permanent(err)
 		}
+		retryafter.Wait(ctx, reply.Header)
 		return "", err
 	}
 	data, err := io.ReadAll(io.LimitReader(reply.Body, MaxBytes+1))
