@@ -138,7 +138,8 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
-            - github.com/metalseed/terraform-provider-ironic/internal/plan
+            - github.com/metalseed/terraform-provider-ironic/internal/plan$
+            - github.com/metalseed/terraform-provider-ironic/internal/planner
             - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
         test-support:

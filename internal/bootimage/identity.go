@@ -1,7 +1,9 @@
 package bootimage
 
 import (
+	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,21 +11,44 @@ import (
 // selectingParameters choose among files at one path. Any other parameter may be a secret.
 var selectingParameters = []string{"arch", "generation", "ref", "release", "rev", "revision", "snapshot", "tag", "v", "version", "versionid"}
 
+// signingParameter matches the names under which stores put a signature or a token.
+var signingParameter = regexp.MustCompile(`(?i)sig(nature)?$|token|secret|credential|password|auth|hmac|jwt|expires|api_?key|^key$`)
+
 var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 
 // Identity tells sources apart. It holds no secret, and outlasts a new password or signature.
 func (s Source) Identity() string {
-	selecting := url.Values{}
-	for name, values := range s.location.Query() {
-		if slices.Contains(selectingParameters, strings.ToLower(name)) {
-			selecting[name] = values
-		}
-	}
 	identity := url.URL{
 		Scheme:   s.location.Scheme,
 		Host:     strings.TrimSuffix(strings.ToLower(s.location.Host), defaultPorts[s.location.Scheme]),
 		Path:     s.location.Path,
-		RawQuery: selecting.Encode(),
+		RawQuery: selectingQuery(s.location.Query()),
 	}
 	return identity.String()
+}
+
+func selectingQuery(query url.Values) string {
+	maps.DeleteFunc(query, func(name string, _ []string) bool {
+		return !slices.Contains(selectingParameters, strings.ToLower(name))
+	})
+	return query.Encode()
+}
+
+func isSigned(address url.URL) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), signingParameter.MatchString)
+}
+
+// Unsigned returns a URL without its signature. As for a Source, only the
+// parameters that choose a file stay. A URL that is not signed keeps them all.
+func Unsigned(address url.URL) url.URL {
+	if isSigned(address) {
+		address.RawQuery = selectingQuery(address.Query())
+	}
+	return address
+}
+
+// HasCredentials reports whether a URL holds a password, a token or a signature.
+func HasCredentials(text string) bool {
+	address, err := url.Parse(text)
+	return err == nil && (address.User != nil || isSigned(*address))
 }

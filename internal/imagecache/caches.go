@@ -33,6 +33,7 @@ type Caches struct {
 // filledStore is a Store or a Remote.
 type filledStore interface {
 	Fill(context.Context, Request, func(Progress)) (Entry, error)
+	Check(context.Context, Request) error
 	Look(context.Context, Request) (Entry, error)
 	Release(context.Context, Request) error
 }

@@ -32,10 +32,10 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	}
 
 	start, known := map[string]func(context.Context, Request) *apiJob{
-		fillRoute: s.startFill, lookRoute: s.startLook, releaseRoute: s.startRelease,
+		fillRoute: s.startFill, checkRoute: s.startCheck, lookRoute: s.startLook, releaseRoute: s.startRelease,
 	}[r.URL.Path]
 	if !known {
-		refuseAPICall(w, http.StatusNotFound, "the fill API has no such route")
+		refuseAPICall(w, http.StatusNotFound, noSuchRoute)
 		return
 	}
 	request, err := readAPIRequest(w, r)
@@ -90,6 +90,12 @@ func (s *Server) startFill(_ context.Context, request Request) *apiJob {
 			log.ErrorContext(ctx, "fill failed", "error", err)
 		}
 		return entry, err
+	})
+}
+
+func (s *Server) startCheck(ctx context.Context, request Request) *apiJob {
+	return startAPIJob(ctx, func(ctx context.Context, _ func(Progress)) (Entry, error) {
+		return Entry{}, s.store.Check(ctx, request)
 	})
 }
 

@@ -10,8 +10,12 @@ import (
 const (
 	apiPrefix    = "/api/v1/"
 	fillRoute    = apiPrefix + "fill"
+	checkRoute   = apiPrefix + "check"
 	lookRoute    = apiPrefix + "look"
 	releaseRoute = apiPrefix + "release"
+
+	// noSuchRoute is how every release answers a route that it lacks.
+	noSuchRoute = "the fill API has no such route"
 
 	apiContentType = "application/x-ndjson"
 	// apiHeartbeat lets a client tell a slow operation from a host that is gone.

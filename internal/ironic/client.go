@@ -47,8 +47,7 @@ type Config struct {
 type Client struct {
 	*shared
 	// patience bounds the retries of one request.
-	patience  time.Duration
-	singleTry bool
+	patience time.Duration
 }
 
 // shared is what a client and its views have in common.
@@ -57,6 +56,7 @@ type shared struct {
 	session   lazy[*session]
 	inspector lazy[*gophercloud.ServiceClient]
 	inFlight  chan struct{}
+	connected atomic.Bool
 	outage    outage
 	drivers   driverCatalogue
 	watcher   watcher
@@ -83,11 +83,6 @@ func New(config Config) *Client {
 // ForRefresh returns a view of the client that gives up on an outage soon.
 func (c *Client) ForRefresh() *Client {
 	return &Client{shared: c.shared, patience: refreshPatience}
-}
-
-// WithoutRetries returns a view of the client that gives up at the first failure.
-func (c *Client) WithoutRetries() *Client {
-	return &Client{shared: c.shared, patience: c.patience, singleTry: true}
 }
 
 // Logf reports progress.

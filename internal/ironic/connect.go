@@ -72,6 +72,7 @@ func (c *Client) connect(ctx context.Context) (*session, error) {
 		defer cancel()
 		opened, err := c.openSession(tryCtx)
 		c.outage.record(ctx, err)
+		c.connected.Store(err == nil)
 		return opened, err
 	})
 }
@@ -100,6 +101,23 @@ func (c *Client) open(ctx context.Context, auth Auth, endpoint string) (*gopherc
 	}
 	service.UserAgent.Prepend(c.config.UserAgent)
 	return service, nil
+}
+
+// HasConnected reports whether Ironic has answered this client.
+func (c *Client) HasConnected() bool { return c.connected.Load() }
+
+// Answers is for a plan that can do without Ironic, which may not exist yet. It
+// tries one that refuses connections for a second, and one that is silent for ten.
+func (c *Client) Answers(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	for pace, began := newPace(), time.Now(); ; {
+		_, err := c.connect(ctx)
+		passing := IsDown(err) || KindOf(err) == Busy
+		if !passing || time.Since(began) > time.Second || sleep(ctx, max(pace.NextBackOff(), askedPause(err))) != nil {
+			return err == nil
+		}
+	}
 }
 
 // ErrNeverCameUp marks an API that did not answer within the startup wait.

@@ -104,7 +104,7 @@ func (c *Client) retry(ctx context.Context, try func() error) error {
 			since = time.Now()
 		}
 		last = err
-		if c.singleTry || !c.worthRetrying(err, time.Since(since)) {
+		if !c.worthRetrying(err, time.Since(since)) {
 			return err
 		}
 		if sleep(ctx, max(pace.NextBackOff(), askedPause(err))) != nil {

@@ -51,6 +51,10 @@ func Scrub(message string, body any) string {
 	if before, _, quotes := strings.Cut(message, "{'"); quotes {
 		message = before + "(the rest quotes the request and is withheld)"
 	}
+	return maskSecrets(message, secrets)
+}
+
+func maskSecrets(message string, secrets []string) string {
 	// One secret may be part of a longer one.
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	for _, secret := range secrets {

@@ -49,10 +49,10 @@ func (s State) Deployed() bool {
 	}
 }
 
-// Verb asks for a change of provision state.
+// Verb asks for a change of provision state or of power.
 type Verb string
 
-// The verbs that the provider sends.
+// The verbs that the provider sends. The gate refuses one that plan.Effect does not classify.
 const (
 	VerbManage   Verb = "manage"
 	VerbInspect  Verb = "inspect"
@@ -63,4 +63,10 @@ const (
 	VerbRebuild  Verb = "rebuild"
 	VerbUndeploy Verb = "deleted"
 	VerbAbort    Verb = "abort"
+
+	VerbPowerOn      Verb = "power on"
+	VerbPowerOff     Verb = "power off"
+	VerbReboot       Verb = "rebooting"
+	VerbSoftPowerOff Verb = "soft power off"
+	VerbSoftReboot   Verb = "soft rebooting"
 )

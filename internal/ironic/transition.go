@@ -33,6 +33,11 @@ func (t Transition) request(uuid string) request {
 	return req
 }
 
+// Scrub removes the transition's secrets from a last_error, which may quote a failed step.
+func (t Transition) Scrub(message string) string {
+	return maskSecrets(message, secretsIn(plain(t.request("").body), false))
+}
+
 // Supports fails if the server's version cannot take the transition, so that
 // a caller can find out before it changes anything.
 func (c *Client) Supports(ctx context.Context, transition Transition) error {
@@ -85,7 +90,7 @@ func (c *Client) Transition(ctx context.Context, uuid string, before Status, tra
 
 // StartPower asks for a power change and does not await it. A reboot whose
 // reply is lost is not sent again if the node shows that it began.
-func (c *Client) StartPower(ctx context.Context, before *Node, target string, timeout time.Duration) error {
+func (c *Client) StartPower(ctx context.Context, before *Node, target Verb, timeout time.Duration) error {
 	body := Document{"target": target}
 	if timeout > 0 {
 		body["timeout"] = int(timeout.Seconds())

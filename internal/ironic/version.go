@@ -25,6 +25,7 @@ const (
 
 // fieldVersions lists the writable fields that are newer than OldestVersion.
 var fieldVersions = map[string]Version{
+	"node":               58, // An allocation's, to record one for a host that already runs.
 	"is_smartnic":        53,
 	"lessee":             65,
 	"firmware_interface": 86,

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -8,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -23,17 +25,37 @@ func newAllocationResource(typeName string) func() resource.Resource {
 	}
 }
 
-// ModifyPlan plans the repair of an allocation that has lost its node.
+// ModifyPlan plans the repair of an allocation that has lost its node, and names the host of one that is taken over.
 func (r *allocationResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
-	var prior, plan *allocationModel
+	var prior, planned *allocationModel
 	diags.Append(req.State.Get(ctx, &prior)...)
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	if prior != nil && plan != nil && prior.lostItsNode() {
-		plan.State, plan.LastError = types.StringValue(string(ironic.AllocationActive)), types.StringNull()
-		diags.Append(resp.Plan.Set(ctx, plan)...)
+	diags.Append(req.Plan.Get(ctx, &planned)...)
+	memo := loadPrivate[planner.Memo[recordNotes]](ctx, diags, req.Private, memoKey)
+	switch {
+	case diags.HasError() || r.services == nil || planned == nil:
+		return
+	case prior == nil:
+		var known *provision.AllocationSpec
+		if spec := planned.spec(lenient()); req.Config.Raw.IsFullyKnown() {
+			known = &spec
+		}
+		if node := r.planner.CreateAllocation(ctx, known, memo.Prior); node != "" {
+			planned.NodeUUID = types.StringValue(node)
+		}
+	case text(prior.LastError) == allocationLost:
+		planned.State, planned.LastError = types.StringUnknown(), types.StringUnknown()
+	case prior.lostItsNode():
+		planned.State, planned.LastError = types.StringValue(string(ironic.AllocationActive)), types.StringNull()
 	}
+	if prior != nil {
+		savePrivate(ctx, diags, resp.Private, memoKey, planner.Memo[recordNotes]{Prior: text(prior.NodeUUID)})
+	}
+	diags.Append(resp.Plan.Set(ctx, planned)...)
 }
+
+// allocationLost is the last_error of an allocation that only state still has.
+const allocationLost = "Ironic has lost this allocation. The first apply after its host is adopted records it again."
 
 func (m *allocationModel) validate(diags *diag.Diagnostics) { m.spec(diags) }
 
@@ -46,15 +68,31 @@ func (m *allocationModel) create(ctx context.Context, provisioner *provision.Pro
 	return err
 }
 
-func (m *allocationModel) read(ctx context.Context, client *ironic.Client) error {
+func (m *allocationModel) read(ctx context.Context, client *ironic.Client, planner *planner.Planner) error {
 	allocation, err := client.RefreshAllocation(ctx, text(m.ID))
 	if err == nil {
 		m.refresh(allocation)
 	}
-	return err
+	if ironic.KindOf(err) != ironic.NotFound {
+		return err
+	}
+	keeps, lookErr := planner.KeepsLostAllocation(ctx, text(m.NodeUUID))
+	if !keeps {
+		return cmp.Or(lookErr, err)
+	}
+	m.State, m.LastError = types.StringValue(string(ironic.AllocationFailed)), types.StringValue(allocationLost)
+	return lookErr
 }
 
 func (m *allocationModel) update(ctx context.Context, provisioner *provision.Provisioner, prior *allocationModel, configured bool) error {
+	if text(prior.LastError) == allocationLost {
+		m.State, m.LastError = prior.State, prior.LastError
+		allocation, err := provisioner.RecoverAllocation(ctx, text(m.ID), text(prior.NodeUUID), m.spec(lenient()))
+		if allocation != nil {
+			m.refresh(allocation)
+		}
+		return err
+	}
 	err := provisioner.UpdateAllocation(ctx, text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
 	if err == nil && prior.lostItsNode() {
 		err = provisioner.RepairAllocation(ctx, text(m.ID), text(prior.NodeUUID))

@@ -7,13 +7,17 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 )
@@ -41,6 +45,8 @@ type deploymentModel struct {
 	OnDestroy types.String   `tfsdk:"on_destroy"`
 	Timeouts  timeouts.Value `tfsdk:"timeouts"`
 
+	DiskAction     types.String `tfsdk:"disk_action"`
+	Takeover       types.String `tfsdk:"takeover"`
 	NodeName       types.String `tfsdk:"node_name"`
 	Claim          types.String `tfsdk:"claim"`
 	DeployedAt     types.String `tfsdk:"deployed_at"`
@@ -48,21 +54,10 @@ type deploymentModel struct {
 	LastError      types.String `tfsdk:"last_error"`
 }
 
-// deploymentNotes is a deployment's private state.
-type deploymentNotes struct {
-	// Imported is set from an import until the first update.
-	Imported bool `json:"imported,omitempty"`
-	// WriteOnlyUserData is a fingerprint of user_data_wo, if that is in use.
-	WriteOnlyUserData string `json:"write_only_user_data,omitempty"`
-	UnfinishedRebuild bool   `json:"unfinished_rebuild,omitempty"`
-	// Taken is set if the host now runs a system with another claim.
-	Taken bool `json:"taken,omitempty"`
-}
-
 // deployment decodes the model, and reports each bad value on its attribute.
 // Unknown values count as unset. Data from user_data_url is not fetched yet.
 func (m *deploymentModel) deployment(diags *diag.Diagnostics, writeOnly types.String) provision.Deployment {
-	content := provision.Content{
+	content := plan.Content{
 		InstanceInfo: m.instanceInfo(diags),
 		Steps:        argument(diags, path.Root("deploy_steps"), m.DeploySteps, hardware.ParseDeploySteps),
 		UserData:     cmp.Or(m.UserData.ValueString(), writeOnly.ValueString()),
@@ -83,6 +78,49 @@ func (m *deploymentModel) deployment(diags *diag.Diagnostics, writeOnly types.St
 	invalid(diags, path.Root("network_data"), err)
 
 	return provision.Deployment{Content: content, Retries: int(m.Retries.ValueInt64()), Protected: knownBool(m.Protected)}
+}
+
+// settings decodes what a plan decides from. Validation has reported any bad value.
+func (m *deploymentModel) settings(ctx context.Context, writeOnly types.String) plan.Settings {
+	return plan.Settings{
+		Content: m.deployment(lenient(), writeOnly).Content, Node: m.nodeID(lenient()), Name: text(m.Name),
+		WriteOnly: writeOnly.IsUnknown() || writeOnly.ValueString() != "", Version: text(m.UserDataWOVersion),
+		OnChange: argument(lenient(), path.Root("on_change"), m.OnChange, parseOnChange),
+		Forgets:  keyword(m.OnDestroy, parseDeploymentOnDestroy) == forget, Protected: m.Protected.ValueBool(),
+		Unknown: unknownAmong(ctx, map[string]attr.Value{
+			"instance_info": m.InstanceInfo, "deploy_steps": m.DeploySteps, "metadata": m.Metadata, "network_data": m.NetworkData,
+			"user_data": m.UserData, "user_data_url": m.UserDataURL, "user_data_wo": writeOnly, "user_data_wo_version": m.UserDataWOVersion,
+			"on_change": m.OnChange, "on_destroy": m.OnDestroy,
+		}),
+	}
+}
+
+func (m *deploymentModel) wanted(ctx context.Context, writeOnly types.String) planner.Wanted {
+	wanted := planner.Wanted{Settings: m.settings(ctx, writeOnly)}
+	if fullyKnown(ctx, m.UserDataURLCACert, m.UserDataURLHeaders, m.UserDataURLInsecure) {
+		wanted.Source = m.userDataSource(lenient())
+	}
+	return wanted
+}
+
+// deployed decodes a deployment in state.
+func (m *deploymentModel) deployed(ctx context.Context, notes plan.Notes) plan.Deployed {
+	notes.State = cmp.Or(notes.State, ironic.State(text(m.ProvisionState)))
+	return plan.Deployed{
+		Settings: m.settings(ctx, types.StringNull()), Notes: notes,
+		UUID: text(m.ID), NodeName: text(m.NodeName), Claim: text(m.Claim), DeployedAt: text(m.DeployedAt),
+	}
+}
+
+// warnOfCredentials is for URLs that Ironic and plans both show as they are.
+func (m *deploymentModel) warnOfCredentials(diags *diag.Diagnostics) {
+	for key, value := range entries(m.InstanceInfo) {
+		if bootimage.HasCredentials(strings.TrimSpace(value)) {
+			diags.AddAttributeWarning(path.Root("instance_info"), "Credentials in instance_info."+key,
+				"The URL holds a password, a token or a signature. Plans show it, and so does Ironic to everyone who may read the node. "+
+					"To keep it secret, give it to an ironic_image_cache as source_url.")
+		}
+	}
 }
 
 func (m *deploymentModel) instanceInfo(diags *diag.Diagnostics) ironic.Document {
@@ -123,24 +161,20 @@ func (m *deploymentModel) fetched(ctx context.Context, diags *diag.Diagnostics, 
 	return deployment
 }
 
-// fingerprint stands for user data in private state; "" stands for none.
-func (m *deploymentModel) fingerprint(userData types.String) string {
-	if userData.ValueString() == "" {
-		return ""
-	}
-	return provision.Fingerprint(m.ID.ValueString(), userdata.Identity(userData.ValueString()))
-}
-
 func (m *deploymentModel) label() string { return cmp.Or(text(m.NodeName), text(m.ID)) }
 
-// complete fills in what the plan left unknown.
-func (m *deploymentModel) complete(node *ironic.Node, claim string) {
+// complete fills in what the plan left unknown, and returns what later plans need to know of the host.
+func (m *deploymentModel) complete(diags *diag.Diagnostics, node *ironic.Node, claim string) plan.Observation {
+	seen, err := provision.Observe(node, claim)
+	report(diags, "Unable to read deployment", node.Label(), err)
+	fill(&m.Takeover, types.StringNull())
 	fill(&m.ID, types.StringValue(node.UUID))
 	fill(&m.NodeName, types.StringValue(node.Name))
 	fill(&m.Claim, textOrNull(claim))
-	fill(&m.DeployedAt, types.StringValue(node.StateChangedAt))
+	fill(&m.DeployedAt, types.StringValue(cmp.Or(seen.FinishedAt, node.StateChangedAt)))
 	fill(&m.ProvisionState, types.StringValue(string(node.State)))
 	fill(&m.LastError, types.StringValue(node.LastError))
+	return seen
 }
 
 // refresh leaves the content alone: a difference in Ironic must never reimage.
@@ -152,7 +186,11 @@ func (m *deploymentModel) refresh(node *ironic.Node) {
 }
 
 // describe fills a blank model from a deployed node, for an import.
-func (m *deploymentModel) describe(node *ironic.Node, claim string) {
+func (m *deploymentModel) describe(diags *diag.Diagnostics, node *ironic.Node) {
+	claim, err := provision.ClaimOn(node)
+	report(diags, "Unable to read deployment", node.Label(), err)
+	m.DeployedAt = types.StringUnknown()
+	m.complete(diags, node, claim)
 	m.NodeUUID, m.Claim = types.StringValue(node.UUID), textOrNull(claim)
 	m.InstanceInfo = stringMap(provision.ConfigurableInfo(node))
 	if node.Protected {

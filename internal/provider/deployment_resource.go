@@ -3,12 +3,11 @@ package provider
 import (
 	"context"
 	"fmt"
-	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -31,156 +30,135 @@ func newDeploymentResource() resource.Resource {
 	return &deploymentResource{migrating: migrating{"ironic_deployment"}}
 }
 
+func (r *deploymentResource) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	r.migrating.Metadata(ctx, req, resp)
+	// A node_uuid that is unknown in the plan may prove to be another node's.
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
 func (r *deploymentResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	var config deploymentModel
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); !resp.Diagnostics.HasError() {
 		config.nodeID(&resp.Diagnostics)
 		config.deployment(&resp.Diagnostics, config.UserDataWO)
+		config.warnOfCredentials(&resp.Diagnostics)
 	}
 }
 
 func (r *deploymentResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	var config, plan deploymentModel
+	var config, planned deploymentModel
 	diags.Append(req.Config.Get(ctx, &config)...)
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	ctx, cancel := withTimeout(ctx, diags, plan.Timeouts.Create)
+	diags.Append(req.Plan.Get(ctx, &planned)...)
+	ctx, cancel := withTimeout(ctx, diags, planned.Timeouts.Create)
 	defer cancel()
-	id := plan.nodeID(diags)
-	deployment := plan.fetched(ctx, diags, config.UserDataWO)
+	id := planned.nodeID(diags)
+	deployment := planned.fetched(ctx, diags, config.UserDataWO)
 	if diags.HasError() {
 		return
 	}
 
+	deployment.Permit = r.planner.Policy.PermitAction(plan.Target{Node: id}, plannedAction(&planned.DiskAction))
 	claimed, err := r.provisioner.Deploy(ctx, id, deployment)
-	report(diags, "Unable to deploy node", r.ledger.nameOf(id), err)
-	if claimed != nil {
-		plan.complete(claimed.Node, claimed.Claim)
-		if err != nil {
-			plan.refresh(claimed.Node) // Protection comes only with success.
-		}
-		saveNotes(ctx, diags, resp.Private, deploymentNotes{WriteOnlyUserData: plan.fingerprint(config.UserDataWO)})
-		setIdentity(ctx, diags, resp.Identity, plan.ID)
-		diags.Append(resp.State.Set(ctx, plan)...)
+	if report(diags, "Unable to deploy node", r.planner.NameOf(id), err); claimed == nil {
+		return
 	}
+	notes := plan.Notes{Observation: planned.complete(diags, claimed.Node, claimed.Claim)}
+	notes.WriteOnlyUserData = plan.UserDataFingerprint(claimed.Node.UUID, config.UserDataWO.ValueString())
+	if err != nil {
+		planned.refresh(claimed.Node) // Protection comes only with success.
+	} else if claimed.TakenOver {
+		tell(diags, plan.TakeoverNotice(claimed.Node.Label(), "was"))
+	}
+	saveNotes(ctx, diags, resp.Private, notes)
+	setIdentity(ctx, diags, resp.Identity, planned.ID)
+	diags.Append(resp.State.Set(ctx, planned)...)
 }
 
 func (r *deploymentResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	var state deploymentModel
 	diags.Append(req.State.Get(ctx, &state)...)
-	notes := loadNotes[deploymentNotes](ctx, diags, req.Private)
-	if setIdentity(ctx, diags, resp.Identity, state.ID); diags.HasError() || r.unknown {
+	notes := loadNotes[plan.Notes](ctx, diags, req.Private)
+	if setIdentity(ctx, diags, resp.Identity, state.ID); diags.HasError() {
 		return
 	}
-	ctx, client, cancel := r.forRefresh(ctx)
+	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
 
-	node, err := client.RefreshNode(ctx, state.ID.ValueString())
-	if ironic.KindOf(err) == ironic.NotFound || (err == nil && !node.State.Deployed() && node.State != ironic.Deleting) {
-		resp.State.RemoveResource(ctx)
-		return
-	}
-	var occupancy provision.Occupancy
-	if err == nil {
-		occupancy, err = provision.OccupancyOf(node)
-	}
+	refresh, err := r.planner.RefreshDeployment(ctx, state.deployed(ctx, notes))
 	if reportRefresh(diags, "Unable to read deployment", state.label(), err); err != nil {
 		return
 	}
-
-	notes.Taken = !occupancy.HeldBy(state.Claim.ValueString(), node)
-	// A teardown may still fail, so the resource that could try it again stays until it is over.
-	if node.State == ironic.Deleting && (notes.Taken || keyword(state.OnDestroy, parseDeploymentOnDestroy) == forget) {
+	if tell(diags, refresh.Notices); refresh.Gone {
 		resp.State.RemoveResource(ctx)
 		return
 	}
-	state.refresh(node)
-	notes.UnfinishedRebuild = occupancy.UnfinishedRebuild && !notes.Taken && !notes.Imported
-	warnOfDifferences(diags, &state, notes, node)
-	r.ledger.names.Store(node.UUID, node.Label())
-	saveNotes(ctx, diags, resp.Private, notes)
-	diags.Append(resp.State.Set(ctx, state)...)
-}
-
-func warnOfDifferences(diags *diag.Diagnostics, state *deploymentModel, notes deploymentNotes, node *ironic.Node) {
-	const advice = "No reimage is planned for this. To deploy the configuration again, apply with -replace."
-	differing := provision.RemoteChanges(node, state.instanceInfo(new(diag.Diagnostics)))
-	switch {
-	case notes.Taken:
-		diags.AddWarning("Host "+node.Label()+" runs another deployment",
-			fmt.Sprintf("This resource will neither rebuild nor undeploy it: %s.", provision.ErrNotOurs))
-	case notes.UnfinishedRebuild:
-	case node.State == ironic.DeployFailed || node.State == ironic.TeardownFailed:
-		diags.AddWarning(fmt.Sprintf("Host %s is %q", node.Label(), node.State), "Ironic's last_error: "+node.LastError+"\n\n"+advice)
-	case len(differing) > 0 && keyword(state.OnChange, parseOnChange) != changeIgnore:
-		diags.AddWarning("Ironic holds other image settings for host "+node.Label(),
-			fmt.Sprintf("These keys of instance_info differ: %s. Ironic rewrites some itself, such as after a redirect. %s", strings.Join(differing, ", "), advice))
+	if refresh.Node != nil && refresh.Notes.Lost == "" {
+		state.refresh(refresh.Node)
 	}
+	state.DiskAction = encodeAction(plan.None)
+	saveNotes(ctx, diags, resp.Private, refresh.Notes)
+	diags.Append(resp.State.Set(ctx, state)...)
 }
 
 func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	var config, prior, plan deploymentModel
+	var config, prior, planned deploymentModel
 	diags.Append(req.Config.Get(ctx, &config)...)
 	diags.Append(req.State.Get(ctx, &prior)...)
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	change := deploymentChange{prior: &prior, plan: &plan, writeOnly: config.UserDataWO, notes: loadNotes[deploymentNotes](ctx, diags, req.Private)}
+	diags.Append(req.Plan.Get(ctx, &planned)...)
+	have, want := prior.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private)), planned.settings(ctx, config.UserDataWO)
+	step := loadPrivate[planner.DeploymentMemo](ctx, diags, req.Private, memoKey).Step
 	setIdentity(ctx, diags, resp.Identity, prior.ID)
-	ctx, cancel := withTimeout(ctx, diags, plan.Timeouts.Update)
+	ctx, cancel := withTimeout(ctx, diags, planned.Timeouts.Update)
 	defer cancel()
+	deployment := planned.deployment(diags, config.UserDataWO)
+	if step.Deploys() {
+		deployment = planned.fetched(ctx, diags, config.UserDataWO)
+	}
 	if diags.HasError() {
 		return
 	}
 
-	// Removing the argument lifts only a protection that it set.
-	protected := plan.Protected.ValueBoolPointer()
-	if protected == nil && prior.Protected.ValueBool() && !change.notes.Imported {
-		protected = new(bool)
+	action, policy := plannedAction(&planned.DiskAction), r.planner.Policy
+	deployment.Protected = have.Protection(deployment.Protected)
+	deployment.Permit = policy.PermitAction(r.planner.Target(have), action)
+	claimed, err := r.provisioner.UpdateDeployment(ctx, provision.DeploymentUpdate{
+		Step: step, Have: have, Deployment: deployment, To: want.Node, ToPermit: policy.PermitAction(plan.Target{Node: want.Node}, action),
+	})
+	summary := "Unable to update deployment"
+	if step == plan.StepRebuild {
+		summary = "Unable to rebuild node"
 	}
-	id, claim := prior.ID.ValueString(), prior.Claim.ValueString()
-	notes := deploymentNotes{WriteOnlyUserData: plan.fingerprint(config.UserDataWO), Taken: change.notes.Taken}
-	if change.keepsWriteOnlyUserData() {
-		notes.WriteOnlyUserData = change.notes.WriteOnlyUserData
+	if report(diags, summary, have.Label(), err); err != nil {
+		return
 	}
-
-	// Terraform refuses a known value that turns unknown between plan and
-	// apply, so this sign cannot appear unless the approved plan had it.
-	if plan.DeployedAt.IsUnknown() {
-		deployment := plan.fetched(ctx, diags, config.UserDataWO)
-		if deployment.Protected = protected; diags.HasError() {
-			return
-		}
-		node, err := r.provisioner.Rebuild(ctx, id, claim, deployment)
-		if report(diags, "Unable to rebuild node", prior.label(), err); err != nil {
-			return
-		}
-		plan.complete(node, claim)
-	} else if moved := change.movedKeys(); len(moved) > 0 || (protected != nil && !plan.Protected.Equal(prior.Protected)) {
-		err := r.provisioner.Adjust(ctx, id, claim, moved, protected)
-		if report(diags, "Unable to update deployment", prior.label(), err); err != nil {
-			return
-		}
+	seen := have.Observation
+	if claimed != nil {
+		seen = planned.complete(diags, claimed.Node, claimed.Claim)
 	}
-	saveNotes(ctx, diags, resp.Private, notes)
-	diags.Append(resp.State.Set(ctx, plan)...)
+	saveNotes(ctx, diags, resp.Private, plan.Notes{Observation: seen, WriteOnlyUserData: have.WriteOnlyAfter(step, want, text(planned.ID))})
+	setIdentity(ctx, diags, resp.Identity, planned.ID)
+	diags.Append(resp.State.Set(ctx, planned)...)
 }
 
 func (r *deploymentResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	var state deploymentModel
 	diags.Append(req.State.Get(ctx, &state)...)
+	memo := loadPrivate[planner.DeploymentMemo](ctx, diags, req.Private, memoKey)
+	have, refusals := r.planner.Removal(state.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private)), memo)
 	ctx, cancel := withTimeout(ctx, diags, state.Timeouts.Delete)
 	defer cancel()
-	if diags.HasError() || keyword(state.OnDestroy, parseDeploymentOnDestroy) == forget {
+	if tell(diags, refusals); diags.HasError() || !have.IsUndeployedOnDestroy() {
 		return
 	}
-	// Before 1.3, Terraform does not show a destroy's plan to the provider.
-	if !r.allowWipe && !loadNotes[deploymentNotes](ctx, diags, req.Private).Taken {
-		r.announceWipe(diags, state.label(), "undeployed", "its deployment is destroyed")
-		return
+
+	err := r.provisioner.Undeploy(ctx, have.UUID, have.Claim, r.planner.Policy.PermitUndeploy(r.planner.Target(have)))
+	if reportDelete(diags, "Unable to undeploy node", have.Label(), err); err == nil {
+		r.planner.Destroyed(memo.Promises)
 	}
-	reportDelete(diags, "Unable to undeploy node", state.label(), r.provisioner.Undeploy(ctx, state.ID.ValueString(), state.Claim.ValueString()))
 }
 
 func (r *deploymentResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
@@ -193,10 +171,6 @@ func (r *deploymentResource) ImportState(ctx context.Context, req resource.Impor
 	defer cancel()
 
 	node, err := client.Nodes().Get(ctx, id)
-	var occupancy provision.Occupancy
-	if err == nil {
-		occupancy, err = provision.OccupancyOf(node)
-	}
 	if err == nil && !node.State.Deployed() {
 		err = fmt.Errorf("node %s is %q, so it has no deployment to import", node.Label(), node.State)
 	}
@@ -204,8 +178,10 @@ func (r *deploymentResource) ImportState(ctx context.Context, req resource.Impor
 		return
 	}
 	state := blankModel[deploymentModel](ctx, diags, &resp.State, node.UUID)
-	state.describe(node, occupancy.Claim)
-	saveNotes(ctx, diags, resp.Private, deploymentNotes{Imported: true})
+	state.describe(diags, node)
+	notes := plan.Notes{Imported: true}
+	r.planner.Imported(state.deployed(ctx, notes))
+	saveNotes(ctx, diags, resp.Private, notes)
 	setIdentity(ctx, diags, resp.Identity, state.ID)
 	diags.Append(resp.State.Set(ctx, state)...)
 }

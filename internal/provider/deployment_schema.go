@@ -7,16 +7,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
-const (
-	changeReplace = "replace"
-	changeRebuild = "rebuild"
-	changeIgnore  = "ignore"
-)
+const forget = "forget"
 
 var (
-	parseOnChange            = oneOf(changeReplace, changeRebuild, changeIgnore)
+	parseOnChange            = oneOf(plan.ChangeReplace, plan.ChangeRebuild, plan.ChangeIgnore)
 	parseDeploymentOnDestroy = oneOf("undeploy", forget)
 )
 
@@ -33,7 +31,7 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 		Version: stateVersion,
 		MarkdownDescription: "The operating system on a node. Only a configured change to `node_uuid`, `instance_info`, `deploy_steps` or " +
 			"the config drive's content reimages the host, and the plan then warns with the host's name. " +
-			"The same image at another scheme, host or port is an update in place.",
+			"The same image at another scheme, host or port, or with another signature, is an update in place.",
 		Attributes: map[string]schema.Attribute{
 			"id":        computedString("The node's UUID."),
 			"node_uuid": schema.StringAttribute{Required: true, MarkdownDescription: "UUID or name of the node. It must not be deployed yet; it is made available if need be."},
@@ -61,13 +59,16 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 				Validators:          []validator.Int64{int64validator.Between(0, 100)},
 			},
 			"on_change": optionalString("What a change of content does. `replace` (default) undeploys, cleans and deploys. "+
-				"`rebuild` writes the root disk anew and keeps data disks. `ignore` leaves the host as it is.", parses("on_change", parseOnChange)),
-			"on_destroy": optionalString("`undeploy` (default), or `forget`, which leaves the host running. Apply a change of this before the destroy.",
+				"`rebuild` writes the root disk anew and keeps data disks. `ignore` leaves the host as it is. "+
+				"If this is unset, content that is not known until apply is judged then, and reimages the host only if it differs.", parses("on_change", parseOnChange)),
+			"on_destroy": optionalString("`undeploy` (default), or `forget`, which leaves the host as it is, running or unerased. Apply a change of this before the destroy.",
 				parses("on_destroy", parseDeploymentOnDestroy)),
 
+			"disk_action":     diskActionAttribute("`none`, `deploy`, `rebuild` or `reimage`"),
+			"takeover":        computedString("Set if this resource found its system already running, from the same configuration, and took it over."),
 			"node_name":       computedString("The node's name."),
 			"claim":           computedString("A random value that ties this resource to the marker on the node."),
-			"deployed_at":     computedString("When this resource last deployed or rebuilt the host. A plan leaves it unknown only if it will do so again."),
+			"deployed_at":     computedString("When this resource last deployed or rebuilt the host. A plan leaves it unknown only if it may do so again."),
 			"provision_state": computedString("Ironic's provision state."),
 			"last_error":      computedString("Ironic's last error on the node."),
 		},

@@ -3,13 +3,16 @@ package provider
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -18,7 +21,7 @@ func report(diags *diag.Diagnostics, summary, subject string, err error) {
 	if err == nil {
 		return
 	}
-	detail := sentence(err)
+	detail := strings.TrimSuffix(withoutRepeats(sentence(err)), ".") + "."
 	if !strings.Contains(detail, subject) && !strings.HasPrefix(detail, "Node ") {
 		detail = subject + ": " + detail
 	}
@@ -31,6 +34,37 @@ func report(diags *diag.Diagnostics, summary, subject string, err error) {
 	}
 	diags.AddError(summary, detail)
 }
+
+// tell adds a plan's notices.
+func tell(diags *diag.Diagnostics, notices plan.Notices) {
+	for _, notice := range notices {
+		switch {
+		case !notice.Error:
+			diags.AddWarning(notice.Summary, notice.Detail)
+		case notice.Attribute != "":
+			diags.AddAttributeError(path.Root(notice.Attribute), notice.Summary, notice.Detail)
+		default:
+			diags.AddError(notice.Summary, notice.Detail)
+		}
+	}
+}
+
+// withoutRepeats drops each sentence that has been said already, as happens
+// when a step and its clean-up fail for the same reason.
+func withoutRepeats(text string) string {
+	var kept strings.Builder
+	said := map[string]bool{}
+	for _, part := range sentenceEnd.FindAllString(text, -1) {
+		words := strings.ToLower(strings.Trim(part, ". \n"))
+		if !said[words] || !strings.Contains(words, " ") {
+			kept.WriteString(part)
+		}
+		said[words] = true
+	}
+	return strings.TrimSpace(kept.String())
+}
+
+var sentenceEnd = regexp.MustCompile(`(?s).+?(\.\s+|\n+|$)`)
 
 // reportRefresh is report for a read, which never takes silence for absence.
 func reportRefresh(diags *diag.Diagnostics, summary, subject string, err error) {

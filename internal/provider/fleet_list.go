@@ -14,7 +14,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
 // fleetList answers "terraform query" for a resource that a node's UUID identifies.
@@ -142,10 +141,8 @@ func describeListedNodes(ctx context.Context, diags *diag.Diagnostics, client *i
 
 func describeListedDeployments(ctx context.Context, diags *diag.Diagnostics, _ *ironic.Client, nodes []*ironic.Node, states []tfsdk.State) {
 	for i, node := range nodes {
-		occupancy, err := provision.OccupancyOf(node)
-		report(diags, "Unable to read deployment", node.Label(), err)
 		model := blankModel[deploymentModel](ctx, diags, &states[i], node.UUID)
-		model.describe(node, occupancy.Claim)
+		model.describe(diags, node)
 		diags.Append(states[i].Set(ctx, model)...)
 	}
 }

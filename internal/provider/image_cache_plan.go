@@ -58,6 +58,9 @@ func (r *imageCacheResource) ModifyPlan(ctx context.Context, req resource.Modify
 	if resp.Diagnostics.Append(cache.plan(r.services, prior)...); resp.Diagnostics.HasError() {
 		return
 	}
+	if r.services != nil && cache.Checksum.IsUnknown() && fullyKnown(ctx, cache.ChecksumURL, cache.Fill, cache.Directory) {
+		r.planner.PlanFill(cache.use())
+	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, &cache)...)
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -17,6 +18,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -63,14 +65,41 @@ func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *n
 	return spec
 }
 
+// settings decodes what a plan decides from. Validation has reported any bad value.
+func (m *nodeModel) settings(ctx context.Context) plan.NodeSettings {
+	spec := m.spec(ctx, lenient(), m)
+	// The address alone locates the BMC, even while the rest of derived_driver_info is unknown.
+	for key, value := range m.parsedBMC(ctx, lenient()).DriverInfo {
+		if spec.DriverInfo[key] == nil {
+			spec.DriverInfo[key] = value
+		}
+	}
+	return plan.NodeSettings{
+		Name: text(m.Name), Label: m.label(ctx), Machine: spec.Machine(), Simulated: spec.Fields.Text("driver") == "fake-hardware",
+		AgentURLs: []string{spec.DriverInfo.Text("deploy_kernel"), spec.DriverInfo.Text("deploy_ramdisk")},
+		Lifecycle: spec.Lifecycle, AutomatedClean: knownBool(m.AutomatedClean),
+		ResourceClass: text(m.ResourceClass), OnDestroy: keyword(m.OnDestroy, parseNodeOnDestroy),
+		Unknown: unknownAmong(ctx, map[string]attr.Value{
+			"adopt": m.Adopt, "automated_clean": m.AutomatedClean, "available": m.Available, "bios_settings": m.BIOSSettings,
+			"clean": m.Clean, "inspect": m.Inspect, "raid_config": m.RAIDConfig, "resource_class": m.ResourceClass,
+		}),
+	}
+}
+
+// enrolled decodes a node in state.
+func (m *nodeModel) enrolled(ctx context.Context, notes plan.NodeNotes) plan.Enrolled {
+	notes.State = cmp.Or(notes.State, ironic.State(text(m.ProvisionState)))
+	return plan.Enrolled{NodeSettings: m.settings(ctx), NodeNotes: notes, UUID: text(m.ID), Claim: text(m.Claim)}
+}
+
 func lowered(value types.String) string { return strings.ToLower(text(value)) }
 
 func (m *nodeModel) parsedBMC(ctx context.Context, diags *diag.Diagnostics) hardware.BMC {
 	return argument(diags, path.Root("bmc").AtName("address"), m.bmc(ctx, diags).Address, hardware.ParseBMC)
 }
 
-func (m *nodeModel) lifecycle(diags *diag.Diagnostics) provision.Lifecycle {
-	return provision.Lifecycle{
+func (m *nodeModel) lifecycle(diags *diag.Diagnostics) plan.Lifecycle {
+	return plan.Lifecycle{
 		Manage: m.Manage.ValueBool(), Clean: m.Clean.ValueBool(), Inspect: m.Inspect.ValueBool(),
 		Available: m.Available.ValueBool(), Adopt: m.Adopt.ValueBool(),
 		RAID: argument(diags, path.Root("raid_config"), m.RAIDConfig, hardware.ParseRAID),
@@ -204,7 +233,7 @@ func (m *nodeModel) validate(ctx context.Context, diags *diag.Diagnostics) {
 		_, err := spec.Lifecycle.RAID.Plan(raid)
 		invalid(diags, path.Root("raid_config"), err)
 	}
-	if wanted := (provision.Lifecycle{Clean: true, RAID: spec.Lifecycle.RAID, BIOS: spec.Lifecycle.BIOS}); wanted.Cleaning() != "" && !mayBe(m.Clean) {
+	if wanted := (plan.Lifecycle{Clean: true, RAID: spec.Lifecycle.RAID, BIOS: spec.Lifecycle.BIOS}); wanted.Cleaning() != "" && !mayBe(m.Clean) {
 		diags.AddAttributeWarning(path.Root("clean"), "RAID and BIOS settings are not applied", "raid_config and bios_settings take effect only with clean = true.")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
 type nodeModel struct {
@@ -61,6 +60,7 @@ type nodeModel struct {
 	OnDestroy         types.String   `tfsdk:"on_destroy"`
 	Timeouts          timeouts.Value `tfsdk:"timeouts"`
 
+	DiskAction        types.String `tfsdk:"disk_action"`
 	DerivedDriverInfo types.Map    `tfsdk:"derived_driver_info"`
 	Claim             types.String `tfsdk:"claim"`
 	InstanceUUID      types.String `tfsdk:"instance_uuid"`
@@ -80,13 +80,6 @@ type bmcModel struct {
 type nodePortModel struct {
 	Address    types.String `tfsdk:"address"`
 	PXEEnabled types.Bool   `tfsdk:"pxe_enabled"`
-}
-
-// nodeNotes is a node's private state.
-type nodeNotes struct {
-	provision.Progress
-	// Imported is set from an import until the first update.
-	Imported bool `json:"imported,omitempty"`
 }
 
 // interfaces returns the interface attributes by kind.

@@ -2,13 +2,14 @@ package provider
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -40,88 +41,99 @@ func (r *nodeResource) ValidateConfig(ctx context.Context, req resource.Validate
 
 func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	var config, plan nodeModel
+	var config, planned nodeModel
 	diags.Append(req.Config.Get(ctx, &config)...)
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	spec := plan.spec(ctx, diags, &config)
-	ctx, cancel := withTimeout(ctx, diags, plan.Timeouts.Create)
+	diags.Append(req.Plan.Get(ctx, &planned)...)
+	spec := planned.spec(ctx, diags, &config)
+	ctx, cancel := withTimeout(ctx, diags, planned.Timeouts.Create)
 	defer cancel()
 	if diags.HasError() {
 		return
 	}
 
-	claimed, err := r.provisioner.CreateNode(ctx, spec)
-	report(diags, "Unable to create node", plan.label(ctx), err)
-	if claimed != nil {
-		plan.complete(claimed)
-		r.remember(ctx, diags, resp.Private, claimed.Node, claimed.Claim, false)
-		setIdentity(ctx, diags, resp.Identity, plan.ID)
-		diags.Append(resp.State.Set(ctx, plan)...)
+	refusals, err := r.planner.CheckEnrolment(ctx, planned.settings(ctx), text(planned.ID))
+	report(diags, "Unable to create node", planned.label(ctx), err)
+	if tell(diags, refusals); diags.HasError() {
+		return
 	}
+	claimed, err := r.provisioner.CreateNode(ctx, spec, r.permit(&planned, spec))
+	report(diags, "Unable to create node", planned.label(ctx), err)
+	if claimed != nil {
+		if claimed.TakenOver {
+			tell(diags, plan.TakeoverNotice(claimed.Node.Label(), "was"))
+		}
+		planned.complete(claimed)
+		r.remember(ctx, diags, resp.Private, claimed.Node, claimed.Claim, false)
+		setIdentity(ctx, diags, resp.Identity, planned.ID)
+		diags.Append(resp.State.Set(ctx, planned)...)
+	}
+}
+
+func (r *nodeResource) permit(planned *nodeModel, spec provision.NodeSpec) plan.Permit {
+	target := plan.Target{Node: text(planned.ID), BMC: spec.Machine().BMC}
+	return r.planner.Policy.PermitNode(target, plannedAction(&planned.DiskAction), spec.Lifecycle.Inspect, spec.PowerTarget)
 }
 
 func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	var state nodeModel
 	diags.Append(req.State.Get(ctx, &state)...)
-	notes := loadNotes[nodeNotes](ctx, diags, req.Private)
-	if setIdentity(ctx, diags, resp.Identity, state.ID); diags.HasError() || r.unknown {
+	notes := loadNotes[plan.NodeNotes](ctx, diags, req.Private)
+	if setIdentity(ctx, diags, resp.Identity, state.ID); diags.HasError() {
 		return
 	}
-	ctx, client, cancel := r.forRefresh(ctx)
+	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
 
-	node, err := client.RefreshNode(ctx, state.ID.ValueString())
+	refresh, err := r.planner.RefreshNode(ctx, state.enrolled(ctx, notes))
 	var ports []*ironic.Port
-	if err == nil && len(state.Ports.Elements()) > 0 {
-		ports, err = client.RefreshPortsOf(ctx, node.UUID)
-	}
-	if ironic.KindOf(err) == ironic.NotFound {
-		resp.State.RemoveResource(ctx)
-		return
+	if err == nil && refresh.Node != nil && len(state.Ports.Elements()) > 0 {
+		ports, err = r.provisioner.Client.ForRefresh().RefreshPortsOf(ctx, refresh.Node.UUID)
 	}
 	if reportRefresh(diags, "Unable to read node", state.label(ctx), err); err != nil {
 		return
 	}
-
-	state.refresh(ctx, diags, node, ports)
-	if r.remember(ctx, diags, resp.Private, node, state.Claim.ValueString(), notes.Imported).Taken {
-		diags.AddWarning("Node "+node.Label()+" is managed elsewhere",
-			fmt.Sprintf("This resource will neither change nor delete it: %s.", provision.ErrNotOurs))
+	if tell(diags, refresh.Notices); refresh.Gone {
+		resp.State.RemoveResource(ctx)
+		return
 	}
+	if refresh.Node != nil {
+		state.refresh(ctx, diags, refresh.Node, ports)
+	}
+	state.DiskAction = encodeAction(plan.None)
+	saveNotes(ctx, diags, resp.Private, refresh.Notes)
 	diags.Append(resp.State.Set(ctx, state)...)
 }
 
 // remember keeps what later plans need to know of a node.
-func (r *nodeResource) remember(ctx context.Context, diags *diag.Diagnostics, private privateState, node *ironic.Node, claim string, imported bool) provision.Progress {
+func (r *nodeResource) remember(ctx context.Context, diags *diag.Diagnostics, private privateState, node *ironic.Node, claim string, imported bool) {
 	progress, err := provision.ProgressOf(node, claim)
 	report(diags, "Unable to read node", node.Label(), err)
-	saveNotes(ctx, diags, private, nodeNotes{Progress: progress, Imported: imported})
-	r.ledger.names.Store(node.UUID, node.Label())
-	return progress
+	saveNotes(ctx, diags, private, plan.NodeNotes{Progress: progress, Imported: imported})
+	r.planner.Saw(node)
 }
 
 func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	var config, prior, plan nodeModel
+	var config, prior, planned nodeModel
 	diags.Append(req.Config.Get(ctx, &config)...)
 	diags.Append(req.State.Get(ctx, &prior)...)
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	notes := loadNotes[nodeNotes](ctx, diags, req.Private)
+	diags.Append(req.Plan.Get(ctx, &planned)...)
+	notes := loadNotes[plan.NodeNotes](ctx, diags, req.Private)
 	setIdentity(ctx, diags, resp.Identity, prior.ID)
-	spec := plan.spec(ctx, diags, &config)
-	ctx, cancel := withTimeout(ctx, diags, plan.Timeouts.Update)
+	spec := planned.spec(ctx, diags, &config)
+	ctx, cancel := withTimeout(ctx, diags, planned.Timeouts.Update)
 	defer cancel()
 	if diags.HasError() {
 		return
 	}
 
 	// An unchanged version says that the write-only password is the old one.
-	lenient, priorConfig := new(diag.Diagnostics), &prior
-	if !prior.BMC.IsNull() && prior.bmc(ctx, diags).PasswordWOVersion.Equal(plan.bmc(ctx, diags).PasswordWOVersion) {
+	priorConfig := &prior
+	if !prior.BMC.IsNull() && prior.bmc(ctx, diags).PasswordWOVersion.Equal(planned.bmc(ctx, diags).PasswordWOVersion) {
 		priorConfig = &config
 	}
-	earlier := prior.spec(ctx, lenient, priorConfig)
+	earlier := prior.spec(ctx, lenient(), priorConfig)
 	if !prior.Claim.IsNull() {
 		spec.RestorePortDefaults(earlier)
 	}
@@ -132,33 +144,33 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 
 	claimed, err := r.provisioner.UpdateNode(ctx, provision.NodeUpdate{
 		UUID: prior.ID.ValueString(), Claim: prior.Claim.ValueString(),
-		Spec: spec, Planned: prior.progress(notes, &plan), Resend: spec.ChangedSecrets(earlier),
+		Spec: spec, Planned: r.planner.Policy.UpdateNode(prior.enrolled(ctx, notes), planned.settings(ctx)).Progress,
+		Permit: r.permit(&planned, spec), Resend: spec.ChangedSecrets(earlier),
 	})
 	if report(diags, "Unable to update node", prior.label(ctx), err); err != nil {
 		return
 	}
-	plan.complete(claimed)
+	planned.complete(claimed)
 	r.remember(ctx, diags, resp.Private, claimed.Node, claimed.Claim, false)
-	diags.Append(resp.State.Set(ctx, plan)...)
+	diags.Append(resp.State.Set(ctx, planned)...)
 }
 
 func (r *nodeResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	var state nodeModel
 	diags.Append(req.State.Get(ctx, &state)...)
-	notes := loadNotes[nodeNotes](ctx, diags, req.Private)
+	have := state.enrolled(ctx, loadNotes[plan.NodeNotes](ctx, diags, req.Private))
+	memo := loadPrivate[planner.NodeMemo](ctx, diags, req.Private, memoKey)
 	ctx, cancel := withTimeout(ctx, diags, state.Timeouts.Delete)
 	defer cancel()
-	onDestroy := keyword(state.OnDestroy, parseNodeOnDestroy)
-	if diags.HasError() || onDestroy == forget {
+	if diags.HasError() || have.OnDestroy == plan.NodeForget {
 		return
 	}
 
-	removal := provision.NodeRemoval{UUID: state.ID.ValueString(), Claim: state.Claim.ValueString(), Unregister: onDestroy == nodeUnregister}
-	if r.allowWipe {
-		removal.UnfinishedDeployment = notes.UnfinishedDeployment
+	err := r.provisioner.DeleteNode(ctx, r.planner.NodeRemoval(have, memo))
+	if reportDelete(diags, "Unable to delete node", have.Label, err); err == nil {
+		r.planner.Destroyed(memo.Promises)
 	}
-	reportDelete(diags, "Unable to delete node", state.label(ctx), r.provisioner.DeleteNode(ctx, removal))
 }
 
 func (r *nodeResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

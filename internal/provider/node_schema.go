@@ -11,15 +11,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
-const (
-	nodeDelete     = "delete"
-	nodeUnregister = "unregister"
-	forget         = "forget"
-)
-
-var parseNodeOnDestroy = oneOf(nodeDelete, forget, nodeUnregister)
+var parseNodeOnDestroy = oneOf(plan.NodeDelete, plan.NodeForget, plan.NodeUnregister)
 
 func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	driverInfo := optionalMap("How Ironic reaches the BMC and boots the agent. It wins over what `bmc` and the bootstrap IP supply.")
@@ -86,6 +82,7 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What `bmc` and the bootstrap IP add to `driver_info`, apart from credentials.",
 		},
+		"disk_action":     diskActionAttribute("`none`, `clean`, or `reimage` if a replacement undeploys an unfinished deployment"),
 		"claim":           computedString("A random value that ties this resource to the marker on the node."),
 		"instance_uuid":   computedString("The instance or allocation that holds the node."),
 		"provision_state": computedString("Ironic's provision state."),

@@ -12,6 +12,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -88,7 +89,7 @@ func (m *portGroupModel) remove(ctx context.Context, provisioner *provision.Prov
 }
 
 // read updates what the configuration sets.
-func (m *portGroupModel) read(ctx context.Context, client *ironic.Client) error {
+func (m *portGroupModel) read(ctx context.Context, client *ironic.Client, _ *planner.Planner) error {
 	group, err := client.PortGroups().Get(ctx, text(m.ID))
 	if err != nil {
 		return err

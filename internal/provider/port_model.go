@@ -14,6 +14,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -110,7 +111,7 @@ func (m *portModel) remove(ctx context.Context, provisioner *provision.Provision
 }
 
 // read updates what the configuration sets.
-func (m *portModel) read(ctx context.Context, client *ironic.Client) error {
+func (m *portModel) read(ctx context.Context, client *ironic.Client, _ *planner.Planner) error {
 	port, err := client.RefreshPort(ctx, text(m.ID), text(m.NodeUUID))
 	if err != nil {
 		return err

@@ -2,14 +2,12 @@ package provider
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -71,24 +69,18 @@ func (a *powerAction) Invoke(ctx context.Context, req action.InvokeRequest, resp
 	if diags.HasError() || !a.requireKnown(diags) {
 		return
 	}
-	err := a.provisioner.SetPower(ctx, id, target, timeout, func(message string) {
+	err := a.provisioner.SetPower(ctx, id, target, a.planner.Policy.PermitPower(id, target), timeout, func(message string) {
 		resp.SendProgress(action.InvokeProgressEvent{Message: message})
 	})
 	report(diags, "Unable to set the power", id, err)
 }
 
 // decodePowerAction reports each bad value on its attribute. Unknown values count as unset.
-func decodePowerAction(ctx context.Context, diags *diag.Diagnostics, config tfsdk.Config) (id, target string, timeout time.Duration) {
+func decodePowerAction(ctx context.Context, diags *diag.Diagnostics, config tfsdk.Config) (id string, target ironic.Verb, timeout time.Duration) {
 	var m powerActionModel
 	if diags.Append(config.Get(ctx, &m)...); diags.HasError() {
 		return "", "", 0
 	}
-	required := func(name string, value types.String, parse func(string) (string, error)) string {
-		if !value.IsUnknown() && text(value) == "" {
-			invalid(diags, path.Root(name), errors.New("it is required, but empty"))
-		}
-		return argument(diags, path.Root(name), value, parse)
-	}
-	return required("node_uuid", m.NodeUUID, ironic.ParseID), required("target", m.Target, provision.ParsePowerTarget),
+	return nonEmptyArgument(diags, "node_uuid", m.NodeUUID, ironic.ParseID), nonEmptyArgument(diags, "target", m.Target, provision.ParsePowerTarget),
 		time.Duration(m.Timeout.ValueInt64()) * time.Second
 }

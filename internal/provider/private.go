@@ -7,9 +7,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 )
 
-// privateKey holds what a resource remembers beside its attributes. It is a
-// stored format: fields may be added, but never change their meaning.
-const privateKey = "notes"
+const (
+	// notesKey holds what a resource remembers beside its attributes. It is a
+	// stored format: fields may be added, but never change their meaning.
+	notesKey = "notes"
+	// memoKey holds a planner.Memo, from a plan until its apply.
+	memoKey = "memo"
+)
 
 // privateState is the framework's type, which it does not export.
 type privateState interface {
@@ -17,17 +21,27 @@ type privateState interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-func loadNotes[T any](ctx context.Context, diags *diag.Diagnostics, private privateState) (notes T) {
-	stored, problems := private.GetKey(ctx, privateKey)
+func loadPrivate[T any](ctx context.Context, diags *diag.Diagnostics, private privateState, key string) (value T) {
+	stored, problems := private.GetKey(ctx, key)
 	diags.Append(problems...)
 	if len(stored) > 0 {
-		report(diags, "Unable to read private state", privateKey, json.Unmarshal(stored, &notes))
+		report(diags, "Unable to read private state", key, json.Unmarshal(stored, &value))
 	}
-	return notes
+	return value
 }
 
+func savePrivate[T any](ctx context.Context, diags *diag.Diagnostics, private privateState, key string, value T) {
+	encoded, err := json.Marshal(value)
+	report(diags, "Unable to save private state", key, err)
+	diags.Append(private.SetKey(ctx, key, encoded)...)
+}
+
+func loadNotes[T any](ctx context.Context, diags *diag.Diagnostics, private privateState) T {
+	return loadPrivate[T](ctx, diags, private, notesKey)
+}
+
+// saveNotes also drops the memo, whose plan is over.
 func saveNotes[T any](ctx context.Context, diags *diag.Diagnostics, private privateState, notes T) {
-	encoded, err := json.Marshal(notes)
-	report(diags, "Unable to save private state", privateKey, err)
-	diags.Append(private.SetKey(ctx, privateKey, encoded)...)
+	savePrivate(ctx, diags, private, notesKey, notes)
+	diags.Append(private.SetKey(ctx, memoKey, nil)...)
 }

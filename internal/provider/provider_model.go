@@ -16,6 +16,8 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -24,6 +26,8 @@ const (
 	// maxSeconds is a week, the limit of every argument in seconds.
 	maxSeconds = 7 * 24 * 60 * 60
 )
+
+var parseOnLostHost = oneOf(plan.LostAdopt, plan.LostRedeploy)
 
 type providerModel struct {
 	BootstrapIP       types.String `tfsdk:"bootstrap_provisioning_ip"`
@@ -45,6 +49,7 @@ type providerModel struct {
 	CacheToken        types.String `tfsdk:"cache_token"`
 	WaitForImages     types.Bool   `tfsdk:"wait_for_images"`
 	AllowWipe         types.Bool   `tfsdk:"allow_wipe"`
+	OnLostHost        types.String `tfsdk:"on_lost_host"`
 }
 
 // services builds what the resources share. While a plan does not know the
@@ -53,7 +58,6 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 	built := &services{
 		unknown:       !known,
 		bootstrapPort: int(cmp.Or(m.BootstrapPort.ValueInt64(), bootimage.DefaultBootstrapPort)),
-		allowWipe:     unlessFalse(m.AllowWipe),
 		caches: &imagecache.Caches{
 			Web: http.DefaultClient, Mirrors: http.DefaultClient, Outside: !unlessFalse(m.WaitForImages), Log: logInfo,
 			Token: setting(diags, "cache_token", m.CacheToken, "IRONIC_CACHE_TOKEN", verbatim),
@@ -64,6 +68,10 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 	} else if text(m.BootstrapIP) != "" {
 		ip := argument(diags, path.Root("bootstrap_provisioning_ip"), m.BootstrapIP, bootimage.ParseIP)
 		built.bootstrap = &bootimage.Host{IP: ip, Port: built.bootstrapPort}
+	}
+	built.planner = &planner.Planner{
+		Policy: plan.Policy{AllowWipe: unlessFalse(m.AllowWipe), OnLostHost: argument(diags, path.Root("on_lost_host"), m.OnLostHost, parseOnLostHost)},
+		Caches: built.caches, Bootstrap: built.bootstrap,
 	}
 	if !known {
 		return built
@@ -94,6 +102,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 
 	built.caches.Web = web
 	built.provisioner = &provision.Provisioner{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs}
+	built.planner.Client = built.provisioner.Client
 	return built
 }
 

@@ -61,8 +61,13 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			"wait_for_images": schema.BoolAttribute{
 				Optional: true,
 				MarkdownDescription: "Before a host boots, wait until the URLs that the provider computed are served. " +
+					"Before a running host is undeployed for a new deployment, check that its image and agent are served. " +
 					"Set it to false where this machine cannot reach the provisioning network. Default: true.",
 			},
+			"on_lost_host": plain("What to do with a host that state holds as deployed, and that Ironic no longer knows. "+
+				"`adopt` enrols it again as it runs, with no wipe and no reboot. `redeploy` plans it anew, which wipes it. "+
+				"Unset, the plan fails if Ironic seems to have lost its database, and otherwise takes the node to be deleted by hand.",
+				parses("on_lost_host", parseOnLostHost)),
 			"allow_wipe": schema.BoolAttribute{
 				Optional:            true,
 				MarkdownDescription: "False makes every plan that would clean, reimage or undeploy a host an error: a lock for a running cluster. Default: true.",

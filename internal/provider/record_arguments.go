@@ -39,7 +39,7 @@ func parseRecordUUID(text string) (string, error) {
 }
 
 // nonEmptyArgument is argument for one that must be set.
-func nonEmptyArgument(diags *diag.Diagnostics, name string, value types.String, parse func(string) (string, error)) string {
+func nonEmptyArgument[T any](diags *diag.Diagnostics, name string, value types.String, parse func(string) (T, error)) T {
 	if !value.IsUnknown() && text(value) == "" {
 		invalid(diags, path.Root(name), errors.New("it is required, and must not be empty"))
 	}

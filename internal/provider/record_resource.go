@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -25,7 +26,7 @@ type recordModel[M any] interface {
 	// create and importFrom set the ID.
 	create(ctx context.Context, provisioner *provision.Provisioner) error
 	importFrom(ctx context.Context, client *ironic.Client, id string) error
-	read(ctx context.Context, client *ironic.Client) error
+	read(ctx context.Context, client *ironic.Client, planner *planner.Planner) error
 	// update may remove what prior set only if a configuration set it.
 	update(ctx context.Context, provisioner *provision.Provisioner, prior *M, configured bool) error
 	remove(ctx context.Context, provisioner *provision.Provisioner) error
@@ -106,7 +107,7 @@ func (r *recordResource[M, P]) Read(ctx context.Context, req resource.ReadReques
 	ctx, client, cancel := r.forRefresh(ctx)
 	defer cancel()
 
-	err := state.read(ctx, client)
+	err := state.read(ctx, client, r.planner)
 	if ironic.KindOf(err) == ironic.NotFound {
 		resp.State.RemoveResource(ctx)
 		return

@@ -11,6 +11,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -34,8 +35,7 @@ type services struct {
 	bootstrapPort    int
 	bootstrapUnknown bool
 
-	allowWipe bool
-	ledger    ledger
+	planner *planner.Planner
 }
 
 // configured is embedded by resources. Its services are nil during validation.
@@ -54,8 +54,7 @@ func (s *services) forRefresh(ctx context.Context) (context.Context, *ironic.Cli
 // requireKnown refuses work that cannot wait for the configuration.
 func (s *services) requireKnown(diags *diag.Diagnostics) bool {
 	if s.unknown {
-		diags.AddError("Provider configuration not known yet",
-			"This needs Ironic now, but the provider's arguments depend on resources that do not exist yet. Apply those first, with -target.")
+		diags.AddError("Provider configuration not known yet", sentence(planner.ErrProviderUnknown))
 	}
 	return !s.unknown
 }

@@ -71,7 +71,7 @@ func (s *simulation) edit(h *simulatedHost) {
 	reimages := func() {
 		if h.deployed {
 			h.mayWrite++
-			if h.onChange == changeReplace {
+			if h.onChange == "replace" {
 				h.mayUndeploy++
 			}
 		}

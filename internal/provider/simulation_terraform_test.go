@@ -33,6 +33,7 @@ func (p providerOver) Configure(ctx context.Context, req provider.ConfigureReque
 		built.provisioner.Client = ironic.New(ironic.Config{
 			Endpoint: "http://ironic.invalid/v1/", StartupWait: 5 * time.Minute, HTTP: &http.Client{Transport: p.network},
 		})
+		built.planner.Client, built.caches.Outside = built.provisioner.Client, true
 	}
 }
 

@@ -57,7 +57,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		host := &simulatedHost{
 			name: fmt.Sprint("host-", i), enrolled: true, deployed: true, mayWrite: 1,
 			inspect: s.chance(0.5), available: s.chance(0.7), bios: random.IntN(2), retries: random.IntN(2),
-			onChange: []string{changeReplace, changeRebuild}[random.IntN(2)],
+			onChange: []string{"replace", "rebuild"}[random.IntN(2)],
 		}
 		if s.chance(0.2) {
 			s.fake.HideFromLists(host.name)

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // AllocationSpec is what a configuration says about an allocation.
@@ -24,9 +25,15 @@ type AllocationSpec struct {
 }
 
 func (s AllocationSpec) digest() string {
-	return Fingerprint("allocation", []any{
+	return plan.Fingerprint("allocation", []any{
 		s.Name, s.Extra, s.ResourceClass, slices.Sorted(slices.Values(s.Candidates)), slices.Sorted(slices.Values(s.Traits)),
 	})
+}
+
+// Resumes reports whether an allocation was made from the same settings.
+func (s AllocationSpec) Resumes(allocation *ironic.Allocation) bool {
+	marker, _ := allocationMarkerOf(allocation) // The create itself reports a damaged one.
+	return marker != nil && marker.Digest == s.digest()
 }
 
 func (s AllocationSpec) changeable() RecordSpec {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // stagingGrace is how long another run gets between staging and its verb.
@@ -14,7 +15,8 @@ const stagingGrace = 5 * time.Second
 
 // Deployment is what a configuration says about the system on a host.
 type Deployment struct {
-	Content
+	plan.Content
+	Permit plan.Permit
 	// Retries is how often a failed deploy or rebuild is tried again.
 	Retries int
 	// Protected is left alone if nil.
@@ -27,7 +29,8 @@ type deployAttempt struct {
 	Deployment
 	marker deploymentMarker
 	// staged is set once the node holds our marker.
-	staged bool
+	staged    bool
+	takenOver bool
 }
 
 // Deploy puts a system on a node that runs none, or resumes an earlier run's
@@ -37,7 +40,12 @@ func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Depl
 	if err := p.Client.AwaitAPI(ctx); err != nil {
 		return nil, err
 	}
-	if err := deployment.CheckSupport(ctx, p.Client); err != nil {
+	return p.deploy(ctx, nodeID, deployment, deploymentMarker{markerHeader: newHeader(""), Phase: phaseDeploying})
+}
+
+// deploy is Deploy under a given claim and phase.
+func (p *Provisioner) deploy(ctx context.Context, nodeID string, deployment Deployment, marker deploymentMarker) (*Claimed, error) {
+	if err := p.Client.Supports(ctx, deployment.Transition(ironic.VerbDeploy)); err != nil {
 		return nil, err
 	}
 	node, err := p.Client.Nodes().Get(ctx, nodeID)
@@ -50,16 +58,16 @@ func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Depl
 	}
 	defer release()
 
-	d := &deployAttempt{nodeRun: p.nodeRun(node), Deployment: deployment}
-	d.marker = deploymentMarker{markerHeader: newHeader(deployment.digest(node.UUID)), Phase: phaseDeploying}
-	if err = d.withRetries(ctx, d.deploy); lostRace(err) {
+	d := &deployAttempt{nodeRun: p.permitted(node, deployment.Permit), Deployment: deployment, marker: marker}
+	d.marker.Digest = deployment.Digest(node.UUID)
+	if err = d.withRetries(ctx, d.tryDeploy); lostRace(err) {
 		return nil, errors.Join(err, d.removeMisplacedMarker(ctx))
 	}
 
 	var stopped *StoppedError
 	switch _, stepFailed := FailedStep(err); {
 	case err == nil, stepFailed && d.staged && d.reread(ctx) == nil:
-		return &Claimed{Node: d.node, Claim: d.marker.Claim}, err
+		return &Claimed{Node: d.node, Claim: d.marker.Claim, TakenOver: d.takenOver}, err
 	case errors.Is(err, ErrNotOurs):
 		return nil, err
 	case d.staged, errors.As(err, &stopped) && stopped.State.Deployed():
@@ -83,15 +91,17 @@ func (d *deployAttempt) withRetries(ctx context.Context, try func(context.Contex
 	}
 }
 
-func (d *deployAttempt) deploy(ctx context.Context) error {
+func (d *deployAttempt) tryDeploy(ctx context.Context) error {
 	earlier, err := d.provideAndReadMarker(ctx)
 	if err != nil {
 		return err
 	}
 	state := d.node.State
-	same := earlier != nil && earlier.Digest == d.marker.Digest
+	same := d.hasContentOf(earlier)
 	switch {
-	case state == ironic.DeployFailed && (same || (earlier != nil && earlier.Phase == phaseDeploying)):
+	case state == ironic.DeployFailed && (same || (earlier != nil && (earlier.Phase == phaseDeploying || earlier.Phase == phaseReimaging))):
+	case same && state == ironic.Active && earlier.Phase == phaseDone:
+		return d.takeOver(ctx, earlier)
 	case same && state.Deployed() && (earlier.Phase != phaseRebuilding || earlier.rebuildBegan(d.node)):
 		d.Client.Logf(ctx, "resuming the deployment of node %s, which is %q", d.node.Label(), state)
 		d.marker.Instance = earlier.Instance
@@ -100,7 +110,7 @@ func (d *deployAttempt) deploy(ctx context.Context) error {
 		}
 		return d.complete(ctx, earlier.Claim)
 	case state.Deployed() && state != ironic.TeardownFailed: // The table refuses that one, with its own advice.
-		return occupied(d.node, earlier)
+		return errors.New("node " + plan.Occupied(SiteOf(d.node)))
 	case d.node.InstanceUUID != "" && d.node.AllocationUUID == "" && (earlier == nil || earlier.Instance != d.node.InstanceUUID):
 		return fmt.Errorf("node %s is reserved for instance %s by someone else, and was left as it is. Choose another node, or clear its instance_uuid", d.node.Label(), d.node.InstanceUUID)
 	}
@@ -108,8 +118,8 @@ func (d *deployAttempt) deploy(ctx context.Context) error {
 	if err := d.stage(ctx, Deploy, earlier); err != nil {
 		return err
 	}
-	err = d.reachWith(ctx, Deploy, d.transition(ironic.VerbDeploy))
-	if refused := new(ironic.Error); errors.As(err, &refused) && refused.Status/100 == 4 && ctx.Err() == nil && d.status.State == ironic.Available {
+	err = d.reachWith(ctx, Deploy, d.Transition(ironic.VerbDeploy))
+	if wasRefused(ctx, err) && d.status.State == ironic.Available {
 		// Ironic would refuse it again, so there is nothing to resume.
 		undoErr := d.unstage(ctx, d.marker.Claim)
 		d.staged = undoErr != nil
@@ -135,7 +145,7 @@ func (d *deployAttempt) provideAndReadMarker(ctx context.Context) (*deploymentMa
 		}
 	}
 	earlier, err := deploymentMarkerOf(d.node)
-	if earlier == nil || earlier.Digest == d.marker.Digest || d.node.State != ironic.Available {
+	if earlier == nil || d.hasContentOf(earlier) || d.node.State != ironic.Available {
 		return earlier, err
 	}
 	// Either a run was killed just after staging, or it is about to go on.
@@ -145,11 +155,12 @@ func (d *deployAttempt) provideAndReadMarker(ctx context.Context) (*deploymentMa
 	return deploymentMarkerOf(d.node)
 }
 
-func occupied(node *ironic.Node, marker *deploymentMarker) error {
-	what, advice := "something else", "Import it to manage it as it is, or undeploy it first"
-	if marker != nil && marker.Phase == phaseDeploying {
-		what = "a deployment with other settings, from a run that is still going or was cut short"
-		advice = "Apply those settings again to finish it, or import it, or undeploy it first"
-	}
-	return fmt.Errorf("node %s is %q: it already runs %s, and was left as it is. %s", node.Label(), node.State, what, advice)
+func (d *deployAttempt) hasContentOf(marker *deploymentMarker) bool {
+	return marker != nil && (marker.Digest == d.marker.Digest || d.HasDigest(d.node.UUID, marker.Digest))
+}
+
+// wasRefused reports whether Ironic turned a request down, so that it did nothing.
+func wasRefused(ctx context.Context, err error) bool {
+	refused := new(ironic.Error)
+	return errors.As(err, &refused) && refused.Status/100 == 4 && ctx.Err() == nil
 }

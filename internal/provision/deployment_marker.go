@@ -11,6 +11,7 @@ type phase string
 const (
 	phaseDeploying  phase = "deploying"
 	phaseRebuilding phase = "rebuilding"
+	phaseReimaging  phase = "reimaging"
 	phaseDone       phase = "done"
 )
 
@@ -25,6 +26,12 @@ type deploymentMarker struct {
 	Since string `json:"since,omitempty"`
 	// Instance is the instance_uuid, if the provider set it.
 	Instance string `json:"instance,omitempty"`
+	// Drive says that the verb carries a config drive, which Ironic stores once it accepts the verb.
+	Drive bool `json:"drive,omitempty"`
+	// FinishedAt is also the resource's deployed_at, so state from before a rebuild can be told.
+	FinishedAt string `json:"finished_at,omitempty"`
+	// Undeploying is set just before the owner undeploys, so that no other resource takes the host over then.
+	Undeploying bool `json:"undeploying,omitempty"`
 }
 
 func deploymentMarkerOf(node *ironic.Node) (*deploymentMarker, error) {
@@ -46,19 +53,6 @@ func (m *deploymentMarker) claim() string {
 
 // rebuildBegan tells a rebuild that Ironic accepted from one that was only staged.
 func (m *deploymentMarker) rebuildBegan(node *ironic.Node) bool {
-	return m != nil && m.Phase == phaseRebuilding && m.Since != node.StateChangedAt
-}
-
-// Occupancy says what a node's marker knows of the system on it.
-type Occupancy struct {
-	Claim string
-	// UnfinishedRebuild is set if no run saw the last rebuild succeed.
-	UnfinishedRebuild bool
-}
-
-// OccupancyOf reads a node's deployment marker.
-func OccupancyOf(node *ironic.Node) (Occupancy, error) {
-	marker, err := deploymentMarkerOf(node)
-	failed := marker != nil && marker.Phase == phaseRebuilding && node.State == ironic.DeployFailed
-	return Occupancy{Claim: marker.claim(), UnfinishedRebuild: failed || marker.rebuildBegan(node)}, err
+	return m != nil && m.Phase == phaseRebuilding && m.Since != node.StateChangedAt &&
+		(!m.Drive || node.InstanceInfo()["configdrive"] != nil)
 }

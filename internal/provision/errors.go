@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // StepError means that Ironic failed a step, or that the node's state forbids one.
@@ -36,14 +37,16 @@ func (n *nodeRun) stepError(goal Goal, step Step) error {
 
 // stepTexts gives each step's name, and what to do when it fails.
 var stepTexts = map[ironic.Verb]struct{ name, advice string }{
-	ironic.VerbManage:   {"verifying the BMC (manage)", "Check the BMC's address, credentials and certificate, and that Ironic can reach it"},
-	ironic.VerbInspect:  {"inspection", "Check on the host's console that it boots the agent and reaches Ironic"},
-	ironic.VerbClean:    {"cleaning", "Check the RAID and BIOS settings, and on the host's console that it boots the agent"},
-	ironic.VerbProvide:  {"cleaning (provide)", "Check that the node is not retired, and on the host's console that it boots the agent"},
-	ironic.VerbAdopt:    {"adoption", "Check the node's BMC settings and interfaces"},
-	ironic.VerbDeploy:   {"the deploy", "Check the image and its checksum, the root device hints and the host's console"},
-	ironic.VerbRebuild:  {"the rebuild", "Check the image and its checksum, the root device hints and the host's console"},
-	ironic.VerbUndeploy: {"the undeploy", "Check that Ironic can reach the BMC"},
+	ironic.VerbManage:  {"verifying the BMC (manage)", "Check the BMC's address, credentials and certificate, and that Ironic can reach it"},
+	ironic.VerbInspect: {"inspection", "Check on the host's console that it boots the agent and reaches Ironic"},
+	ironic.VerbClean:   {"cleaning", "Check the RAID and BIOS settings, and on the host's console that it boots the agent"},
+	ironic.VerbProvide: {"cleaning (provide)", "Check that the node is not retired, and on the host's console that it boots the agent"},
+	ironic.VerbAdopt:   {"adoption", "Check the node's BMC settings and interfaces"},
+	ironic.VerbDeploy:  {"the deploy", "Check the image and its checksum, the root device hints and the host's console"},
+	ironic.VerbRebuild: {"the rebuild", "Check the image and its checksum, the root device hints and the host's console"},
+	ironic.VerbUndeploy: {"the undeploy", "If the BMC has a new address, first apply with -target on the node alone. " +
+		`If the host is gone for good, see "A host is dead" in the recovery guide: on_destroy = "forget" on the deployment and "unregister" on the node remove it with no BMC. ` +
+		"Otherwise check that Ironic can reach the BMC"},
 }
 
 func (e *StepError) Error() string {
@@ -51,6 +54,10 @@ func (e *StepError) Error() string {
 		return fmt.Sprintf("Node %s is %q. Cannot %s: %s.", e.Host, e.State, e.Goal, e.Reason)
 	}
 	texts := stepTexts[e.Verb]
+	if e.Goal == Undeploy && e.Verb != ironic.VerbUndeploy {
+		texts.name, texts.advice = "the cleaning after its undeploy", `Its disks are not erased. To leave them so, apply on_destroy = "forget" on the deployment first. `+
+			"To erase them, check on the host's console that it boots the agent"
+	}
 	return fmt.Sprintf("Node %s is %q: %s failed. Ironic's last_error: %s\n\n%s, then apply again.",
 		e.Host, e.State, cmp.Or(texts.name, string(e.Verb)), e.Reason, adviceOn(e.Reason, cmp.Or(texts.advice, "Check Ironic's log")))
 }
@@ -111,7 +118,7 @@ func (e *UnfinishedError) Error() string {
 }
 
 // ErrNotOurs means that another resource or person has taken a host over.
-var ErrNotOurs = errors.New("another resource, configuration or person has taken it over since this resource was created")
+var ErrNotOurs = errors.New(plan.TakenOver)
 
 func notOurs(node *ironic.Node) error {
 	return fmt.Errorf("node %s was left as it is: %w. To manage it here again, remove this resource from state and import the node", node.Label(), ErrNotOurs)

@@ -1,10 +1,7 @@
 package provision
 
 import (
-	"crypto/pbkdf2"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -50,16 +47,4 @@ func readMarker[M any](holder ironic.Document) (*M, error) {
 		return nil, fmt.Errorf("its %s marker is damaged; remove that key in Ironic, then import the resource again", MarkerKey)
 	}
 	return marker, nil
-}
-
-// Fingerprint identifies a value without giving it away. It is salted and slow
-// because user data may differ from a known template only by a password.
-func Fingerprint(salt string, value any) string {
-	const rounds = 20_000
-	sum := sha256.Sum256([]byte(ironic.Text(value)))
-	key, err := pbkdf2.Key(sha256.New, string(sum[:]), []byte(MarkerKey+"/"+salt), rounds, 16)
-	if err != nil {
-		panic(err) // Only a bad key length fails, and that is a constant.
-	}
-	return hex.EncodeToString(key)
 }

@@ -12,18 +12,21 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // Claimed is a node together with the claim to keep in the resource's state.
 type Claimed struct {
 	Node  *ironic.Node
 	Claim string
+	// TakenOver says that a create found its running host finished by another.
+	TakenOver bool
 }
 
 // CreateNode enrols a node, or resumes an earlier run's, and takes it as far as
 // the spec says. If Ironic fails a step, the node comes back with the error,
 // for a destroy to remove. After any other error it is left to be resumed.
-func (p *Provisioner) CreateNode(ctx context.Context, spec NodeSpec) (*Claimed, error) {
+func (p *Provisioner) CreateNode(ctx context.Context, spec NodeSpec, permit plan.Permit) (*Claimed, error) {
 	if err := p.Client.AwaitAPI(ctx); err != nil {
 		return nil, err
 	}
@@ -36,12 +39,14 @@ func (p *Provisioner) CreateNode(ctx context.Context, spec NodeSpec) (*Claimed, 
 		return nil, err
 	}
 
+	change.permit = permit.Enrolled(change.node.UUID)
+	takenOver := change.node.State.Deployed()
 	if fresh {
 		err = change.finishFresh(ctx)
 	} else {
 		err = change.resume(ctx)
 	}
-	claimed := &Claimed{Node: change.node, Claim: change.marker.Claim}
+	claimed := &Claimed{Node: change.node, Claim: change.marker.Claim, TakenOver: takenOver}
 	var taken *macTakenError
 	switch _, stepFailed := FailedStep(err); {
 	case err == nil:
@@ -144,20 +149,13 @@ func (c *nodeChange) findUnnamed(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// take reports whether a node is an earlier try at this one: made from the same
-// settings, or unfinished and since corrected.
+// take reports whether this create resumes a node. No two creates of one run do.
 func (c *nodeChange) take(ctx context.Context, node *ironic.Node) (bool, error) {
-	marker, err := nodeMarkerOf(node)
-	if marker == nil {
-		return false, err
-	}
-	sameHost := c.spec.sameBMC(node) || node.State == ironic.Enroll || len(marker.Owned.Ports)+len(c.spec.Ports) == 0 ||
-		slices.ContainsFunc(c.spec.macs(), func(mac string) bool { return slices.Contains(marker.Owned.Ports, mac) })
-	ours := marker.Digest == c.marker.Digest || (!marker.Done && sameHost)
+	ours, err := c.configured.Resumes(node)
 	if ours {
 		c.Client.Logf(ctx, "resuming node %s, which is %q", node.Label(), node.State)
 	}
-	return ours && c.locks.take(node.UUID), nil
+	return ours && c.locks.take(node.UUID), err
 }
 
 func (c *nodeChange) finishFresh(ctx context.Context) error {
@@ -173,7 +171,7 @@ func (c *nodeChange) finishFresh(ctx context.Context) error {
 	if err := c.patchSettings(ctx, ownership{}, nil); err != nil {
 		return err
 	}
-	return c.finish(ctx, c.spec.Lifecycle.Remaining(Progress{State: ironic.Enroll}))
+	return c.finish(ctx, c.spec.Lifecycle.Remaining(plan.Progress{State: ironic.Enroll}))
 }
 
 func (c *nodeChange) resume(ctx context.Context) error {
@@ -189,6 +187,10 @@ func (c *nodeChange) resume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	work := c.spec.Lifecycle.Remaining(progress)
+	if c.spec.Lifecycle.Adopt && (work.Clean || work.Provide) && c.pass(Clean, ironic.VerbClean) != nil {
+		return c.stepError(Adopt, refuse("Ironic already knows that it runs nothing, and the plan showed no cleaning. Remove adopt = true from this node, or import it"))
+	}
 	c.marker.Done = earlier.Done
 	c.record(progress)
 	if err := c.applySettings(ctx, earlier.Owned, slices.Collect(maps.Keys(c.spec.DriverInfo))); err != nil {
@@ -197,5 +199,5 @@ func (c *nodeChange) resume(ctx context.Context) error {
 	if progress.State.Deployed() {
 		c.spec.PowerTarget = "" // It was meant for a host that runs nothing yet.
 	}
-	return c.finish(ctx, c.spec.Lifecycle.Remaining(progress))
+	return c.finish(ctx, work)
 }

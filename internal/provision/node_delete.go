@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // NodeRemoval says what a node's destroy was planned to do.
@@ -14,6 +15,7 @@ type NodeRemoval struct {
 	Unregister bool
 	// UnfinishedDeployment is the claim of the only deployment that may be undeployed.
 	UnfinishedDeployment string
+	Permit               plan.Permit
 }
 
 // DeleteNode removes a node from Ironic. It returns ErrNotOurs, and does
@@ -38,7 +40,7 @@ func (p *Provisioner) deleteNode(ctx context.Context, removal NodeRemoval) error
 	if marker.takenFrom(removal.Claim) {
 		return notOurs(node)
 	}
-	n := p.nodeRun(node)
+	n := p.permitted(node, removal.Permit)
 	if node.State.Deployed() {
 		if removal.Unregister {
 			return n.unregister(ctx)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // nodeMarker is kept in a node's extra.
@@ -23,6 +24,8 @@ type nodeMarker struct {
 	// for, because Ironic keeps no record of one that succeeded.
 	Cleaning      string `json:"cleaning,omitempty"`
 	CleaningSince string `json:"cleaning_since,omitempty"`
+	// Recovery is set on a node that was enrolled again after Ironic lost it.
+	Recovery plan.Recovery `json:"recovery,omitempty"`
 }
 
 // ownership holds names only, never values.
@@ -76,4 +79,13 @@ func (m *nodeMarker) cleanedWith(node ironic.Status) string {
 	default:
 		return ""
 	}
+}
+
+// recovery lasts until the node has a deployment's marker, or is put to other use.
+func (m *nodeMarker) recovery(node *ironic.Node) plan.Recovery {
+	onItsWay := slices.Contains([]ironic.State{ironic.Enroll, ironic.Verifying, ironic.Manageable, ironic.AdoptFailed}, node.State)
+	if m == nil || node.InstanceInfo()[MarkerKey] != nil || (!onItsWay && !node.State.Deployed()) {
+		return ""
+	}
+	return m.Recovery
 }

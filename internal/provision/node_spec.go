@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // NodeSpec is what a configuration says about a node. It holds only what is
@@ -27,10 +27,10 @@ type NodeSpec struct {
 
 	Maintenance       *bool
 	MaintenanceReason string
-	Lifecycle         Lifecycle
+	Lifecycle         plan.Lifecycle
 
 	// PowerTarget is asked for once, after all else.
-	PowerTarget  string
+	PowerTarget  ironic.Verb
 	PowerTimeout time.Duration
 }
 
@@ -69,29 +69,33 @@ func (s NodeSpec) withInterfaces(driver ironic.Driver) NodeSpec {
 func (s NodeSpec) digest() string {
 	visible := maps.Clone(s.DriverInfo)
 	maps.DeleteFunc(visible, func(key string, _ any) bool { return ironic.IsSecretKey(key) })
-	return Fingerprint("node", []any{s.Fields, visible, s.Properties, s.Capabilities, s.Extra, s.macs()})
+	return plan.Fingerprint("node", []any{s.Fields, visible, s.Properties, s.Capabilities, s.Extra, s.macs()})
 }
 
-// sameBMC reports whether a node has a BMC address, and it is the spec's.
-func (s NodeSpec) sameBMC(node *ironic.Node) bool {
-	addressed := false
-	for key, value := range s.DriverInfo {
-		isAddress := strings.HasSuffix(key, "_address")
-		if (isAddress || key == "redfish_system_id" || key == "ipmi_port") && !ironic.Matches(node.DriverInfo()[key], value) {
-			return false
-		}
-		addressed = addressed || isAddress
+// Machine identifies the host that the spec describes.
+func (s NodeSpec) Machine() hardware.Machine {
+	return hardware.Machine{BMC: hardware.LocateBMC(s.DriverInfo.Text), MACs: s.macs()}
+}
+
+// Resumes reports whether a node is an earlier try at this spec: made from the
+// same settings, or unfinished and since corrected.
+func (s NodeSpec) Resumes(node *ironic.Node) (bool, error) {
+	marker, err := nodeMarkerOf(node)
+	if marker == nil {
+		return false, err
 	}
-	return addressed
+	earlier := hardware.Machine{BMC: hardware.LocateBMC(node.DriverInfo().Text), MACs: marker.Owned.Ports}
+	sameHost := s.Machine().Shared(earlier) != "" || node.State == ironic.Enroll || len(earlier.MACs)+len(s.Ports) == 0
+	return marker.Digest == s.digest() || (!marker.Done && sameHost), nil
 }
 
 // raidPlan fits the RAID configuration to the node's RAID interface.
 func (s NodeSpec) raidPlan(driver ironic.Driver, current ironic.Document) (hardware.RAIDPlan, error) {
-	plan, err := s.Lifecycle.RAID.Plan(cmp.Or(s.Fields.Text("raid_interface"), current.Text("raid_interface"), driver.Default("raid")))
+	raid, err := s.Lifecycle.RAID.Plan(cmp.Or(s.Fields.Text("raid_interface"), current.Text("raid_interface"), driver.Default("raid")))
 	if s.Properties["root_device"] != nil {
-		plan = plan.WithoutRootVolume()
+		raid = raid.WithoutRootVolume()
 	}
-	return plan, err
+	return raid, err
 }
 
 // ChangedSecrets lists the keys of driver_info whose value differs from an

@@ -4,20 +4,22 @@ import (
 	"context"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // nodeChange brings one node in line with a spec, for a create or an update.
 type nodeChange struct {
 	*nodeRun
-	spec   NodeSpec
-	driver ironic.Driver
-	marker nodeMarker
+	// configured is the spec as it was given, and spec has the BMC's interfaces too.
+	configured, spec NodeSpec
+	driver           ironic.Driver
+	marker           nodeMarker
 	// expectedClaim is the claim that the node's marker may hold apart from ours.
 	expectedClaim string
 }
 
 func (p *Provisioner) newNodeChange(ctx context.Context, spec NodeSpec) (*nodeChange, error) {
-	change := &nodeChange{nodeRun: &nodeRun{Provisioner: p}}
+	change := &nodeChange{nodeRun: &nodeRun{Provisioner: p}, configured: spec}
 	change.marker.markerHeader = newHeader(spec.digest())
 	driver, err := p.Client.AwaitDriver(ctx, spec.Fields.Text("driver"))
 	if err != nil {
@@ -33,7 +35,8 @@ type NodeUpdate struct {
 	UUID, Claim string
 	Spec        NodeSpec
 	// Planned is the progress that the plan was made from.
-	Planned Progress
+	Planned plan.Progress
+	Permit  plan.Permit
 	// Resend is from NodeSpec.ChangedSecrets.
 	Resend []string
 }
@@ -41,6 +44,9 @@ type NodeUpdate struct {
 // UpdateNode applies the spec, and does no work beyond what was planned.
 func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claimed, error) {
 	node, err := p.Client.Nodes().Get(ctx, update.UUID)
+	if ironic.KindOf(err) == ironic.NotFound && update.Planned.Recovery != "" {
+		node, err = p.enrolAgain(ctx, update)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +61,7 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 	if err != nil {
 		return nil, err
 	}
-	change.nodeRun = p.nodeRun(node)
+	change.nodeRun = p.permitted(node, update.Permit)
 	change.marker.Done = true
 
 	// A resource without a claim has set nothing yet, so it removes nothing.
@@ -88,7 +94,7 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 }
 
 // stillToDo is the planned work, less the steps that have finished since.
-func (c *nodeChange) stillToDo(planned Progress) (Work, Progress, error) {
+func (c *nodeChange) stillToDo(planned plan.Progress) (plan.Work, plan.Progress, error) {
 	work := c.spec.Lifecycle.Remaining(planned)
 	now, err := ProgressOf(c.node, "")
 	if err != nil {
@@ -98,9 +104,10 @@ func (c *nodeChange) stillToDo(planned Progress) (Work, Progress, error) {
 		return work, now, c.stepError(Provide, amidDeployment(c.status, Provide))
 	}
 	work.Inspect = work.Inspect && !now.Inspected
-	work.Clean = work.Clean && now.CleanedWith != c.spec.Lifecycle.Cleaning()
+	work.Clean = work.Clean && c.spec.Lifecycle.NeedsCleaning(now.CleanedWith)
 
-	// What an older provider or an import vouched for goes into the marker.
+	// What the plan took on trust, from an import or from before Ironic lost the node, goes into the marker.
+	now.Recovery = planned.Recovery
 	now.Inspected = now.Inspected || planned.Inspected
 	if now.CleanedWith == "" && !work.Clean {
 		now.CleanedWith = planned.CleanedWith
@@ -108,10 +115,11 @@ func (c *nodeChange) stillToDo(planned Progress) (Work, Progress, error) {
 	return work, now, nil
 }
 
-func (c *nodeChange) record(progress Progress) {
+func (c *nodeChange) record(progress plan.Progress) {
 	c.marker.Inspected = progress.Inspected && c.node.InspectedAt == ""
 	c.marker.Adopted = progress.Adopted || (c.spec.Lifecycle.Adopt && progress.State.Deployed())
-	c.marker.CleanedWith = progress.CleanedWith
+	c.marker.CleanedWith = plan.SealCleaning(c.node.UUID, progress.CleanedWith)
+	c.marker.Recovery = progress.Recovery
 }
 
 // settle waits out a running step, during which Ironic refuses changes.
@@ -126,7 +134,7 @@ func (c *nodeChange) settle(ctx context.Context, owned ownership) error {
 }
 
 // finish does the work, then restores what inspection and RAID overwrote.
-func (c *nodeChange) finish(ctx context.Context, work Work) error {
+func (c *nodeChange) finish(ctx context.Context, work plan.Work) error {
 	if err := c.prepare(ctx, work); err != nil {
 		return err
 	}

@@ -3,37 +3,32 @@ package provision
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
-// The power targets that Ironic knows.
-const (
-	PowerOn      = "power on"
-	PowerOff     = "power off"
-	Reboot       = "rebooting"
-	SoftPowerOff = "soft power off"
-	SoftReboot   = "soft rebooting"
-)
+var powerTargets = []ironic.Verb{ironic.VerbPowerOn, ironic.VerbPowerOff, ironic.VerbReboot, ironic.VerbSoftPowerOff, ironic.VerbSoftReboot}
 
 // ParsePowerTarget reads a power target in any letter case.
-func ParsePowerTarget(text string) (string, error) {
-	switch target := strings.Join(strings.Fields(strings.ToLower(text)), " "); target {
-	case PowerOn, PowerOff, Reboot, SoftPowerOff, SoftReboot:
-		return target, nil
-	default:
-		return "", fmt.Errorf("%q is none of %q, %q, %q, %q and %q", text, PowerOn, PowerOff, Reboot, SoftPowerOff, SoftReboot)
+func ParsePowerTarget(text string) (ironic.Verb, error) {
+	target := ironic.Verb(strings.Join(strings.Fields(strings.ToLower(text)), " "))
+	if !slices.Contains(powerTargets, target) {
+		return "", fmt.Errorf("%q is none of %q", text, powerTargets)
 	}
+	return target, nil
 }
 
 // power asks for a power target and waits until the BMC has reached it.
-func (n *nodeRun) power(ctx context.Context, target string, timeout time.Duration) error {
+func (n *nodeRun) power(ctx context.Context, target ironic.Verb, timeout time.Duration) error {
 	goal := Goal("set the power to " + target)
-	expected := PowerOn
-	if target == PowerOff || target == SoftPowerOff {
-		expected = PowerOff
+	expected := ironic.VerbPowerOn
+	if target == ironic.VerbPowerOff || target == ironic.VerbSoftPowerOff {
+		expected = ironic.VerbPowerOff
 	}
-	if err := n.Client.StartPower(ctx, n.node, target, timeout); err != nil {
+	if err := n.startPower(ctx, goal, target, timeout); err != nil {
 		return n.stopped(ctx, goal, err)
 	}
 	watch := n.Client.Watch(n.node.UUID)
@@ -47,7 +42,7 @@ func (n *nodeRun) power(ctx context.Context, target string, timeout time.Duratio
 	case n.status.LastError != "":
 		return n.stepError(goal, refuse("%s. %s", strings.TrimSuffix(n.status.LastError, "."),
 			adviceOn(n.status.LastError, "Check that Ironic can reach the BMC")))
-	case n.status.PowerState != expected:
+	case n.status.PowerState != string(expected):
 		return n.stepError(goal, refuse("the BMC reports %q", n.status.PowerState))
 	default:
 		return n.rereadIfMoved(ctx)

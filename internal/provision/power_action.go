@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 const (
@@ -16,7 +19,7 @@ const (
 
 // SetPower takes a node, by UUID or name, to a power target, whoever manages it.
 // A timeout of zero leaves Ironic its own. progress is called on the caller's goroutine.
-func (p *Provisioner) SetPower(ctx context.Context, id, target string, timeout time.Duration, progress func(string)) error {
+func (p *Provisioner) SetPower(ctx context.Context, id string, target ironic.Verb, permit plan.Permit, timeout time.Duration, progress func(string)) error {
 	node, err := p.Client.Nodes().Get(ctx, id)
 	if err != nil {
 		return err
@@ -26,7 +29,7 @@ func (p *Provisioner) SetPower(ctx context.Context, id, target string, timeout t
 	defer cancel()
 
 	progress(fmt.Sprintf("Host %s is %q: asking for %q", node.Label(), cmp.Or(node.PowerState, "unknown"), target))
-	n, ended, began := p.nodeRun(node), make(chan error), time.Now()
+	n, ended, began := p.permitted(node, permit), make(chan error), time.Now()
 	go func() { ended <- n.power(ctx, target, timeout) }()
 	for {
 		select {

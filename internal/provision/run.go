@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // Provisioner does the work of one Terraform run.
@@ -27,6 +28,7 @@ type nodeRun struct {
 	// node is the last full reading. Only status is kept current.
 	node   *ironic.Node
 	status ironic.Status
+	permit plan.Permit
 }
 
 func (p *Provisioner) nodeRun(node *ironic.Node) *nodeRun {
@@ -79,6 +81,7 @@ func (n *nodeRun) reachWith(ctx context.Context, goal Goal, final ironic.Transit
 		case Done:
 			return nil
 		case Failed, Refuse:
+			n.status.LastError = final.Scrub(n.status.LastError)
 			return n.stepError(goal, step)
 		case EndMaintenance:
 			if err = n.Client.EndMaintenance(ctx, n.node.UUID); err == nil {
@@ -109,13 +112,12 @@ func (n *nodeRun) reachWith(ctx context.Context, goal Goal, final ironic.Transit
 var errMoved = errors.New("the node moved before the request arrived")
 
 func (n *nodeRun) send(ctx context.Context, goal Goal, transition ironic.Transition) error {
-	if n.boots(transition.Verb) {
+	if n.boots(transition.Verb) && n.pass(goal, transition.Verb) == nil {
 		if err := n.awaitBootFiles(ctx); err != nil {
 			return err
 		}
 	}
-	n.Client.Logf(ctx, "node %s is %q: sending %q", n.node.Label(), n.status.State, transition.Verb)
-	started, err := n.Client.Transition(ctx, n.node.UUID, n.status, transition)
+	started, err := n.transition(ctx, goal, transition)
 	switch {
 	case err != nil || started:
 		return err
@@ -145,8 +147,7 @@ func (n *nodeRun) poll(ctx context.Context, watch *ironic.Watch) error {
 
 // boots reports whether a verb that prepares a node starts the agent.
 func (n *nodeRun) boots(verb ironic.Verb) bool {
-	cleans := n.node.AutomatedClean == nil || *n.node.AutomatedClean
-	return verb == ironic.VerbInspect || verb == ironic.VerbClean || (verb == ironic.VerbProvide && cleans)
+	return verb == ironic.VerbInspect || verb == ironic.VerbClean || (verb == ironic.VerbProvide && !plan.SkipsCleaning(n.node))
 }
 
 func (n *nodeRun) awaitBootFiles(ctx context.Context, images ...string) error {

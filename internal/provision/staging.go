@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // stage writes instance_info and the marker, once nothing stands in the way of
@@ -16,11 +17,15 @@ func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *deploymen
 	if step := Next(d.status, goal, ""); step.Action == Refuse {
 		return d.stepError(goal, step)
 	}
+	if err := d.pass(goal, goalVerbs[goal]); err != nil {
+		return err
+	}
 	if err := d.awaitBootFiles(ctx, d.InstanceInfo.Text("image_source"), d.InstanceInfo.Text("image_checksum")); err != nil {
 		return d.stopped(ctx, goal, err)
 	}
 
 	d.marker.Keys, d.marker.Since = slices.Sorted(maps.Keys(d.InstanceInfo)), d.node.StateChangedAt
+	d.marker.Drive = len(d.Transition(ironic.VerbDeploy).ConfigDrive) > 0
 	if earlier != nil {
 		d.marker.Instance = earlier.Instance
 	}
@@ -72,7 +77,7 @@ func (d *deployAttempt) staleKeys(earlier *deploymentMarker) []string {
 		stale = append(stale, earlier.Keys...)
 	}
 	if d.InstanceInfo["image_source"] != nil {
-		stale = append(stale, derivedKeys...)
+		stale = append(stale, plan.DerivedKeys...)
 	}
 	return stale
 }
@@ -102,12 +107,13 @@ func (d *deployAttempt) complete(ctx context.Context, watchedClaim string) error
 		return err
 	}
 	d.marker.Phase, d.marker.Since, d.marker.Keys = phaseDone, "", slices.Sorted(maps.Keys(d.InstanceInfo))
+	d.marker.Drive, d.marker.FinishedAt = false, d.node.StateChangedAt
 	return d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		current, err := deploymentMarkerOf(node)
 		if err != nil {
 			return nil, err
 		}
-		if current == nil || node.State != ironic.Active || current.Digest != d.marker.Digest ||
+		if !d.hasContentOf(current) || node.State != ironic.Active ||
 			(current.Claim != watchedClaim && current.Claim != d.marker.Claim) {
 			return nil, notOurs(node)
 		}
@@ -115,6 +121,22 @@ func (d *deployAttempt) complete(ctx context.Context, watchedClaim string) error
 			patch.Field(node.Fields, "protected", *d.Protected)
 		}
 		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: ironic.Document{MarkerKey: d.marker}})
+		return patch, err
+	})
+}
+
+// restoreStaged puts back what staging a rebuild changed, so that the node again describes the system that it runs.
+func (d *deployAttempt) restoreStaged(ctx context.Context, before ironic.Document) error {
+	if err := d.reread(ctx); err != nil {
+		return err
+	}
+	keys := ironic.Keys{Wanted: maps.Clone(before), Dropped: append([]string{MarkerKey}, d.marker.Keys...)}
+	maps.DeleteFunc(keys.Wanted, func(_ string, value any) bool { return value == nil || ironic.IsMasked(value) })
+	return d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		if current, err := deploymentMarkerOf(node); current == nil || current.Since != node.StateChangedAt {
+			return nil, err
+		}
+		err = patch.Keys(node.Fields, "instance_info", keys)
 		return patch, err
 	})
 }

@@ -172,12 +172,30 @@ func towardsUndeployed(node ironic.Status, last ironic.Verb) Step {
 		if last != "" {
 			return Step{Action: Failed, Verb: ironic.VerbClean}
 		}
+		if awaitsErasure(node) {
+			return Step{Action: Send, Verb: ironic.VerbManage}
+		}
+	case ironic.Manageable:
+		if last == ironic.VerbManage || last == ironic.VerbProvide || (last == "" && awaitsErasure(node)) {
+			return once(ironic.VerbProvide, last)
+		}
 	default:
 	}
 	if node.State.Deployed() {
 		return refuse("the provider does not know this state")
 	}
 	return Step{Action: Done}
+}
+
+// awaitsErasure reports whether the cleaning after an undeploy is running or has failed.
+// A node that is taken back to "manageable", to try again, keeps its last_error.
+func awaitsErasure(node ironic.Status) bool {
+	switch node.State {
+	case ironic.Cleaning, ironic.CleanWait, ironic.CleanHold, ironic.CleanFailed:
+		return node.Target != ironic.Manageable
+	default:
+		return node.State == ironic.Manageable && node.LastError != ""
+	}
 }
 
 func towardsRemovable(node ironic.Status, last ironic.Verb) Step {

@@ -4,12 +4,13 @@ import (
 	"context"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // Undeploy takes the system with this claim off a host, and waits for the
 // cleaning. It returns ErrNotOurs, and does nothing, if the host runs another.
 // Ironic deletes the host's allocation on the way, so that is made again.
-func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) error {
+func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string, permit plan.Permit) error {
 	release, err := p.locks.forUndeploy(ctx, nodeUUID)
 	if err != nil {
 		return err
@@ -23,14 +24,14 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) erro
 	if err != nil {
 		return err
 	}
-	occupancy, err := OccupancyOf(node)
+	marker, err := deploymentMarkerOf(node)
 	if err != nil {
 		return err
 	}
-	if node.State.Deployed() && !occupancy.HeldBy(claim, node) {
+	if node.State.Deployed() && !heldBy(claim, marker, node) {
 		return notOurs(node)
 	}
-	n := p.nodeRun(node)
+	n := p.permitted(node, permit)
 	if node.AllocationUUID == "" {
 		return n.undeploy(ctx)
 	}
@@ -45,27 +46,30 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string) erro
 	if err != nil {
 		return err
 	}
-	if node.State.Deployed() && Running(node.Status) == "" && !node.Protected && !node.Maintenance {
+	if node.State.Deployed() && Running(node.Status) == "" && !node.Protected && !node.Maintenance && n.pass(Undeploy, ironic.VerbUndeploy) == nil {
 		if err := n.noteAllocation(ctx, &request); err != nil {
 			return err
 		}
 	}
 	if err := n.undeploy(ctx); err != nil {
-		p.recordAllocation(ctx, request)
+		if n.status.State != ironic.Active {
+			p.recordAllocation(ctx, request)
+		}
 		return err
 	}
 	return p.restoreAllocation(ctx, request)
-}
-
-// HeldBy reports whether the resource with this claim may undeploy the node. A
-// teardown erases the marker just before its end, even if it fails.
-func (o Occupancy) HeldBy(claim string, node *ironic.Node) bool {
-	return o.Claim == claim || (o.Claim == "" && (node.State == ironic.Deleting || node.State == ironic.TeardownFailed))
 }
 
 func (n *nodeRun) undeploy(ctx context.Context) error {
 	if n.node.Protected {
 		return n.stepError(Undeploy, refuse("it is protected; set protected = false and apply, then try again"))
 	}
-	return n.reach(ctx, Undeploy)
+	withdraw, err := n.announceUndeploy(ctx)
+	if err == nil {
+		err = n.reach(ctx, Undeploy)
+	}
+	if err != nil && n.status.State == ironic.Active {
+		withdraw()
+	}
+	return err
 }

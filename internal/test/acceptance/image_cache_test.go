@@ -27,7 +27,7 @@ func TestCacheFillsRefillsAndRemovesItsImage(t *testing.T) {
 			block(`resource "terraform_data" "host"`, "triggers_replace = ironic_image_cache.os.instance_info"))
 		w.Env = append(w.Env, "TF_LOG_PROVIDER=INFO")
 		log := apply(w)
-		mentions(t, log, "Filling the cache")
+		mentions(t, log, "filling the cache")
 		omits(t, "the log", log, "hush", cacheServerToken)
 		holds(t, cacheState(w), fields{
 			"checksum": cacheDigest("first"), "size_bytes": "5", "checksum_url": server.URL + cachedOSPath + ".sha256sum",

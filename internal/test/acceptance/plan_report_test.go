@@ -1,6 +1,7 @@
 package acceptance_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,8 @@ type planReport struct {
 	warnings string
 }
 
+var wipeSummary = regexp.MustCompile(`^Host .* (will|may) be (cleaned|imaged|rebuilt|reimaged|undeployed)$`)
+
 func readPlanReport(output string) planReport {
 	report := planReport{actions: map[string]string{}}
 	for line := range strings.Lines(output) {
@@ -26,7 +29,7 @@ func readPlanReport(output string) planReport {
 		case message.Text("diagnostic", "severity") == "warning":
 			summary, detail := message.Text("diagnostic", "summary"), message.Text("diagnostic", "detail")
 			report.warnings += summary + "\n" + detail + "\n"
-			if strings.Contains(detail, "Data on its disks will be lost") {
+			if wipeSummary.MatchString(summary) {
 				report.wipes = append(report.wipes, summary)
 				slices.Sort(report.wipes)
 			}

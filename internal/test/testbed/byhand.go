@@ -24,7 +24,7 @@ func (i *Ironic) Try(method, path string, body any) (status int, answer Object, 
 		}
 	}
 	for deadline := time.Now().Add(patience); ; time.Sleep(pollInterval) {
-		request, err := http.NewRequestWithContext(i.t.Context(), method, i.upstream+path, bytes.NewReader(payload))
+		request, err := http.NewRequestWithContext(i.t.Context(), method, *i.upstream.Load()+path, bytes.NewReader(payload))
 		if err != nil {
 			return 0, nil, err
 		}

@@ -2,7 +2,11 @@ package testbed
 
 import (
 	"encoding/json"
+	"maps"
+	"net/http"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
 )
 
 // Fault makes the proxy spoil requests, in front of the fake and the real Ironic alike.
@@ -20,6 +24,9 @@ type Fault struct {
 	// in Ironic's error format.
 	Status        int
 	Message, Body string
+	// Foreign makes that answer a gateway's, which lacks Ironic's headers. Header adds to them.
+	Foreign bool
+	Header  http.Header
 	// LoseReply cuts the connection instead of answering. Without Status, Ironic still acts.
 	LoseReply bool
 	// Times is how many requests to spoil. Zero spoils all, until ClearFaults.
@@ -63,10 +70,15 @@ func (r Request) matches(method, pathSuffix string) bool {
 }
 
 func (f Fault) reply() reply {
+	answer := errorReply(f.Status, f.Message)
 	if f.Body != "" {
-		return jsonReply(f.Status, f.Body)
+		answer = jsonReply(f.Status, f.Body)
 	}
-	return errorReply(f.Status, f.Message)
+	if !f.Foreign {
+		answer.header.Set("X-OpenStack-Ironic-API-Maximum-Version", fakeironic.DefaultMaxVersion)
+	}
+	maps.Copy(answer.header, f.Header)
+	return answer
 }
 
 // errorReply nests JSON in a JSON string, as Ironic does.

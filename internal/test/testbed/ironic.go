@@ -24,7 +24,7 @@ type Ironic struct {
 
 	t        testing.TB
 	serial   uint32
-	upstream string
+	upstream atomic.Pointer[string]
 	own      *realironic.Server // Set if no other test uses it.
 	client   *http.Client
 
@@ -96,6 +96,19 @@ func (i *Ironic) Restart() {
 	}
 }
 
+// LoseDatabase puts a new Ironic, which knows no node, behind the same URL.
+func (i *Ironic) LoseDatabase() {
+	i.t.Helper()
+	var empty *Ironic
+	if i.Fake != nil {
+		empty = newFake(i.t, fakeironic.Options{}, Front{})
+	} else {
+		empty = NewReal(i.t, "")
+	}
+	i.Fake, i.own = empty.Fake, empty.own
+	i.upstream.Store(empty.upstream.Load())
+}
+
 // Name returns base with a suffix that no other test has.
 func (i *Ironic) Name(base string) string {
 	return fmt.Sprintf("%s-t%d", base, i.serial)
@@ -120,7 +133,8 @@ func newIronic(t testing.TB, upstream string, front Front) *Ironic {
 	t.Helper()
 	transport := &http.Transport{MaxIdleConnsPerHost: 32}
 	t.Cleanup(transport.CloseIdleConnections)
-	i := &Ironic{t: t, serial: lastSerial.Add(1), upstream: upstream, client: &http.Client{Transport: transport}}
+	i := &Ironic{t: t, serial: lastSerial.Add(1), client: &http.Client{Transport: transport}}
+	i.upstream.Store(&upstream)
 	i.URL = serve(t, front.Address, front.TLS, i.proxy(front)).URL
 	return i
 }

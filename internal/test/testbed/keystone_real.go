@@ -36,7 +36,7 @@ func newRealKeystone(t testing.TB) *Keystone {
 	credential := k.create(t, "users/"+user+"/application_credentials", "application_credential", Object{"name": "terraform"})
 	return &Keystone{
 		CredentialID: credential.Text("id"), CredentialSecret: credential.Text("secret"),
-		backend: k, identity: k.identity, ironic: forwardTo(t, ironic.upstream),
+		backend: k, identity: k.identity, ironic: forwardTo(t, *ironic.upstream.Load()),
 	}
 }
 

@@ -85,7 +85,7 @@ func (f Front) admits(r *http.Request) bool {
 func (i *Ironic) forward(r *http.Request, body []byte) reply {
 	// A client that hangs up must not hide from the record what Ironic did with its request.
 	ctx := context.WithoutCancel(r.Context())
-	out, err := http.NewRequestWithContext(ctx, r.Method, i.upstream+r.URL.RequestURI(), bytes.NewReader(body)) //nolint:gosec // The host is always the test's own Ironic.
+	out, err := http.NewRequestWithContext(ctx, r.Method, *i.upstream.Load()+r.URL.RequestURI(), bytes.NewReader(body)) //nolint:gosec // The host is always the test's own Ironic.
 	if err != nil {
 		return errorReply(http.StatusBadGateway, err.Error())
 	}

@@ -1,4 +1,4 @@
-package provision
+package plan
 
 import (
 	"slices"
@@ -24,7 +24,7 @@ func TestOnlyAnotherImageIsAChange(t *testing.T) {
 		if got := ImageChanges(before, after); !slices.Equal(got, row.want) {
 			t.Errorf("%s: got %v, want %v", name, got, row.want)
 		}
-		sameDigest := Content{InstanceInfo: before}.digest("node") == Content{InstanceInfo: after}.digest("node")
+		sameDigest := Content{InstanceInfo: before}.Digest("node") == Content{InstanceInfo: after}.Digest("node")
 		if sameDigest != (row.want == nil) {
 			t.Errorf("%s: the marker's digest disagrees with the plan", name)
 		}
@@ -40,11 +40,11 @@ func TestTheDigestIsAStoredFormat(t *testing.T) {
 		Metadata:     map[string]any{"hostname": "master-0"},
 	}
 	const node, want = "f3508262-f99c-41e6-8971-bb7bebabc323", "c66f541284317421a4cbe0c66468df2b"
-	if got := content.digest(node); got != want {
+	if got := content.Digest(node); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	content.UserData = "\ufeff#cloud-config\r\n"
-	if got := content.digest(node); got != want {
+	if got := content.Digest(node); got != want {
 		t.Errorf("with a BOM and CRLF: got %s, want %s", got, want)
 	}
 }

@@ -1,0 +1,116 @@
+package plan
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
+)
+
+// Content is what a deployment writes to a host.
+type Content struct {
+	InstanceInfo ironic.Document
+	Steps        []hardware.Step
+	UserData     string
+	// UserDataURL, if set, is where UserData came from. It stands for the data,
+	// which a server may generate anew for each request.
+	UserDataURL string
+	// UserDataVersion tells a wanted rebuild from a repeated one.
+	UserDataVersion       string
+	Metadata, NetworkData any
+}
+
+// DerivedKeys are the keys of instance_info that Ironic works out from an
+// image. Left over from another image, they would win over the new settings.
+var DerivedKeys = []string{"image_type", "image_url", "image_checksum", "image_disk_format", "image_os_hash_algo", "image_os_hash_value"}
+
+// ImageKeys are the keys of instance_info that name a file to boot or to write.
+var ImageKeys = []string{"image_source", "kernel", "ramdisk", "boot_iso"}
+
+// urlForm is the part of a URL that counts.
+type urlForm func(url.URL) url.URL
+
+// asWritten is how the first release's markers count a URL.
+func asWritten(address url.URL) url.URL { return address }
+
+// imageIdentity reduces instance_info to what ends up on the disk, leaving out
+// which server the image and its checksum come from.
+func imageIdentity(info ironic.Document, form urlForm) map[string]string {
+	identity := make(map[string]string, len(info))
+	for key := range info {
+		identity[key] = info.Text(key)
+		address, err := url.Parse(identity[key])
+		switch {
+		case err != nil || (address.Scheme != "http" && address.Scheme != "https"):
+		case slices.Contains(ImageKeys, key):
+			counted := form(*address)
+			identity[key] = "url:" + counted.RequestURI()
+		case key == "image_checksum" || key == "image_os_hash_value":
+			identity[key] = "url"
+		}
+	}
+	return identity
+}
+
+// ImageChanges lists the keys of instance_info whose change needs a reimage.
+func ImageChanges(before, after ironic.Document) []string {
+	old, now := imageIdentity(before, bootimage.Unsigned), imageIdentity(after, bootimage.Unsigned)
+	keys := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(now)))
+	slices.Sort(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return old[key] == now[key] })
+}
+
+// userDataIdentity is the URL if there is one, and else the data.
+func (c Content) userDataIdentity(form urlForm) string {
+	address, err := url.Parse(c.UserDataURL)
+	if err != nil || c.UserDataURL == "" {
+		return userdata.Identity(c.UserData)
+	}
+	counted := form(*address)
+	return counted.String()
+}
+
+// Digest stands for the content in a node's marker.
+func (c Content) Digest(nodeUUID string) string { return c.digest(nodeUUID, bootimage.Unsigned) }
+
+// HasDigest reports whether a marker, of any release, stands for this content.
+func (c Content) HasDigest(nodeUUID, digest string) bool {
+	return digest != "" && (digest == c.Digest(nodeUUID) || digest == c.digest(nodeUUID, asWritten))
+}
+
+func (c Content) digest(nodeUUID string, form urlForm) string {
+	return Fingerprint(nodeUUID, []any{
+		imageIdentity(c.InstanceInfo, form), StepDocuments(c.Steps), c.userDataIdentity(form), c.UserDataVersion, c.Metadata, c.NetworkData,
+	})
+}
+
+// Transition is the request that puts the content on a host.
+func (c Content) Transition(verb ironic.Verb) ironic.Transition {
+	drive := ironic.Document{}
+	if c.UserData != "" {
+		drive["user_data"] = userdata.WithoutBOM(c.UserData)
+	}
+	if c.Metadata != nil {
+		drive["meta_data"] = c.Metadata
+	}
+	if c.NetworkData != nil {
+		drive["network_data"] = c.NetworkData
+	}
+	return ironic.Transition{Verb: verb, ConfigDrive: drive, Steps: StepDocuments(c.Steps)}
+}
+
+// StepDocuments encodes clean steps or deploy steps for Ironic.
+func StepDocuments(steps []hardware.Step) []ironic.Document {
+	documents := make([]ironic.Document, len(steps))
+	for i, step := range steps {
+		documents[i] = ironic.Document{"interface": step.Interface, "step": step.Step, "args": step.Args}
+		if step.Priority != nil {
+			documents[i]["priority"] = *step.Priority
+		}
+	}
+	return documents
+}

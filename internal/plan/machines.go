@@ -1,0 +1,66 @@
+package plan
+
+import "github.com/metalseed/terraform-provider-ironic/internal/hardware"
+
+// KnownNode is a node that Ironic has.
+type KnownNode struct {
+	UUID, Label string
+	Machine     hardware.Machine
+	Deployed    bool
+}
+
+// CheckNewMachine refuses a node whose new BMC or MACs are those of another
+// node, if either runs. Removing a host from the middle of a counted list does that.
+func CheckNewMachine(have Enrolled, want NodeSettings, fleet []KnownNode) (notices Notices) {
+	added := want.Machine.Without(have.Machine)
+	for _, other := range fleet {
+		if shared := added.Shared(other.Machine); shared != "" && other.UUID != have.UUID && (other.Deployed || have.State.Deployed()) {
+			notices.Fail("", "Node "+have.Label+" would point at another machine",
+				"Node %s stands for the machine with %s. This plan gives it %s, which belongs to node %s (%s).\n\n"+
+					"If a host was removed from a list under count, the later ones have moved up: add moved blocks, or use for_each. "+
+					"If a part did move between the machines, take it off node %s in an apply of its own.",
+				have.Label, have.Machine, shared, other.Label, other.Machine, other.Label)
+			break
+		}
+	}
+	return notices
+}
+
+// CheckNewNode refuses a second node for a machine that runs, whose cleaning would wipe it.
+// own is the UUID of the node that the create replaces or resumes, if any.
+func CheckNewNode(want NodeSettings, own string, other KnownNode) (notices Notices) {
+	// A node of the same name fails the create with its own advice.
+	if other.Deployed && other.UUID != own && other.Label != want.Name && !want.Simulated && want.Machine.BMC.Is(other.Machine.BMC) {
+		notices.Fail("", "Node "+want.Label+" is a machine that already runs",
+			"Its BMC %s is that of node %s, which is deployed. Enrolling the machine twice would wipe it.\n\n"+
+				"If the resource or its key was renamed, add a moved block. Otherwise correct the BMC's address, or import node %s.",
+			want.Machine.BMC, other.Label, other.Label)
+	}
+	return notices
+}
+
+// SameMachine returns what a node in state and a new one have in common, or "".
+func SameMachine(have Enrolled, want NodeSettings) string {
+	if want.Simulated {
+		want.Machine.BMC = hardware.BMCLocation{}
+	}
+	if shared := want.Machine.Shared(have.Machine); shared != "" || want.Name == "" || want.Name != have.Name {
+		return shared
+	}
+	return "the name " + want.Name
+}
+
+// RefuseRename is the error for a plan that destroys and creates the same machine.
+func RefuseRename(resource, host, shared string) (notices Notices) {
+	notices.Fail("", "Resource renamed without a moved block",
+		"This plan destroys one %s and creates another for the same host, %s: both have %s. That would wipe it.\n\n"+
+			"If the resource or its key was renamed, add a moved block. If the host is meant to be wiped, destroy the old resource in one apply and create the new one in the next.",
+		resource, host, shared)
+	return notices
+}
+
+// RefuseSecondDeployment is the error for a new deployment on a host that another one keeps.
+func RefuseSecondDeployment(host string) (notices Notices) {
+	notices.Fail("node_uuid", "Two deployments for host "+host, "Another ironic_deployment in this configuration also targets node %s. Remove one of them.", host)
+	return notices
+}

@@ -1,0 +1,186 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// Relation says whether node_uuid still means the deployment's node.
+type Relation int
+
+// The relations.
+const (
+	SameNode Relation = iota
+	OtherNode
+	UnknownNode
+)
+
+// Update is a deployment that is both in state and in the configuration.
+type Update struct {
+	Have Deployed
+	Want Settings
+	Node Relation
+	// Destination is the other node, if node_uuid names one.
+	Destination Site
+	// Held has keys of instance_info that state lacks, but that the host already has.
+	Held ironic.Document
+	// Refreshed is false under -refresh=false, and when Terraform plans again
+	// during apply. By then an update may no longer turn into a replacement.
+	Refreshed bool
+	// JustImported says that this very plan imports the deployment.
+	JustImported bool
+	// NodePlan is what the same plan does to the deployment's node.
+	NodePlan NodePlan
+}
+
+// NodePlan is what a plan does to a node that is in state.
+type NodePlan struct {
+	// Replaced says that node_uuid is unknown because the node, or its allocation, is replaced.
+	Replaced        bool
+	Cleaned, NewBMC bool
+}
+
+// Update decides between an update that touches no disk, one that does, and a replacement.
+func (p Policy) Update(u Update) Decision {
+	have := u.Have
+	decision := Decision{Action: None, Step: StepRecord}
+	content, node := contentChanges(have, u.Want, u.Held), u.nodeChange()
+	switch {
+	case have.Lost != "":
+		return p.recover(u, slices.Concat(node, content))
+	case have.TearingDown && u.Want.Forgets:
+		return decision
+	case have.TearingDown:
+		return p.replace(u, causes{hidden("it has been undeployed")})
+	case have.Imported && len(node) > 0 && !node.anyUnsure():
+		decision.Notices.Fail("node_uuid", "Imported deployment is on another node",
+			"Host %s was imported, but %s. An import never reimages: import the node too, or correct node_uuid.", have.Label(), node)
+		return decision
+	case have.Outdated() && len(node) == 0 && u.Want.contentKnown() && u.Want.HasDigest(have.UUID, have.MarkerDigest):
+		return Decision{Action: None, Step: StepCatchUp}
+	case u.Want.OnChange == ChangeIgnore:
+		if len(content) > 0 && !node.anyCertain() {
+			decision.Notices.Warn("Host "+have.Label()+" is not reimaged", "It keeps what it runs, although %s, because on_change is %q.", content, ChangeIgnore)
+		}
+		content = nil
+	case have.Imported:
+		content, node = u.afterImport(&decision.Notices, content), nil
+	case have.UnfinishedRebuild:
+		content = append(content, hidden("its last rebuild did not finish"))
+	case have.UnfinishedReimage:
+		content = append(content, hidden("its last reimage did not finish"))
+	}
+
+	if len(node)+len(content) > 0 {
+		wipe := p.rewrite(u, node, content)
+		wipe.Notices = append(decision.Notices, wipe.Notices...)
+		return wipe
+	}
+	if have.Outdated() {
+		decision.Notices.Warn("State is older than host "+have.Label(), outdatedAdvice)
+	}
+	return decision
+}
+
+func (u Update) nodeChange() causes {
+	switch {
+	case u.NodePlan.Replaced:
+		return causes{hidden("its node or allocation is replaced")}
+	case u.Node == OtherNode:
+		return causes{changed("node_uuid")}
+	case u.Node == UnknownNode && u.Want.Node != "":
+		return causes{{attribute: "node_uuid", text: "no node is called " + u.Want.Node + " yet", unsure: true}}
+	case u.Node == UnknownNode:
+		return causes{notKnown("node_uuid")}
+	default:
+		return nil
+	}
+}
+
+// afterImport takes on trust what the import could not read, and returns the causes that stand.
+func (u Update) afterImport(notices *Notices, content causes) causes {
+	host, read := u.Have.Label(), readChanges(u.Have, u.Want)
+	onlyTheImage := !slices.ContainsFunc(content, func(cause cause) bool { return cause.attribute != "instance_info" })
+	switch {
+	case len(content) == 0 || (u.Want.contentKnown() && u.Want.HasDigest(u.Have.UUID, u.Have.MarkerDigest)):
+	case len(read) == 0:
+		notices.Warn("Host "+host+" is not reimaged",
+			"It was imported, and Ironic cannot show all that it was deployed with. So this first update only records the configuration, "+
+				"although %s. Later changes will reimage the host. To reimage it now, apply with -replace.", content)
+	case onlyTheImage && !u.JustImported:
+		return content
+	default:
+		notices.Fail("instance_info", "Imported host "+host+" runs another image",
+			"An import never reimages, but %s. Apply once with the instance_info that the host has, or with on_change = %q. A later change will then reimage it.",
+			read, ChangeIgnore)
+	}
+	return nil
+}
+
+// rewrite chooses how other content, or another node, is put in place.
+func (p Policy) rewrite(u Update, node, content causes) Decision {
+	have, want, all := u.Have, u.Want, slices.Concat(node, content)
+	unsure := !all.anyCertain()
+	rebuilds := want.OnChange == ChangeRebuild && !node.anyCertain() && !have.UnfinishedReimage
+
+	// A replacement undeploys before any unknown value can be looked at, so it is for what is known.
+	switch {
+	case u.NodePlan.Replaced, u.Refreshed && node.anyCertain():
+		return p.replace(u, all)
+	case rebuilds || have.UnfinishedReimage || node.anyCertain():
+	case want.OnChange == ChangeReplace && len(content) > 0 && (len(node) == 0 || !unsure):
+		return p.replace(u, all)
+	case u.Refreshed && !all.anyUnsure():
+		return p.replace(u, all)
+	}
+
+	decision := Decision{Step: StepReimage}
+	action, fate := Reimage, wipe{host: have.Label(), fate: "reimaged", cause: all.String(), cost: reimageCost(have), unsure: unsure}
+	if rebuilds {
+		decision.Step = StepRebuild
+		action, fate.fate, fate.cost = Rebuild, "rebuilt", losesRootDisk
+	}
+	if len(node) > 0 {
+		decision.Step = StepMove
+		if len(content) == 0 || node.anyCertain() {
+			fate.fate, fate.cost = "undeployed", undeployCost(have.SkipsCleaning)
+		}
+	}
+	decision.Action = p.announce(&decision.Notices, action, fate)
+
+	switch {
+	case unsure:
+	case have.Outdated():
+		refuseOutdated(&decision.Notices, have)
+	case have.Protected && (!rebuilds || want.Protected):
+		refuseProtected(&decision.Notices, have, all.String())
+	case !rebuilds && (have.Forgets || want.Forgets):
+		refuseForgotten(&decision.Notices, have, all.String())
+	case rebuilds && len(node) > 0:
+		decision.Action = Undecided // On another node, it is a reimage.
+	}
+	if decision.Action == None {
+		decision.Step = StepRecord
+	}
+	return decision
+}
+
+// replace speaks for the create too, whose own warnings Terraform drops.
+func (p Policy) replace(u Update, all causes) Decision {
+	decision := Decision{Action: Undecided, Step: StepReplace, Forcing: []string{"deployed_at"}}
+	for _, cause := range all {
+		decision.Forcing = append(decision.Forcing, cause.attribute)
+	}
+	if u.Node == OtherNode {
+		p.checkReplaced(&decision.Notices, u.Have, u.Want, "undeployed", all.String())
+		decision.Notices = append(decision.Notices, p.deploy(u.Destination, "the deployment of host "+u.Have.Label()+" moves to it").Notices...)
+	} else {
+		p.checkReplaced(&decision.Notices, u.Have, u.Want, "reimaged", all.String())
+	}
+	if u.NodePlan.NewBMC && u.Have.Runs() {
+		decision.Notices.Warn("Host "+u.Have.Label()+" is undeployed through its old BMC",
+			"Terraform destroys the deployment before it updates the node. If the BMC at %s is dead, first apply with -target on the node alone.", u.Have.BMC)
+	}
+	return decision
+}

@@ -1,0 +1,46 @@
+package planner
+
+import (
+	"context"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+)
+
+// CreateAllocation plans a new allocation. It returns the UUID of the running host whose allocation the
+// create takes over, or "". replacedNode is the node of the allocation that it replaces, if any.
+func (p *Planner) CreateAllocation(ctx context.Context, spec *provision.AllocationSpec, replacedNode string) string {
+	p.ledger.with(func(l *ledger) { l.allocates, l.reallocated[replacedNode] = true, true })
+	if spec == nil || spec.Name == "" || replacedNode != "" || !p.Reaches(ctx) {
+		return ""
+	}
+	// The create itself reports any failure.
+	allocation, err := p.Client.ForRefresh().Allocations().Get(ctx, spec.Name)
+	if err != nil || allocation.NodeUUID == "" || !spec.Resumes(allocation) {
+		return ""
+	}
+	if site, _ := p.site(ctx, allocation.NodeUUID); site.State == "" || !site.State.Deployed() {
+		return ""
+	}
+	return allocation.NodeUUID
+}
+
+// KeepsLostAllocation reports whether an allocation that Ironic does not know
+// stays in state, because its host is being adopted again.
+func (p *Planner) KeepsLostAllocation(ctx context.Context, nodeUUID string) (bool, error) {
+	gone := false
+	p.ledger.with(func(l *ledger) { gone = l.gone[nodeUUID] })
+	if nodeUUID == "" || gone || p.Policy.OnLostHost == plan.LostRedeploy {
+		return false, nil
+	}
+	node, err := p.Client.ForRefresh().RefreshNode(ctx, nodeUUID)
+	if ironic.KindOf(err) == ironic.NotFound {
+		return p.Policy.OnLostHost == plan.LostAdopt, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	progress, err := provision.ProgressOf(node, "")
+	return node.InstanceUUID == "" && (node.State == ironic.Active || (progress.Recovery != "" && p.Policy.OnLostHost == plan.LostAdopt)), err
+}

@@ -1,0 +1,179 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+)
+
+// fate is what the plan does with a resource in state.
+type fate int
+
+const (
+	// unplanned is refreshed and not planned. It stays so if the resource is
+	// tainted, since Terraform then shows the provider only the create.
+	unplanned fate = iota
+	kept
+	replaced
+	destroyed
+)
+
+type nodeEntry struct {
+	have plan.Enrolled
+	fate fate
+	// want is set once the node, or its replacement, is planned.
+	want    *plan.NodeSettings
+	cleaned bool
+}
+
+type deploymentEntry struct {
+	have plan.Deployed
+	fate fate
+	// leaves says that its host is undeployed, and not deployed again by the same resource.
+	leaves              bool
+	refreshed, imported bool
+}
+
+// ledger is what one plan, or one apply, has seen so far.
+type ledger struct {
+	mu        sync.Mutex
+	changedAt time.Time
+	refreshed bool
+
+	// sites is keyed by both UUID and name.
+	sites       map[string]plan.Site
+	nodes       map[string]*nodeEntry
+	deployments map[string]*deploymentEntry
+	// gone holds the UUIDs of the nodes that a refresh removed from state.
+	gone map[string]bool
+
+	// newNodes and newSites leave out what is known to be a replacement. newSites is keyed by node_uuid.
+	newNodes []plan.NodeSettings
+	newSites map[string]bool
+	// blank names the nodes that are created and run nothing.
+	blank []string
+	// allocates says that an allocation is created, which may pick any node.
+	// reallocated holds the nodes whose allocation is replaced.
+	allocates   bool
+	reallocated map[string]bool
+
+	// promises holds the Memo.Promises of each destroy that is done.
+	promises map[string]bool
+	// fills is keyed by the URL of each image that the plan has yet to cache.
+	fills map[string]imagecache.Use
+}
+
+// with is the only way in to the ledger.
+func (l *ledger) with(use func(*ledger)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.sites == nil {
+		l.sites, l.nodes, l.deployments = map[string]plan.Site{}, map[string]*nodeEntry{}, map[string]*deploymentEntry{}
+		l.gone, l.newSites, l.reallocated, l.promises = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+		l.fills = map[string]imagecache.Use{}
+	}
+	use(l)
+}
+
+func (l *ledger) node(have plan.Enrolled) *nodeEntry {
+	entry := cmp.Or(l.nodes[have.UUID], &nodeEntry{})
+	entry.have, l.nodes[have.UUID], l.changedAt = have, entry, time.Now()
+	return entry
+}
+
+func (l *ledger) deployment(have plan.Deployed) *deploymentEntry {
+	entry := cmp.Or(l.deployments[have.Key()], &deploymentEntry{})
+	entry.have, l.deployments[have.Key()], l.changedAt = have, entry, time.Now()
+	return entry
+}
+
+func (l *ledger) isNewSite(have plan.Deployed) bool {
+	return l.newSites[have.UUID] || (have.NodeName != "" && l.newSites[have.NodeName])
+}
+
+// conflicts compares one host's resources in state with all that the plan creates.
+// It runs after each of them is planned, so the order does not matter.
+func (l *ledger) conflicts(nodeUUID string) plan.Notices {
+	undeployed := false
+	for _, entry := range l.deployments {
+		have := entry.have
+		if have.UUID != nodeUUID || have.Taken {
+			continue
+		}
+		leaves := entry.leaves && have.IsUndeployedOnDestroy()
+		switch undeployed = undeployed || leaves; {
+		case leaves && l.isNewSite(have):
+			return plan.RefuseRename("ironic_deployment", have.Label(), "that node")
+		case entry.fate == kept && have.Runs() && !entry.leaves && l.isNewSite(have):
+			return plan.RefuseSecondDeployment(have.Label())
+		}
+	}
+	node := l.nodes[nodeUUID]
+	if node == nil || node.fate != destroyed || node.have.Taken || (node.have.OnDestroy == plan.NodeForget && !undeployed && node.have.Lost == "") {
+		return nil
+	}
+	for _, created := range l.newNodes {
+		if shared := plan.SameMachine(node.have, created); shared != "" {
+			return plan.RefuseRename("ironic_node", node.have.Label, shared)
+		}
+	}
+	return nil
+}
+
+// quietTime is far longer than Terraform takes between a resource's refresh and its plan.
+const quietTime = 2 * time.Second
+
+// awaitTainted returns the deployments that were refreshed, and for which no plan is coming.
+func (l *ledger) awaitTainted(ctx context.Context) (tainted []plan.Deployed) {
+	for {
+		var quietFor time.Duration
+		tainted = nil
+		l.with(func(l *ledger) {
+			for _, entry := range l.deployments {
+				if entry.fate == unplanned && entry.refreshed {
+					tainted = append(tainted, entry.have)
+				}
+			}
+			quietFor = time.Since(l.changedAt)
+		})
+		if len(tainted) == 0 || quietFor >= quietTime || ctx.Err() != nil {
+			slices.SortFunc(tainted, func(a, b plan.Deployed) int { return cmp.Compare(a.Label(), b.Label()) })
+			return tainted
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+// Saw notes a node, so that later plans of this run need not ask for it.
+func (p *Planner) Saw(node *ironic.Node) {
+	site := provision.SiteOf(node)
+	p.ledger.with(func(l *ledger) { l.sites[site.UUID], l.sites[site.Label] = site, site })
+}
+
+// NameOf returns a node's name if this run has seen it, or else the ID.
+func (p *Planner) NameOf(id string) (name string) {
+	p.ledger.with(func(l *ledger) { name = cmp.Or(l.sites[id].Label, id) })
+	return name
+}
+
+// PlanFill notes that an image is not in its cache until apply.
+func (p *Planner) PlanFill(use imagecache.Use) {
+	p.ledger.with(func(l *ledger) { l.fills[use.Image.URL] = use })
+}
+
+// Destroyed notes that the destroy half of a replacement is done. Terraform
+// plans the create again, and it must get the same disk_action.
+func (p *Planner) Destroyed(promises []string) {
+	p.ledger.with(func(l *ledger) {
+		for _, promise := range promises {
+			l.promises[promise] = true
+		}
+	})
+}

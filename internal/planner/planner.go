@@ -1,0 +1,75 @@
+// Package planner gathers the facts that internal/plan decides from. Terraform
+// plans each resource on its own, so it keeps a ledger of the whole plan, asks
+// Ironic what state cannot say, and tries out what a replacement will need.
+package planner
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+)
+
+// ErrProviderUnknown is for work that cannot wait until the provider's configuration is known.
+var ErrProviderUnknown = errors.New("this needs Ironic now, but the provider's arguments depend on resources that do not exist yet. Apply those first, with -target")
+
+// Planner serves one plan, or one apply, of one configured provider.
+type Planner struct {
+	Policy plan.Policy
+	// Client is nil while the provider's configuration is not known.
+	Client *ironic.Client
+	Caches *imagecache.Caches
+	// Bootstrap is nil without bootstrap_provisioning_ip.
+	Bootstrap *bootimage.Host
+
+	ledger ledger
+	fleet  fleet
+	// checks holds a function for each URL that checks it once.
+	checks sync.Map
+
+	reaching    sync.Mutex
+	unreachable bool
+}
+
+// Memo travels in a plan's private state. Terraform hands it from the first half
+// of a replacement's plan to the second, and from there to the destroy.
+type Memo[Notes any] struct {
+	// Prior is the ledger's key for the resource that the plan started from.
+	Prior string    `json:"prior,omitempty"`
+	Step  plan.Step `json:"step,omitempty"`
+	// Creates is set in the plan of a create. Terraform then shows the destroy no
+	// other private state, so Removes has that of each resource that it may be for.
+	Creates bool             `json:"creates,omitempty"`
+	Removes map[string]Notes `json:"removes,omitempty"`
+	// Promises name the host whose create was planned as a reimage.
+	Promises []string `json:"promises,omitempty"`
+}
+
+// Reaches reports whether Ironic can be asked. A plan of new resources does without it.
+func (p *Planner) Reaches(ctx context.Context) bool {
+	if p.Client == nil {
+		return false
+	}
+	p.reaching.Lock()
+	defer p.reaching.Unlock()
+	if !p.Client.HasConnected() && !p.unreachable {
+		p.unreachable = !p.Client.Answers(ctx)
+	}
+	return p.Client.HasConnected()
+}
+
+// lookUp returns nil if Ironic cannot be asked.
+func (p *Planner) lookUp(ctx context.Context, id string) (*ironic.Node, error) {
+	if !p.Reaches(ctx) {
+		return nil, nil
+	}
+	node, err := p.Client.ForRefresh().RefreshNode(ctx, id)
+	if err == nil {
+		p.Saw(node)
+	}
+	return node, err
+}

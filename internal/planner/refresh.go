@@ -1,0 +1,95 @@
+package planner
+
+import (
+	"context"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+)
+
+// Refresh is the outcome of reading a resource's host.
+type Refresh[Notes any] struct {
+	// Node is nil if Ironic was not asked, or does not know the host.
+	Node  *ironic.Node
+	Notes Notes
+	// Gone says that the resource leaves state.
+	Gone    bool
+	Notices plan.Notices
+}
+
+// RefreshNode reads a node, and decides whether one that is missing leaves state.
+func (p *Planner) RefreshNode(ctx context.Context, have plan.Enrolled) (refresh Refresh[plan.NodeNotes], err error) {
+	if p.Client != nil {
+		refresh.Node, err = p.Client.ForRefresh().RefreshNode(ctx, have.UUID)
+	}
+	switch {
+	case ironic.KindOf(err) == ironic.NotFound && have.Taken:
+		refresh.Gone, err = true, nil
+	case ironic.KindOf(err) == ironic.NotFound:
+		have.Lost, refresh.Notices, err = p.onMissing(ctx, have.Label, have.State != "" && have.State.Deployed(), have.SeenAt)
+		refresh.Gone = have.Lost == ""
+	case refresh.Node != nil:
+		p.Saw(refresh.Node)
+		have.Lost = ""
+		if have.Progress, err = provision.ProgressOf(refresh.Node, have.Claim); have.Taken {
+			refresh.Notices.Warn("Node "+refresh.Node.Label()+" is managed elsewhere", "This resource will neither change nor delete it: %s.", plan.TakenOver)
+		}
+	}
+	refresh.Notes = have.NodeNotes
+	p.ledger.with(func(l *ledger) {
+		if l.refreshed, l.gone[have.UUID] = true, refresh.Gone; err == nil && !refresh.Gone {
+			l.node(have)
+		}
+	})
+	return refresh, err
+}
+
+// RefreshDeployment reads a deployment's node, and decides whether the deployment leaves state.
+func (p *Planner) RefreshDeployment(ctx context.Context, have plan.Deployed) (refresh Refresh[plan.Notes], err error) {
+	if p.Client != nil {
+		refresh.Node, err = p.Client.ForRefresh().RefreshNode(ctx, have.UUID)
+	}
+	switch node := refresh.Node; {
+	case ironic.KindOf(err) == ironic.NotFound:
+		if have.Lost, err = "", nil; have.Runs() {
+			have.Lost, refresh.Notices, err = p.onMissing(ctx, have.Label(), true, have.DeployedAt)
+		}
+		refresh.Gone = have.Lost == ""
+	case node != nil:
+		p.Saw(node)
+		have.NodeName = node.Name
+		have.Observation, err = provision.Observe(node, have.Claim)
+		if refresh.Gone = p.Policy.IsGone(have); !refresh.Gone {
+			refresh.Notices = plan.AfterRefresh(have, node.LastError, provision.RemoteChanges(node, have.InstanceInfo))
+		}
+	}
+	refresh.Notes = have.Notes
+	p.ledger.with(func(l *ledger) {
+		if l.refreshed = true; err == nil && !refresh.Gone {
+			l.deployment(have).refreshed = true
+		} else {
+			delete(l.deployments, have.Key())
+		}
+	})
+	return refresh, err
+}
+
+// Imported notes that this very plan imports a deployment.
+func (p *Planner) Imported(have plan.Deployed) {
+	p.ledger.with(func(l *ledger) { l.deployment(have).imported = true })
+}
+
+// onMissing is for a host that Ironic does not know. ranAt is when it was last known to run.
+func (p *Planner) onMissing(ctx context.Context, label string, ran bool, ranAt string) (plan.Loss, plan.Notices, error) {
+	missing := plan.Missing{Label: label, Ran: ran}
+	if ran && p.Policy.OnLostHost == "" {
+		remembers, err := p.hasNodeFrom(ctx, ranAt)
+		if err != nil {
+			return "", nil, err
+		}
+		missing.DatabaseLost = !remembers
+	}
+	loss, notices := p.Policy.OnMissing(missing)
+	return loss, notices, nil
+}

@@ -1,0 +1,121 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+)
+
+// ownURLTimeout is short because only an answer counts: the user's own URLs may be served where this machine cannot look.
+const ownURLTimeout = 10 * time.Second
+
+// rehearse makes the checks of a deploy before a running host is undeployed for it.
+func (p *Planner) rehearse(ctx context.Context, have plan.Deployed, want Wanted) (notices plan.Notices) {
+	if !have.Runs() {
+		return nil
+	}
+	if want.Source.URL != "" {
+		var err error
+		if want.UserData, err = want.Source.Fetch(ctx); err != nil {
+			notices.Fail("user_data_url", "Unable to fetch user data", "Host %s is not undeployed: %v.", have.Label(), err)
+			return notices
+		}
+	}
+	if p.Client == nil {
+		return nil
+	}
+	if err := p.checkDeploy(ctx, have, want); err != nil {
+		notices.Fail("", "Host "+have.Label()+" could not be deployed again",
+			"It keeps running, because the deploy that would follow its undeploy would fail: %s.", strings.TrimSuffix(err.Error(), "."))
+	}
+	return notices
+}
+
+func (p *Planner) checkDeploy(ctx context.Context, have plan.Deployed, want Wanted) error {
+	client := p.Client.ForRefresh()
+	if err := client.Supports(ctx, want.Transition(ironic.VerbDeploy)); err != nil {
+		return err
+	}
+	node, err := client.RefreshNode(ctx, cmp.Or(want.Node, have.UUID))
+	if ironic.KindOf(err) == ironic.NotFound && p.isPlannedName(want.Node) {
+		node, err = client.RefreshNode(ctx, have.UUID)
+	}
+	if err != nil {
+		return err
+	}
+	urls := []string{node.DriverInfo().Text("deploy_kernel"), node.DriverInfo().Text("deploy_ramdisk")}
+	p.ledger.with(func(l *ledger) {
+		if entry := l.nodes[node.UUID]; entry != nil && entry.want != nil {
+			urls = entry.want.AgentURLs
+		}
+	})
+	files := append([]string{"image_checksum"}, plan.ImageKeys...)
+	if use, pending := p.pendingFill(want); pending {
+		if err := p.once(use.Image.URL, func() error { return p.Caches.Check(ctx, use) }); err != nil {
+			return fmt.Errorf("%w. Correct the ironic_image_cache, or apply it first with -target", err)
+		}
+		files = nil
+	}
+	for _, key := range files {
+		urls = append(urls[:len(urls):len(urls)], want.InstanceInfo.Text(key))
+	}
+	for _, url := range urls {
+		if err := p.once(url, func() error { return p.checkServed(ctx, url) }); err != nil {
+			return fmt.Errorf("%w. Correct the URL, or serve the file. If only this machine cannot get it, set wait_for_images = false on the provider", err)
+		}
+	}
+	return nil
+}
+
+// isPlannedName reports whether the plan gives a node this name.
+func (p *Planner) isPlannedName(name string) (planned bool) {
+	p.ledger.with(func(l *ledger) {
+		for _, node := range l.nodes {
+			planned = planned || (node.want != nil && node.want.Name == name)
+		}
+		planned = planned || slices.Contains(l.blank, name)
+	})
+	return planned
+}
+
+func (p *Planner) checkServed(ctx context.Context, url string) error {
+	switch {
+	case p.Caches.Outside || ironic.IsMasked(url) || (!strings.HasPrefix(url, "http://") && !strings.HasPrefix(url, "https://")):
+		return nil
+	case p.Bootstrap != nil && p.Bootstrap.Computes(url):
+		return imagecache.CheckServed(ctx, p.Caches.Web, url)
+	default:
+		ctx, cancel := context.WithTimeout(ctx, ownURLTimeout)
+		defer cancel()
+		return imagecache.UnlessUnreachable(imagecache.CheckServed(ctx, p.Caches.Mirrors, url))
+	}
+}
+
+// once shares one check of a URL between all hosts.
+func (p *Planner) once(url string, check func() error) error {
+	stored, _ := p.checks.LoadOrStore(url, sync.OnceValue(check))
+	shared, _ := stored.(func() error)
+	return shared()
+}
+
+func (p *Planner) pendingFill(want Wanted) (use imagecache.Use, pending bool) {
+	p.ledger.with(func(l *ledger) { use, pending = l.fills[want.InstanceInfo.Text("image_source")] })
+	return use, pending
+}
+
+// warnOfLateFill is for a replacement, whose destroy Terraform runs before any other change.
+func (p *Planner) warnOfLateFill(have plan.Deployed, want Wanted) (notices plan.Notices) {
+	if use, pending := p.pendingFill(want); pending && have.Runs() && use.Filler != imagecache.ByDownloader {
+		notices.Warn("Host "+have.Label()+" is undeployed before its image is cached",
+			"If the download fails or its digest is wrong, the host is left empty. To fill the cache first, apply with -target on the ironic_image_cache alone.")
+	}
+	return notices
+}

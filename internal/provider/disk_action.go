@@ -1,0 +1,45 @@
+package provider
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+)
+
+func diskActionAttribute(values string) schema.StringAttribute {
+	return computedString("In a plan, the most that this change may do to the host's disks: " + values + ". " +
+		"It is unknown if that depends on a value that is not known until apply. It never makes a diff by itself, and a refresh sets it back to `none`.")
+}
+
+func encodeAction(action plan.Action) types.String {
+	if action == plan.Undecided {
+		return types.StringUnknown()
+	}
+	return types.StringValue(string(action))
+}
+
+// plannedAction is for an apply. One that is still undecided permits nothing.
+func plannedAction(value *types.String) plan.Action {
+	fill(value, encodeAction(plan.None))
+	return plan.Action(value.ValueString())
+}
+
+// changedAction is the disk_action of an update. Without a refresh, state still holds that of
+// the last apply, and a plan whose unknown values prove unchanged must go back to it.
+func changedAction(action plan.Action, prior types.String, configKnown bool) types.String {
+	if action == plan.None && !configKnown && text(prior) != string(plan.None) {
+		return types.StringUnknown()
+	}
+	return encodeAction(action)
+}
+
+// unknownAmong returns the names of the values that are not fully known.
+func unknownAmong(ctx context.Context, values map[string]attr.Value) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(name string) bool { return fullyKnown(ctx, values[name]) })
+}

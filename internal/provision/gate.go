@@ -1,0 +1,48 @@
+package provision
+
+import (
+	"context"
+	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+)
+
+// This file is the gate: the only code that sends Ironic a verb. A nodeRun
+// starts with no permit, so a new path can neither write a disk nor reboot a
+// host until a plan allows it.
+
+// permitted is nodeRun for work that a plan has allowed.
+func (p *Provisioner) permitted(node *ironic.Node, permit plan.Permit) *nodeRun {
+	n := p.nodeRun(node)
+	n.permit = permit
+	return n
+}
+
+// pass fails unless the permit covers this verb on this machine. Work that
+// prepares a verb calls it first too, so that a refusal leaves nothing behind.
+func (n *nodeRun) pass(goal Goal, verb ironic.Verb) error {
+	if reason := n.permit.Refusal(n.node, n.status, verb); reason != "" {
+		return n.stepError(goal, refuse("%s", reason))
+	}
+	return nil
+}
+
+// transition reports false if someone else moved the node first.
+func (n *nodeRun) transition(ctx context.Context, goal Goal, transition ironic.Transition) (started bool, err error) {
+	if err := n.pass(goal, transition.Verb); err != nil {
+		return false, err
+	}
+	n.Client.Logf(ctx, "node %s is %q: sending %q", n.node.Label(), n.status.State, transition.Verb)
+	if started, err = n.Client.Transition(ctx, n.node.UUID, n.status, transition); started {
+		n.permit = n.permit.Used()
+	}
+	return started, err
+}
+
+func (n *nodeRun) startPower(ctx context.Context, goal Goal, target ironic.Verb, timeout time.Duration) error {
+	if err := n.pass(goal, target); err != nil {
+		return err
+	}
+	return n.Client.StartPower(ctx, n.node, target, timeout)
+}
