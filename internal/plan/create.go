@@ -9,10 +9,11 @@ import (
 
 // Site is the node that a deployment is created on, as far as a plan can see it.
 type Site struct {
-	// UUID and Label are empty while node_uuid is unknown. NewNodes then
-	// lists the nodes that the same plan creates, if it must be one of them.
+	// UUID and Label are empty while node_uuid is unknown. NewNodes then lists the nodes
+	// that the same plan creates, and Allocated says that it creates an allocation.
 	UUID, Label string
 	NewNodes    []string
+	Allocated   bool
 	// State is empty if Ironic could not be asked.
 	State         ironic.State
 	SkipsCleaning bool
@@ -54,7 +55,7 @@ func (p Policy) Create(c Create) (decision Decision) {
 		}
 	case !site.State.Deployed() || site.State == "" || (site.State == ironic.DeployFailed && site.Digest != ""):
 		decision = p.deploy(site, "a deployment is created on it")
-	case site.Digest != "" && (!c.Want.contentKnown() || c.Want.HasDigest(site.UUID, site.Digest)):
+	case site.Digest != "" && site.State != ironic.TeardownFailed && (!c.Want.contentKnown() || c.Want.HasDigest(site.UUID, site.Digest)):
 		decision = p.resume(site, c.Want)
 	default:
 		decision.Action = Deploy
@@ -80,10 +81,15 @@ func (p Policy) deploy(site Site, cause string) (decision Decision) {
 	fate := wipe{host: site.Label, fate: "imaged", cause: cause, cost: losesAllDisks}
 	switch {
 	case site.Label != "":
+	case len(site.NewNodes) > 0 && site.Allocated:
+		fate.host = listed(site.NewNodes, "or") + ", or another that an allocation picks,"
 	case len(site.NewNodes) > 0:
 		fate.host = listed(site.NewNodes, "or")
 	default:
 		fate.host = "that is chosen during apply"
+	}
+	if site.Label == "" && len(site.NewNodes) > 0 {
+		fate.cause += ": its node_uuid is not known until apply, which is so for a node that this plan creates"
 	}
 	if site.SkipsCleaning || site.State == ironic.Available {
 		fate.cost = losesRootDisk
@@ -115,10 +121,15 @@ func TakeoverNotice(host, tense string) (notices Notices) {
 	return notices
 }
 
+// TeardownFailed says what to do about a node in the state "error".
+const TeardownFailed = "its last undeploy failed. Fix the cause in its last_error, then undeploy it in Ironic, or import its deployment and destroy that"
+
 // Occupied says why a node cannot be deployed, and what to do. It completes "Node …".
 func Occupied(site Site) string {
 	what, advice := "something else", "Import it to manage it as it is, or undeploy it first"
 	switch {
+	case site.State == ironic.TeardownFailed:
+		return fmt.Sprintf("%s is %q: %s", site.Label, site.State, TeardownFailed)
 	case site.Digest != "" && !site.Finished:
 		what = "a deployment with other settings, from a run that is still going or was cut short"
 		advice = "Apply those settings again to finish it, or import it, or undeploy it first"

@@ -61,7 +61,7 @@ type Permit struct {
 }
 
 var (
-	undeployVerbs = []ironic.Verb{ironic.VerbUndeploy, ironic.VerbProvide}
+	undeployVerbs = []ironic.Verb{ironic.VerbUndeploy, ironic.VerbAbort, ironic.VerbProvide}
 	deployVerbs   = []ironic.Verb{ironic.VerbProvide, ironic.VerbDeploy}
 
 	actionVerbs = map[Action][]ironic.Verb{
@@ -84,7 +84,7 @@ func (p Policy) PermitAction(target Target, action Action) Permit {
 	return p.permit(target, actionVerbs[action]...)
 }
 
-// PermitUndeploy is for a deployment's destroy, which may also try a failed cleaning again.
+// PermitUndeploy is for a deployment's destroy, which may also try a failed or silent cleaning again.
 func (p Policy) PermitUndeploy(target Target) Permit { return p.permit(target, undeployVerbs...) }
 
 // PermitNode is for a node with this disk_action in its plan. power may be empty.
@@ -99,7 +99,7 @@ func (p Policy) PermitNode(target Target, action Action, inspects bool, power ir
 // PermitRemoval is for a node's destroy, which may stop the node's own inspection or cleaning.
 func (p Policy) PermitRemoval(target Target, undeploys bool) Permit {
 	if undeploys {
-		return p.permit(target, append([]ironic.Verb{ironic.VerbAbort}, undeployVerbs...)...)
+		return p.permit(target, undeployVerbs...)
 	}
 	return p.permit(target, ironic.VerbAbort)
 }

@@ -19,7 +19,7 @@ func (d Deployed) Protection(configured *bool) *bool {
 
 // MovedKeys returns the keys of instance_info that give a new address for the same image.
 func (d Deployed) MovedKeys(wanted ironic.Document) ironic.Document {
-	if d.Imported || len(ImageChanges(d.InstanceInfo, wanted)) > 0 {
+	if len(ImageChanges(d.InstanceInfo, wanted)) > 0 {
 		return nil
 	}
 	moved := maps.Clone(wanted)

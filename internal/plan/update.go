@@ -52,7 +52,7 @@ func (p Policy) Update(u Update) Decision {
 	case have.TearingDown && u.Want.Forgets:
 		return decision
 	case have.TearingDown:
-		return p.replace(u, causes{hidden("it has been undeployed")})
+		return p.replace(u, causes{hidden("it is being undeployed")})
 	case have.Imported && len(node) > 0 && !node.anyUnsure():
 		decision.Notices.Fail("node_uuid", "Imported deployment is on another node",
 			"Host %s was imported, but %s. An import never reimages: import the node too, or correct node_uuid.", have.Label(), node)

@@ -139,8 +139,8 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 	p.ledger.with(func(l *ledger) {
 		create.NothingRefreshed = !l.refreshed
 		create.AfterUndeploy = l.promises["deployment "+want.Node] || l.promises["deployment "+create.Site.Label]
-		if want.Node == "" && !l.allocates {
-			create.Site.NewNodes = slices.Sorted(slices.Values(l.blank))
+		if want.Node == "" {
+			create.Site.NewNodes, create.Site.Allocated = slices.Sorted(slices.Values(l.blank)), l.allocates
 		}
 		newName, conflicts = l.placeCreate(&create, l.deployments[memo.Prior])
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
@@ -15,12 +14,9 @@ import (
 // fleet is every machine that Ironic knows. It is listed at most once, and only
 // by a plan that creates a node, changes a node's BMC or MACs, or misses a host.
 type fleet struct {
-	mu     sync.Mutex
-	listed bool
-	err    error
-	nodes  []plan.KnownNode
-	// oldest is when the first of them was enrolled.
-	oldest time.Time
+	nodes []plan.KnownNode
+	// elders are the UUIDs of the nodes among which the oldest must be.
+	elders []string
 }
 
 // knownNodes returns nothing if Ironic cannot be asked.
@@ -28,30 +24,35 @@ func (p *Planner) knownNodes(ctx context.Context) []plan.KnownNode {
 	if !p.Reaches(ctx) {
 		return nil
 	}
-	_ = p.fleet.list(ctx, p.Client.ForRefresh()) // A policy may forbid lists, and that must not stop a plan.
+	_ = p.listFleet(ctx) // A policy may forbid lists, and that must not stop a plan.
 	return p.fleet.nodes
 }
 
-// hasNodeFrom reports whether Ironic has a node that it already had at a time, or any node if that is not known.
+// hasNodeFrom reports whether Ironic has a node that it already had at a time. An unknown time proves nothing.
 func (p *Planner) hasNodeFrom(ctx context.Context, stamp string) (bool, error) {
-	if err := p.fleet.list(ctx, p.Client.ForRefresh()); err != nil {
+	if err := p.listFleet(ctx); err != nil {
 		return false, err
 	}
 	then, unknown := time.Parse(time.RFC3339, stamp)
-	return len(p.fleet.nodes) > 0 && (unknown != nil || !p.fleet.oldest.After(then)), nil
+	for _, uuid := range p.fleet.elders {
+		// A list with chosen fields cannot hold created_at.
+		node, err := p.Client.ForRefresh().Nodes().Get(ctx, uuid)
+		if err != nil {
+			return false, err
+		}
+		if enrolled, err := time.Parse(time.RFC3339, node.CreatedAt); err == nil && unknown == nil && !enrolled.After(then) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
-func (f *fleet) list(ctx context.Context, client *ironic.Client) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if !f.listed {
-		f.listed, f.err = true, f.read(ctx, client)
-	}
-	return f.err
+func (p *Planner) listFleet(ctx context.Context) error {
+	return p.once("fleet", func() error { return p.fleet.read(ctx, p.Client.ForRefresh()) })
 }
 
 func (f *fleet) read(ctx context.Context, client *ironic.Client) error {
-	nodes, err := client.Nodes().List(ctx, url.Values{"fields": {"uuid,name,driver_info,provision_state,created_at"}})
+	nodes, err := client.Nodes().List(ctx, url.Values{"fields": {"uuid,name,driver_info,provision_state"}})
 	if err != nil {
 		return err
 	}
@@ -63,6 +64,9 @@ func (f *fleet) read(ctx context.Context, client *ironic.Client) error {
 	for _, port := range ports {
 		macs[port.NodeUUID] = append(macs[port.NodeUUID], port.Address)
 	}
+	if len(nodes) > 0 {
+		f.elders = []string{nodes[0].UUID} // Ironic lists nodes in the order of their enrolment.
+	}
 	for _, node := range nodes {
 		f.add(node, macs[node.UUID])
 		delete(macs, node.UUID)
@@ -72,6 +76,7 @@ func (f *fleet) read(ctx context.Context, client *ironic.Client) error {
 		node, err := client.Nodes().Get(ctx, uuid)
 		if err == nil {
 			f.add(node, addresses)
+			f.elders = append(f.elders, uuid)
 		} else if ironic.KindOf(err) != ironic.NotFound {
 			return err
 		}
@@ -85,7 +90,4 @@ func (f *fleet) add(node *ironic.Node, macs []string) {
 		UUID: node.UUID, Label: node.Label(), Deployed: node.State.Deployed(),
 		Machine: hardware.Machine{BMC: hardware.LocateBMC(node.DriverInfo().Text), MACs: macs},
 	})
-	if enrolled, err := time.Parse(time.RFC3339, node.CreatedAt); err == nil && (f.oldest.IsZero() || enrolled.Before(f.oldest)) {
-		f.oldest = enrolled
-	}
 }

@@ -28,11 +28,25 @@ type Planner struct {
 
 	ledger ledger
 	fleet  fleet
-	// checks holds a function for each URL that checks it once.
-	checks sync.Map
+	// outcomes holds an *outcome for each key of once.
+	outcomes sync.Map
+}
 
-	reaching    sync.Mutex
-	unreachable bool
+type outcome struct {
+	done chan struct{}
+	err  error
+}
+
+// once shares one piece of work between all the resources that need it.
+func (p *Planner) once(key string, work func() error) error {
+	stored, begun := p.outcomes.LoadOrStore(key, &outcome{done: make(chan struct{})})
+	shared, _ := stored.(*outcome)
+	if !begun {
+		shared.err = work()
+		close(shared.done)
+	}
+	<-shared.done
+	return shared.err
 }
 
 // Memo travels in a plan's private state. Terraform hands it from the first half
@@ -54,13 +68,15 @@ func (p *Planner) Reaches(ctx context.Context) bool {
 	if p.Client == nil {
 		return false
 	}
-	p.reaching.Lock()
-	defer p.reaching.Unlock()
-	if !p.Client.HasConnected() && !p.unreachable {
-		p.unreachable = !p.Client.Answers(ctx)
-	}
-	return p.Client.HasConnected()
+	return p.Client.HasConnected() || p.once("reach", func() error {
+		if !p.Client.Answers(ctx) {
+			return errNoAnswer
+		}
+		return nil
+	}) == nil
 }
+
+var errNoAnswer = errors.New("no answer")
 
 // lookUp returns nil if Ironic cannot be asked.
 func (p *Planner) lookUp(ctx context.Context, id string) (*ironic.Node, error) {

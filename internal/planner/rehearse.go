@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
@@ -97,13 +96,6 @@ func (p *Planner) checkServed(ctx context.Context, url string) error {
 		defer cancel()
 		return imagecache.UnlessUnreachable(imagecache.CheckServed(ctx, p.Caches.Mirrors, url))
 	}
-}
-
-// once shares one check of a URL between all hosts.
-func (p *Planner) once(url string, check func() error) error {
-	stored, _ := p.checks.LoadOrStore(url, sync.OnceValue(check))
-	shared, _ := stored.(func() error)
-	return shared()
 }
 
 func (p *Planner) pendingFill(want Wanted) (use imagecache.Use, pending bool) {

@@ -3,14 +3,33 @@ package provider
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// hostConfig is a node and, on it, perhaps a deployment. Nil means not configured.
-type hostConfig struct{ node, deployment arguments }
+// resourceBlock is one resource's configuration.
+type resourceBlock struct {
+	set arguments
+	// nodeUUID, on a deployment, is the attribute that its node_uuid refers to.
+	nodeUUID reference
+	// deferred lists the arguments that are not known until apply.
+	deferred []string
+}
+
+// reference is to a resource with the same key.
+type reference struct{ resource, attribute string }
+
+type configuration map[address]resourceBlock
+
+// planFlags are the options of "terraform plan". The zero address means none.
+type planFlags struct {
+	replace, target address
+	noRefresh       bool
+}
 
 // terraformState is a state file.
 type terraformState struct {
@@ -35,93 +54,151 @@ func (s *terraformState) put(at address, saved instance) {
 	}
 }
 
-// resourceChange is one resource's part of a plan. A replacement both destroys and writes.
-type resourceChange struct {
-	at               address
-	set              arguments
-	destroys, writes bool
-	planned          tftypes.Value
+func (s *terraformState) remove(at address) { s.put(at, instance{value: at.null()}) }
+
+func (s *terraformState) clone() *terraformState {
+	return &terraformState{instances: maps.Clone(s.instances)}
 }
 
-type hostChange struct{ node, deployment resourceChange }
+// resourceChange is one resource's part of a plan. A replacement both destroys and writes.
+type resourceChange struct {
+	at address
+	resourceBlock
+	destroys, writes bool
+	planned          instance
+	warnings         []string
+}
+
+// diskAction is "unknown" if the plan leaves it so.
+func (c resourceChange) diskAction() string {
+	if !c.writes {
+		return "none"
+	}
+	action := "unknown"
+	_ = attributesOf(c.planned.value)["disk_action"].As(&action) // It fails for an unknown value.
+	return action
+}
+
+// chain holds the changes of the resources that share a key, in dependencyOrder.
+type chain [3]resourceChange
+
+func (c *chain) of(resource string) *resourceChange {
+	return &c[slices.Index(dependencyOrder, resource)]
+}
 
 type terraformPlan struct {
 	refreshed *terraformState
-	hosts     []hostChange
-	warnings  []string
+	chains    map[string]*chain
+	flags     planFlags
+}
+
+func (p terraformPlan) changes() (changes []resourceChange) {
+	for _, key := range slices.Sorted(maps.Keys(p.chains)) {
+		changes = append(changes, p.chains[key][:]...)
+	}
+	return changes
 }
 
 func (p terraformPlan) isEmpty() bool {
-	for _, host := range p.hosts {
-		if host.node.destroys || host.node.writes || host.deployment.destroys || host.deployment.writes {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(p.changes(), func(c resourceChange) bool { return c.destroys || c.writes })
 }
 
-// config evaluates the resource's block, in which node_uuid refers to the node.
-func (c resourceChange) config(node tftypes.Value) tftypes.Value {
-	config := valueOf(c.at.schema(), c.set)
-	if c.at.resource != "ironic_deployment" {
-		return config
+func (p terraformPlan) warnings() (warnings []string) {
+	for _, change := range p.changes() {
+		warnings = append(warnings, change.warnings...)
 	}
+	return warnings
+}
+
+// eachChain works on the chains side by side, as Terraform does.
+func (p terraformPlan) eachChain(work func(*chain) error) error {
+	failures := make(chan error, len(p.chains))
+	for _, chain := range p.chains {
+		go func() { failures <- work(chain) }()
+	}
+	var err error
+	for range p.chains {
+		err = errors.Join(err, <-failures)
+	}
+	return err
+}
+
+// config evaluates the resource's block. referred is the resource that nodeUUID refers to.
+func (c resourceChange) config(referred func(resource string) tftypes.Value, unknown []string) tftypes.Value {
+	config := valueOf(c.at.schema(), c.set)
 	attributes := attributesOf(config)
-	attributes["node_uuid"] = attributesOf(node)["id"]
+	if c.at.resource == deploymentType {
+		attributes["node_uuid"] = attributesOf(referred(c.nodeUUID.resource))[c.nodeUUID.attribute]
+	}
+	for _, name := range unknown {
+		attributes[name] = tftypes.NewValue(attributes[name].Type(), tftypes.UnknownValue)
+	}
 	return tftypes.NewValue(config.Type(), attributes)
 }
 
-// eachHost works on the hosts side by side, as Terraform does.
-func eachHost(count int, work func(i int) error) error {
-	failures := make([]error, count)
-	var group sync.WaitGroup
-	for i := range count {
-		group.Go(func() { failures[i] = work(i) })
-	}
-	group.Wait()
-	return errors.Join(failures...)
-}
-
-func terraformPlans(ctx context.Context, p *plugin, state *terraformState, names []string, config map[string]hostConfig) (terraformPlan, error) {
-	plan := terraformPlan{refreshed: &terraformState{instances: maps.Clone(state.instances)}, hosts: make([]hostChange, len(names))}
-	err := eachHost(len(names), func(i int) error {
-		host := &plan.hosts[i]
-		host.node = resourceChange{at: address{"ironic_node", names[i]}, set: config[names[i]].node}
-		host.deployment = resourceChange{at: address{"ironic_deployment", names[i]}, set: config[names[i]].deployment}
-		if err := host.node.plan(ctx, p, plan.refreshed, tftypes.Value{}); err != nil {
-			return err
+func terraformPlans(ctx context.Context, p *plugin, state *terraformState, config configuration, flags planFlags) (terraformPlan, error) {
+	plan := terraformPlan{refreshed: state.clone(), chains: map[string]*chain{}, flags: flags}
+	for _, at := range slices.Concat(slices.Collect(maps.Keys(config)), slices.Collect(maps.Keys(state.instances))) {
+		if flags.target.key == "" || flags.target.key == at.key {
+			plan.chains[at.key] = &chain{}
+			for i, resource := range dependencyOrder {
+				plan.chains[at.key][i] = resourceChange{at: address{resource, at.key}, resourceBlock: config[address{resource, at.key}]}
+			}
 		}
-		return host.deployment.plan(ctx, p, plan.refreshed, host.node.planned)
+	}
+	return plan, plan.eachChain(func(chain *chain) error {
+		planned := func(resource string) tftypes.Value { return chain.of(resource).planned.value }
+		from, to := 0, len(chain)
+		switch target := slices.Index(dependencyOrder, flags.target.resource); {
+		case target < 0:
+		case chain[target].set != nil: // With what it depends on.
+			to = target + 1
+		default: // With what depends on it.
+			from = target
+		}
+		for i := from; i < to && (from == 0 || chain[i].set == nil); i++ {
+			if err := chain[i].plan(ctx, p, plan.refreshed, planned, flags); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
-	plan.warnings = p.warnings
-	return plan, err
 }
 
-func (c *resourceChange) plan(ctx context.Context, p *plugin, state *terraformState, node tftypes.Value) (err error) {
+// plan makes the calls that Terraform makes: for a replacement two, of which the second gets
+// the first's private state and has its warnings dropped; for a tainted resource only a create's.
+func (c *resourceChange) plan(ctx context.Context, p *plugin, state *terraformState, referred func(string) tftypes.Value, flags planFlags) (err error) {
 	prior := state.get(c.at)
-	if !prior.value.IsNull() {
+	if !prior.value.IsNull() && !flags.noRefresh {
 		if prior, err = p.refresh(ctx, c.at, prior); err != nil {
 			return err
 		}
+		c.warnings = prior.warnings
 		state.put(c.at, prior)
 	}
-	exists := !prior.value.IsNull()
-	if c.set == nil {
-		if c.destroys = exists; exists {
-			_, _, err = p.plan(ctx, c.at, prior, c.at.null())
-		}
-		return err
+	exists, config := !prior.value.IsNull(), c.at.null()
+	switch {
+	case c.set != nil:
+		config = c.config(referred, c.deferred)
+	case !exists:
+		return nil
+	}
+	if prior.tainted && c.set != nil {
+		prior = instance{value: c.at.null()}
 	}
 
-	if exists && !prior.tainted {
-		planned, replace, err := p.plan(ctx, c.at, prior, c.config(node))
-		if !replace || err != nil {
-			c.planned, c.writes = planned.value, !planned.value.Equal(prior.value)
-			return err
-		}
+	var replace bool
+	c.planned, replace, err = p.plan(ctx, c.at, prior, config)
+	c.warnings = append(c.warnings, c.planned.warnings...)
+	if err != nil || c.set == nil {
+		c.destroys = c.set == nil
+		return err
 	}
-	planned, _, err := p.plan(ctx, c.at, instance{value: c.at.null()}, c.config(node))
-	c.planned, c.destroys, c.writes = planned.value, exists, true
+	if replace || (flags.replace == c.at && !prior.value.IsNull()) {
+		prior = instance{value: c.at.null(), private: c.planned.private}
+		c.planned, _, err = p.plan(ctx, c.at, prior, config)
+	}
+	c.destroys, c.writes = exists && prior.value.IsNull(), !c.planned.value.Equal(prior.value)
 	return err
 }
 
@@ -136,44 +213,38 @@ func terraformApplies(ctx context.Context, p *plugin, plan terraformPlan, isDead
 		return errors.Join(err, ctx.Err())
 	}
 	destroy := func(c resourceChange) error {
-		if !c.destroys {
-			return nil
-		}
-		prior, planned := state.get(c.at), instance{value: c.at.null()}
-		if !prior.tainted {
-			planned.private = prior.private
-		}
-		saved, err := p.apply(ctx, c.at, prior, planned, c.at.null())
+		saved, err := p.apply(ctx, c.at, state.get(c.at), instance{value: c.at.null(), private: c.planned.private}, c.at.null())
 		return save(c.at, saved, err)
 	}
-	write := func(c resourceChange, node address) error {
-		if !c.writes {
-			return nil
-		}
-		prior, config := state.get(c.at), c.config(state.get(node).value)
+	write := func(c resourceChange) error {
+		prior := state.get(c.at)
+		config := c.config(func(resource string) tftypes.Value { return state.get(address{resource, c.at.key}).value }, nil)
 		planned, replace, err := p.plan(ctx, c.at, prior, config)
-		if replace {
-			err = errors.Join(err, errInconsistent)
+		switch {
+		case err != nil:
+		case replace:
+			err = fmt.Errorf("%w: the update of %v became a replacement", errInconsistent, c.at)
+		default:
+			err = keepsPromises(c.planned.value, planned.value)
 		}
-		if err = errors.Join(err, keepsPromises(c.planned, planned.value)); err != nil {
+		if err != nil || planned.value.Equal(prior.value) {
 			return err
 		}
 		saved, err := p.apply(ctx, c.at, prior, planned, config)
 		return save(c.at, saved, err)
 	}
 
-	return eachHost(len(plan.hosts), func(i int) error {
-		host := plan.hosts[i]
-		for _, step := range []func() error{
-			func() error { return destroy(host.deployment) },
-			func() error { return destroy(host.node) },
-			func() error { return write(host.node, host.node.at) },
-			func() error { return write(host.deployment, host.node.at) },
-		} {
-			if err := step(); err != nil {
-				return err
+	return plan.eachChain(func(chain *chain) (err error) {
+		for _, change := range slices.Backward(chain[:]) {
+			if err == nil && change.destroys {
+				err = destroy(change)
 			}
 		}
-		return nil
+		for _, change := range chain {
+			if err == nil && change.writes {
+				err = write(change)
+			}
+		}
+		return err
 	})
 }

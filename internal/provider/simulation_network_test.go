@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
@@ -21,6 +22,15 @@ type weather struct {
 	outageAt, cutAt int
 	// killed makes the cut a SIGKILL, and not a Ctrl-C.
 	killed bool
+	// strayAt counts requests too. Something that is not Ironic answers that one.
+	strayAt int
+	// redirect, if set, is the status with which a front end sends every request to another host.
+	redirect int
+}
+
+// passes reports whether an apply has to ride this weather out.
+func (w weather) passes() bool {
+	return w.cutAt == 0 && w.faultRate <= 0.2 && w.strayAt == 0 && w.redirect == 0
 }
 
 // simulatedNetwork carries one command's requests to the fake, in memory.
@@ -43,6 +53,14 @@ type requestFault struct {
 	arrives bool
 	status  int // Zero resets the connection.
 	message string
+	// body, if set, is a gateway's, and not in Ironic's format.
+	body string
+}
+
+var strayReplies = []requestFault{
+	{name: "a gateway's 404", status: 404, body: `{"error": {"message": "Not Found"}}`},
+	{name: "a gateway's JSON", status: 200, body: `{"status": "maintenance"}`},
+	{name: "a filter's page", status: 200, body: `<html><body>Access denied</body></html>`},
 }
 
 var requestFaults = []requestFault{
@@ -74,6 +92,8 @@ func (n *simulatedNetwork) decide(method string) (latency time.Duration, fault *
 	switch {
 	case n.dead || time.Now().Before(n.downUntil):
 		fault = &requestFault{name: "refused"}
+	case n.requests == n.strayAt:
+		fault = &strayReplies[n.random.IntN(len(strayReplies))]
 	case n.random.Float64() < n.faultRate:
 		if fault = &requestFaults[n.random.IntN(len(requestFaults))]; fault.status == http.StatusConflict && method == http.MethodGet {
 			fault = nil
@@ -87,6 +107,10 @@ func (n *simulatedNetwork) decide(method string) (latency time.Duration, fault *
 func (n *simulatedNetwork) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := request.Context().Err(); err != nil {
 		return nil, err
+	}
+	if n.redirect != 0 && request.URL.Host == "ironic.invalid" {
+		moved := http.Header{"Location": {"http://front.invalid" + request.URL.RequestURI()}}
+		return &http.Response{StatusCode: n.redirect, Header: moved, Body: http.NoBody, Request: request}, nil
 	}
 	latency, fault, cuts := n.decide(request.Method)
 	time.Sleep(latency)
@@ -104,7 +128,7 @@ func (n *simulatedNetwork) RoundTrip(request *http.Request) (*http.Response, err
 	if fault != nil {
 		outcome += " " + fault.name
 	}
-	if request.Method != http.MethodGet {
+	if request.Method != http.MethodGet || (fault != nil && fault.body != "") {
 		n.logf("    %s %s: %s", request.Method, request.URL.Path, strings.TrimSpace(outcome))
 	}
 	if cuts {
@@ -118,8 +142,13 @@ func (n *simulatedNetwork) RoundTrip(request *http.Request) (*http.Response, err
 	case fault == nil:
 	case fault.status == 0:
 		return nil, errors.New("connection reset by peer")
+	case fault.body != "":
+		recorder = httptest.NewRecorder()
+		recorder.WriteHeader(fault.status)
+		_, _ = recorder.WriteString(fault.body)
 	default:
 		recorder = httptest.NewRecorder()
+		recorder.Header().Set("X-OpenStack-Ironic-API-Maximum-Version", fakeironic.DefaultMaxVersion)
 		recorder.WriteHeader(fault.status)
 		_, _ = recorder.WriteString(ironic.Text(ironic.Document{"error_message": ironic.Text(ironic.Document{"faultstring": fault.message})}))
 	}

@@ -52,7 +52,16 @@ var providerSchemas = sync.OnceValue(func() *tfprotov6.GetProviderSchemaResponse
 // arguments is a resource's configuration, as JSON would give it.
 type arguments = ironic.Document
 
-type address struct{ resource, host string }
+const (
+	nodeType       = "ironic_node"
+	allocationType = "ironic_allocation"
+	deploymentType = "ironic_deployment"
+)
+
+// dependencyOrder is that of the resources which share a key.
+var dependencyOrder = []string{nodeType, allocationType, deploymentType}
+
+type address struct{ resource, key string }
 
 func (a address) schema() *tfprotov6.Schema { return providerSchemas().ResourceSchemas[a.resource] }
 
@@ -86,40 +95,49 @@ type instance struct {
 	value   tftypes.Value
 	private []byte
 	tainted bool
+	// warnings are those of the call that returned it.
+	warnings []string
 }
 
 // plugin is one process of the provider.
 type plugin struct {
 	server tfprotov6.ProviderServer
-
-	mu       sync.Mutex
-	warnings []string
 }
 
-func startPlugin(ctx context.Context, network http.RoundTripper) *plugin {
+func startPlugin(ctx context.Context, network http.RoundTripper, set arguments) *plugin {
 	p := &plugin{server: providerserver.NewProtocol6(providerOver{network: network})()}
 	schema := providerSchemas().Provider
-	config := must(tfprotov6.NewDynamicValue(schema.ValueType(), valueOf(schema, arguments{"url": "http://ironic.invalid"})))
+	config := must(tfprotov6.NewDynamicValue(schema.ValueType(), valueOf(schema, set)))
 	must(p.server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: &config}))
 	return p
 }
 
-func (p *plugin) check(diagnostics []*tfprotov6.Diagnostic) (err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func received(value tftypes.Value, private []byte, diagnostics []*tfprotov6.Diagnostic) (got instance, err error) {
+	got = instance{value: value, private: private}
 	for _, diagnostic := range diagnostics {
 		if diagnostic.Severity == tfprotov6.DiagnosticSeverityError {
 			err = errors.Join(err, fmt.Errorf("%s: %s", diagnostic.Summary, diagnostic.Detail))
 		} else {
-			p.warnings = append(p.warnings, diagnostic.Summary)
+			got.warnings = append(got.warnings, diagnostic.Summary)
 		}
 	}
-	return err
+	return got, err
 }
 
 func (p *plugin) refresh(ctx context.Context, at address, prior instance) (instance, error) {
 	reply := must(p.server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: at.resource, CurrentState: at.encode(prior.value), Private: prior.private}))
-	return instance{at.decode(reply.NewState), reply.Private, prior.tainted}, p.check(reply.Diagnostics)
+	refreshed, err := received(at.decode(reply.NewState), reply.Private, reply.Diagnostics)
+	refreshed.tainted = prior.tainted
+	return refreshed, err
+}
+
+func (p *plugin) importResource(ctx context.Context, at address, id string) (instance, error) {
+	reply := must(p.server.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{TypeName: at.resource, ID: id}))
+	if _, err := received(at.null(), nil, reply.Diagnostics); err != nil {
+		return instance{}, err
+	}
+	imported := reply.ImportedResources[0]
+	return p.refresh(ctx, at, instance{value: at.decode(imported.State), private: imported.Private})
 }
 
 // plan plans one step. A null config destroys, and a null prior value creates.
@@ -137,12 +155,12 @@ func (p *plugin) plan(ctx context.Context, at address, prior instance, config tf
 	reply := must(p.server.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
 		TypeName: at.resource, PriorState: at.encode(prior.value), PriorPrivate: prior.private, Config: at.encode(config), ProposedNewState: at.encode(proposed),
 	}))
-	planned = instance{value: at.decode(reply.PlannedState), private: reply.PlannedPrivate}
-	replace = slices.ContainsFunc(reply.RequiresReplace, func(path *tftypes.AttributePath) bool {
+	planned, err = received(at.decode(reply.PlannedState), reply.PlannedPrivate, reply.Diagnostics)
+	replace = err == nil && !prior.value.IsNull() && slices.ContainsFunc(reply.RequiresReplace, func(path *tftypes.AttributePath) bool {
 		name := fmt.Sprint(path.Steps()[0])
 		return !attributesOf(planned.value)[name].Equal(attributesOf(prior.value)[name])
 	})
-	return planned, replace, p.check(reply.Diagnostics)
+	return planned, replace, err
 }
 
 // apply carries out one planned step, and returns what Terraform would save.
@@ -150,7 +168,7 @@ func (p *plugin) apply(ctx context.Context, at address, prior, planned instance,
 	reply := must(p.server.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
 		TypeName: at.resource, PriorState: at.encode(prior.value), Config: at.encode(config), PlannedState: at.encode(planned.value), PlannedPrivate: planned.private,
 	}))
-	saved, err := instance{value: at.decode(reply.NewState), private: reply.Private}, p.check(reply.Diagnostics)
+	saved, err := received(at.decode(reply.NewState), reply.Private, reply.Diagnostics)
 	switch {
 	case err == nil:
 		return saved, keepsPromises(planned.value, saved.value)

@@ -102,14 +102,14 @@ func (d *deployAttempt) tryDeploy(ctx context.Context) error {
 	case state == ironic.DeployFailed && (same || (earlier != nil && (earlier.Phase == phaseDeploying || earlier.Phase == phaseReimaging))):
 	case same && state == ironic.Active && earlier.Phase == phaseDone:
 		return d.takeOver(ctx, earlier)
-	case same && state.Deployed() && (earlier.Phase != phaseRebuilding || earlier.rebuildBegan(d.node)):
+	case same && state.Deployed() && state != ironic.TeardownFailed && (earlier.Phase != phaseRebuilding || earlier.rebuildBegan(d.node)):
 		d.Client.Logf(ctx, "resuming the deployment of node %s, which is %q", d.node.Label(), state)
 		d.marker.Instance = earlier.Instance
 		if err := d.reach(ctx, Deploy); err != nil {
 			return err
 		}
 		return d.complete(ctx, earlier.Claim)
-	case state.Deployed() && state != ironic.TeardownFailed: // The table refuses that one, with its own advice.
+	case state.Deployed():
 		return errors.New("node " + plan.Occupied(SiteOf(d.node)))
 	case d.node.InstanceUUID != "" && d.node.AllocationUUID == "" && (earlier == nil || earlier.Instance != d.node.InstanceUUID):
 		return fmt.Errorf("node %s is reserved for instance %s by someone else, and was left as it is. Choose another node, or clear its instance_uuid", d.node.Label(), d.node.InstanceUUID)

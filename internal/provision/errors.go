@@ -24,9 +24,6 @@ type StepError struct {
 // reasonLostRace means that Ironic took someone else's verb in place of ours.
 const reasonLostRace = "someone else changed its state at the same moment"
 
-// reasonTeardownFailed is for a host whose undeploy no plan has shown.
-const reasonTeardownFailed = "its last undeploy failed. Fix the cause in its last_error, then undeploy it in Ironic, or import its deployment and destroy that"
-
 func (n *nodeRun) stepError(goal Goal, step Step) error {
 	failure := &StepError{Host: n.node.Label(), Goal: goal, State: n.status.State, Verb: step.Verb, Reason: step.Reason}
 	if step.Action == Failed {

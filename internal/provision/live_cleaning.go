@@ -40,3 +40,22 @@ func (n *nodeRun) awaitLiveCleaning(ctx context.Context) error {
 		}
 	}
 }
+
+// abortSilentCleaning is for an undeploy that finds its cleaning under way. One
+// whose agent has died would hold it up until Ironic's own timeout, so it is started anew.
+func (n *nodeRun) abortSilentCleaning(ctx context.Context) error {
+	if n.status.State != ironic.CleanWait || !awaitsErasure(n.status) {
+		return nil
+	}
+	if err := n.awaitLiveCleaning(ctx); err != nil {
+		return n.stopped(ctx, Undeploy, err)
+	}
+	switch n.status.State {
+	case ironic.CleanWait:
+		return n.reach(ctx, Remove)
+	case ironic.CleanFailed:
+		return n.stepError(Undeploy, Step{Action: Failed, Verb: ironic.VerbClean})
+	default:
+		return nil
+	}
+}

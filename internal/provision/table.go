@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // Goal is where a node should get to.
@@ -150,7 +151,7 @@ func towardsActive(node ironic.Status, goal Goal, last ironic.Verb) Step {
 		(state == ironic.Active || state == ironic.TeardownFailed) && goal == Rebuild:
 		return Step{Action: Send, Verb: verb}
 	case state == ironic.TeardownFailed:
-		return refuse(reasonTeardownFailed)
+		return refuse(plan.TeardownFailed)
 	default:
 		return refuse("Ironic does not allow that in this state")
 	}
@@ -201,7 +202,7 @@ func awaitsErasure(node ironic.Status) bool {
 func towardsRemovable(node ironic.Status, last ironic.Verb) Step {
 	switch state := node.State; {
 	case state == ironic.TeardownFailed:
-		return refuse(reasonTeardownFailed)
+		return refuse(plan.TeardownFailed)
 	case state.Deployed():
 		return refuse("it is deployed. Destroy its deployment first, or set on_destroy to \"unregister\" or \"forget\" and apply, which keeps the host running")
 	case state == ironic.CleanWait || state == ironic.InspectWait:

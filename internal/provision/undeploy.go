@@ -64,6 +64,9 @@ func (n *nodeRun) undeploy(ctx context.Context) error {
 	if n.node.Protected {
 		return n.stepError(Undeploy, refuse("it is protected; set protected = false and apply, then try again"))
 	}
+	if err := n.abortSilentCleaning(ctx); err != nil {
+		return err
+	}
 	withdraw, err := n.announceUndeploy(ctx)
 	if err == nil {
 		err = n.reach(ctx, Undeploy)

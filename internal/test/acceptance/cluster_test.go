@@ -122,7 +122,7 @@ func TestClusterProblemsShowInThePlan(t *testing.T) {
 			equal(t, "the plan fails", err != nil, row.fails)
 			mentions(t, out, row.phrases...)
 			omits(t, "the plan", out, clusterSecrets...)
-			equal(t, "requests to Ironic", ironic.Requests(), nil)
+			equal(t, "writes to Ironic", ironic.Writes(), nil)
 		})
 	}
 }

@@ -85,7 +85,7 @@ func TestDeploymentLeavesAloneAHostThatRunsSomethingElse(t *testing.T) {
 	w := workspace(t, providerBlock(ironic)+
 		block(`resource "ironic_deployment" "host"`, text("node_uuid", uuid), ownImage(images, "ours.qcow2")))
 
-	mentions(t, applyFails(t, w), "Unable to deploy node", name)
+	mentions(t, applyFails(t, w), name+" already runs another system", "Import it")
 	w.Run("destroy", "-auto-approve")
 	equal(t, "writes", ironic.Writes(), nil)
 }

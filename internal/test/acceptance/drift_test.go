@@ -23,7 +23,7 @@ func TestHostUndeployedOrDeletedByHandIsTheOnlyOneToChange(t *testing.T) {
 	h.ironic.Call(http.MethodDelete, "/v1/nodes/"+h.name, nil)
 	report := reportedApply(h.w, h.config())
 	equal(t, "planned actions", report.actions, map[string]string{"ironic_node.host": "create", "ironic_deployment.host": "create"})
-	mentions(t, report.warnings, wipeWarning(h.name, "cleaned"), "will be imaged")
+	mentions(t, report.warnings, h.name+" was running, and is gone from Ironic", wipeWarning(h.name, "cleaned"), wipeWarning(h.name, "imaged"))
 	holds(t, h.ironic.Node(h.name), fields{"provision_state": "active"})
 	receivedVerbs(t, h.ironic, other, "manage", "provide", "active")
 	plansNothing(t, h.w)
@@ -38,6 +38,8 @@ func TestAnotherNodeUnderTheSameNameIsNotOurs(t *testing.T) {
 	h.ironic.Provision(stranger, "manage", "provide", "active")
 	before := h.ironic.Node(stranger)
 
+	h.node = providerBlock(h.ironic, `on_lost_host = "redeploy"`) + availableNodeBlock(h.name)
+	h.w.Write("main.tf", h.config())
 	equal(t, "planned actions", h.w.Changes(), map[string]string{"ironic_node.host": "create", "ironic_deployment.host": "create"})
 	mentions(t, applyFails(t, h.w), h.name, stranger)
 	h.w.Run("destroy", "-auto-approve")

@@ -137,8 +137,8 @@ func TestEmptiedCachePlansNoChangeToAHost(t *testing.T) {
 func TestPlanOfNewResourcesNeedsNoServer(t *testing.T) {
 	t.Parallel()
 	ironic, images := testbed.New(t), emptyCache(t)
+	ironic.Inject(testbed.Fault{Reset: true})
 
 	equal(t, "resources to create", len(workspace(t, mastersConfig(ironic, images)).Changes()), 7)
-	equal(t, "requests to Ironic", ironic.Requests(), nil)
 	equal(t, "requests for the image", images.Misses(imagePath)+images.Misses(imagePath+".md5sum"), 0)
 }

@@ -139,12 +139,12 @@ func TestCauseThatIsUnknownUntilApplyIsAnnounced(t *testing.T) {
 
 	report := reportedPlan(h.w, later+h.config(unknown)+block(`resource "ironic_node" "other"`,
 		text("name", h.name+"-other"), fakeHardware, `available = terraform_data.later.output == "one"`))
-	equal(t, "wipe warnings", report.wipes, []string{wipeWarning(h.name, "reimaged"), wipeWarning(h.name+"-other", "cleaned")})
-	mentions(t, report.warnings, "user_data is not known until apply", "a value is not known until apply")
+	equal(t, "wipe warnings", report.wipes, []string{"Host " + h.name + " may be reimaged", "Host " + h.name + "-other may be cleaned"})
+	mentions(t, report.warnings, "user_data is not known until apply", "available is not known until apply")
 
 	// The value turns out to be the old one, so there is nothing to rebuild.
 	report = reportedApply(h.w, later+h.config(unknown, `on_change = "rebuild"`))
-	equal(t, "wipe warnings", report.wipes, []string{wipeWarning(h.name, "rebuilt")})
+	equal(t, "wipe warnings", report.wipes, []string{"Host " + h.name + " may be rebuilt"})
 	h.receivedSince()
 	plansNothing(t, h.w)
 }
@@ -227,6 +227,6 @@ func TestWipeWarningNamesAHostOnASlowIronicAndNeedsNoIronic(t *testing.T) {
 	ironic.Inject(testbed.Fault{Method: http.MethodGet, PathSuffix: id, Times: 1, Before: func() { time.Sleep(1500 * time.Millisecond) }})
 	equal(t, "warnings", reportedPlan(w, config).wipes, []string{wipeWarning(name, "imaged")})
 
-	ironic.Inject(testbed.Fault{Method: http.MethodGet, PathSuffix: id, Times: 1, Status: http.StatusBadGateway})
+	ironic.Inject(testbed.Fault{Status: http.StatusBadGateway, Foreign: true})
 	equal(t, "warnings while Ironic is down", reportedPlan(w, config).wipes, []string{wipeWarning(id, "imaged")})
 }

@@ -1,0 +1,137 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// This file is the physical world. Ironic's records may be lost, doubled or
+// mixed up: what counts is the machine behind the BMC that a verb reached.
+
+// system is what a disk holds. The zero value is nothing.
+type system struct{ image, userData string }
+
+type machine struct {
+	number int
+	runs   system
+	// foreign is set while that is someone else's system.
+	foreign   bool
+	lastEvent string
+	writes    int
+	// mayWrite and mayUndeploy count the disk events that edits have called for.
+	mayWrite, mayUndeploy int
+}
+
+func (m *machine) bmc() string { return fmt.Sprintf("machine-%d.invalid", m.number) }
+
+// reboot is a kind of event, beside those of the fake's disks.
+const reboot = "reboot"
+
+type machineEvent struct {
+	machine *machine
+	kind    string
+	written system
+}
+
+func (m *machine) undergo(event machineEvent) {
+	if event.kind != reboot {
+		m.runs, m.lastEvent = event.written, event.kind
+	}
+	if event.written != (system{}) {
+		m.writes++
+	}
+}
+
+// charge reports whether an edit has called for an event, and uses that up.
+func (m *machine) charge(event machineEvent) bool {
+	switch event.kind {
+	case fakeironic.DiskDeploy, fakeironic.DiskRebuild:
+		m.mayWrite--
+	case reboot:
+		return m.runs == system{} || (!m.foreign && m.mayUndeploy > 0)
+	default:
+		if m.runs != (system{}) {
+			m.mayUndeploy--
+		}
+	}
+	return !m.foreign && m.mayWrite >= 0 && m.mayUndeploy >= 0
+}
+
+// machineRoom is Ironic together with the machines that it reaches.
+type machineRoom struct {
+	machines []*machine
+
+	mu     sync.Mutex
+	fake   *fakeironic.Server
+	seen   int
+	events []machineEvent
+}
+
+// install gives the room an Ironic with an empty database.
+func (r *machineRoom) install(options fakeironic.Options) {
+	r.fake, r.seen = fakeironic.New(options), 0
+}
+
+func (r *machineRoom) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	body := must(io.ReadAll(request.Body))
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	r.look()
+	r.fake.ServeHTTP(w, request)
+	r.look()
+
+	id, verb, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/v1/nodes/"), "/states/")
+	if request.Method == http.MethodPut && (verb == "power" || bytes.Contains(body, []byte(`"target":"inspect"`))) {
+		r.note(id, reboot)
+	}
+}
+
+// look notes the fake's disk events while their nodes are still as they were.
+func (r *machineRoom) look() {
+	events := r.fake.DiskEvents()
+	for _, event := range events[r.seen:] {
+		r.note(event.NodeUUID, event.Kind)
+	}
+	r.seen = len(events)
+}
+
+func (r *machineRoom) note(nodeID, kind string) {
+	fields, _ := r.fake.Node(nodeID)
+	node := ironic.Document(fields)
+	event := machineEvent{kind: kind, machine: r.machines[slices.IndexFunc(r.machines, func(m *machine) bool {
+		return strings.Contains(node.Object("driver_info").Text("redfish_address"), m.bmc())
+	})]}
+	if info := node.Object("instance_info"); kind == fakeironic.DiskDeploy || kind == fakeironic.DiskRebuild {
+		event.written = system{path.Base(info.Text("image_source")), info.Object("configdrive").Text("user_data")}
+	}
+	r.events = append(r.events, event)
+}
+
+func (r *machineRoom) takeEvents() (events []machineEvent) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.look()
+	events, r.events = r.events, nil
+	return events
+}
+
+func (r *machineRoom) call(ctx context.Context, method, path, body string) *httptest.ResponseRecorder {
+	request := httptest.NewRequestWithContext(ctx, method, "/v1"+path, strings.NewReader(body))
+	request.Header.Set("X-OpenStack-Ironic-API-Version", "1.82")
+	request.Header.Set("Content-Type", "application/json")
+	reply := httptest.NewRecorder()
+	r.ServeHTTP(reply, request)
+	return reply
+}
