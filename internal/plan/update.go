@@ -104,12 +104,12 @@ func (u Update) afterImport(notices *Notices, content causes) causes {
 	onlyTheImage := !slices.ContainsFunc(content, func(cause cause) bool { return cause.attribute != "instance_info" })
 	switch {
 	case len(content) == 0 || (u.Want.contentKnown() && u.Want.HasDigest(u.Have.UUID, u.Have.MarkerDigest)):
+	case onlyTheImage && !u.JustImported && (len(read) > 0 || content.anyUnsure()):
+		return content
 	case len(read) == 0:
 		notices.Warn("Host "+host+" is not reimaged",
 			"It was imported, and Ironic cannot show all that it was deployed with. So this first update only records the configuration, "+
 				"although %s. Later changes will reimage the host. To reimage it now, apply with -replace.", content)
-	case onlyTheImage && !u.JustImported:
-		return content
 	default:
 		notices.Fail("instance_info", "Imported host "+host+" runs another image",
 			"An import never reimages, but %s. Apply once with the instance_info that the host has, or with on_change = %q. A later change will then reimage it.",

@@ -74,8 +74,12 @@ func (c resourceChange) diskAction() string {
 	if !c.writes {
 		return "none"
 	}
+	return diskActionOf(c.planned)
+}
+
+func diskActionOf(planned instance) string {
 	action := "unknown"
-	_ = attributesOf(c.planned.value)["disk_action"].As(&action) // It fails for an unknown value.
+	_ = attributesOf(planned.value)["disk_action"].As(&action) // It fails for an unknown value.
 	return action
 }
 
@@ -202,6 +206,9 @@ func (c *resourceChange) plan(ctx context.Context, p *plugin, state *terraformSt
 	return err
 }
 
+// errTakeoverUnseen is the one inconsistency that the guide admits: Ironic did not answer one of the two plans of a create.
+var errTakeoverUnseen = errors.New("only one of plan and apply saw that the host runs")
+
 // terraformApplies saves each result to the plan's state, unless the process has died.
 func terraformApplies(ctx context.Context, p *plugin, plan terraformPlan, isDead func() bool) error {
 	state := plan.refreshed
@@ -226,6 +233,9 @@ func terraformApplies(ctx context.Context, p *plugin, plan terraformPlan, isDead
 			err = fmt.Errorf("%w: the update of %v became a replacement", errInconsistent, c.at)
 		default:
 			err = keepsPromises(c.planned.value, planned.value)
+		}
+		if errors.Is(err, errInconsistent) && prior.value.IsNull() && (c.diskAction() == "none" || diskActionOf(planned) == "none") {
+			return errTakeoverUnseen
 		}
 		if err != nil || planned.value.Equal(prior.value) {
 			return err

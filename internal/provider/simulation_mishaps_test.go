@@ -151,6 +151,10 @@ func (s *simulation) shift(at int) {
 }
 
 func (s *simulation) loseDatabase() {
+	// As the guide says, a node whose state is from before its undeploy would be adopted too.
+	if slices.ContainsFunc(s.hosts, func(h *simulatedHost) bool { return h.enrolled && !h.deployed }) {
+		_ = s.try(planFlags{})
+	}
 	time.Sleep(time.Minute)
 	s.install()
 	if s.try(planFlags{}) == nil {

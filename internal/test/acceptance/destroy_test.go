@@ -2,6 +2,7 @@ package acceptance_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
@@ -62,4 +63,45 @@ func TestDestroyOfAHostThatAnOperatorHoldsSaysWhy(t *testing.T) {
 	h.ironic.Call(http.MethodPut, "/v1/nodes/"+h.name+"/maintenance", testbed.Object{"reason": "new fan"})
 	mentions(t, applyFails(t, h.w), h.name, "maintenance", "new fan")
 	h.receivedSince()
+}
+
+func TestDestroyTriesAFailedCleaningAgain(t *testing.T) {
+	t.Parallel()
+	failedOnce := func(t *testing.T) *runningHost {
+		t.Helper()
+		h := newRunningHost(t, testbed.FakeOnly(t, "needs a cleaning that fails", fakeironic.Options{}))
+		h.ironic.Fake.FailStep(fakeironic.StepFault{Step: fakeironic.StepClean, Message: "disk sdb is frozen", Times: 1})
+		mentions(t, fails(t, h.w, "destroy", "-auto-approve"), h.name, "disk sdb is frozen")
+		return h
+	}
+	t.Run("by default", func(t *testing.T) {
+		t.Parallel()
+		h := failedOnce(t)
+		mentions(t, h.w.Run("destroy", "-auto-approve"), h.name+" has not been erased", wipeWarning(h.name, "cleaned"))
+		h.receivedSince("deleted", "manage", "provide")
+		nodesAreGone(t, h.ironic, h.name)
+	})
+	t.Run("unless it is told to forget the host", func(t *testing.T) {
+		t.Parallel()
+		h := failedOnce(t)
+		h.w.Write("main.tf", h.config(`on_destroy = "forget"`))
+		h.w.Run("apply", "-auto-approve", "-target=ironic_deployment.host")
+		mentions(t, h.w.Run("destroy", "-auto-approve"), "Data may remain on its disks")
+		omits(t, "the verbs", strings.Join(h.ironic.Verbs(h.name)[3:], " "), "provide")
+		nodesAreGone(t, h.ironic, h.name)
+	})
+}
+
+func TestDestroyWithoutAutomatedCleaningPromisesNoErasure(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	name := ironic.Name("host")
+	w := workspace(t, providerBlock(ironic)+nodeBlock(name, fakeHardware, "available = true", "automated_clean = false")+
+		deploymentBlock(ownImage(emptyCache(t), "os.qcow2")))
+	w.RequireVersion("1.3.0", "checks of a destroy's plan")
+	omits(t, "the first apply", apply(w), "will be cleaned", "Data on its disks")
+
+	out := w.Run("destroy", "-auto-approve")
+	mentions(t, out, wipeWarning(name, "undeployed"), "Its disks are not erased")
+	omits(t, "the destroy", out, "will be lost")
 }

@@ -81,3 +81,27 @@ func nodePlans(action string) map[string]string {
 func deploymentPlans(action string) map[string]string {
 	return map[string]string{"ironic_deployment.host": action}
 }
+
+// diskActions returns each change's disk_action in the plan that reportedPlan saved.
+func diskActions(w *testbed.Workspace) map[string]string {
+	actions := map[string]string{}
+	for _, resource := range testbed.ParseObject(w.Run("show", "-json", "saved")).Objects("resource_changes") {
+		change := resource.Object("change")
+		if change.Text("after_unknown", "disk_action") == "true" {
+			actions[resource.Text("address")] = "unknown"
+		} else if action := change.Text("after", "disk_action"); action != "" && change.Text("actions") != `["no-op"]` {
+			actions[resource.Text("address")] = action
+		}
+	}
+	return actions
+}
+
+// fails runs a Terraform command that must fail, and returns all that it printed.
+func fails(t testing.TB, w *testbed.Workspace, args ...string) string {
+	t.Helper()
+	out, err := w.Try(args...)
+	if err == nil {
+		t.Fatalf("terraform %s succeeded:\n%s", strings.Join(args, " "), out)
+	}
+	return out
+}

@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+func TestCreate(t *testing.T) {
+	old, digest := running(), settings().Digest("uuid")
+	site := func(state ironic.State, digest string, finished bool) Site {
+		return Site{UUID: "uuid", Label: "h", State: state, Digest: digest, Finished: finished}
+	}
+	for name, row := range map[string]struct {
+		create Create
+		action Action
+		says   string
+	}{
+		"an available node":       {Create{Site: site(ironic.Available, "", false)}, Deploy, "Host h will be imaged"},
+		"no answer from Ironic":   {Create{Site: site("", "", false)}, Deploy, "Host h will be imaged"},
+		"a node of the same plan": {Create{Site: Site{NewNodes: []string{"a", "b"}}}, Deploy, "Host a or b will be imaged"},
+		"an allocation":           {Create{Site: Site{Allocated: true}}, Deploy, "Host that is chosen during apply will be imaged"},
+		"an interrupted deploy":   {Create{Site: site(ironic.DeployWait, digest, false)}, Deploy, "Host h will be imaged"},
+		"its own system":          {Create{Site: site(ironic.Active, digest, true)}, None, "Host h will be taken over"},
+		"another system":          {Create{Site: site(ironic.Active, "other", true), NothingRefreshed: true}, Deploy, "!Host h already runs another system"},
+		"a failed teardown":       {Create{Site: site(ironic.TeardownFailed, digest, true), NothingRefreshed: true}, Deploy, "!Host h already runs another system"},
+		"a taint":                 {Create{Site: site(ironic.Active, digest, true), Replaces: &old}, Reimage, "Host h will be reimaged"},
+		"after its undeploy":      {Create{Site: site(ironic.Available, "", false), AfterUndeploy: true}, Reimage, ""},
+		"a taint and a move": {
+			Create{Site: Site{UUID: "other", Label: "other"}, Leaves: []Deployed{old}}, Deploy, "Host other will be imaged; Host h will be undeployed",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			row.create.Want = settings()
+			decision := wipesAllowed.Create(row.create)
+			if decision.Action != row.action || (decision.Takeover != "") != (row.action == None) {
+				t.Errorf("got action %q and takeover %q, want %q", decision.Action, decision.Takeover, row.action)
+			}
+			says(t, decision.Notices, row.says)
+		})
+	}
+}
+
+func TestDestroy(t *testing.T) {
+	const undeployed = "Host h will be undeployed"
+	for name, row := range map[string]struct {
+		edit         func(*Deployed)
+		says, detail string
+	}{
+		"a running host":    {func(*Deployed) {}, undeployed, "Data on its disks will be lost"},
+		"no cleaning":       {func(d *Deployed) { d.SkipsCleaning = true }, undeployed, "Its disks are not erased"},
+		"a failed cleaning": {func(d *Deployed) { d.TearingDown = true }, "Host h will be cleaned", "has not succeeded yet"},
+		"protected":         {func(d *Deployed) { d.Protected = true }, undeployed + "; !Host h is protected", ""},
+		"forgotten":         {func(d *Deployed) { d.Forgets = true }, "", ""},
+		"someone else's":    {func(d *Deployed) { d.Taken = true }, "", ""},
+		"old state":         {func(d *Deployed) { d.FinishedAt = "tuesday" }, "!State is older than host h", ""},
+		"lost":              {func(d *Deployed) { d.Lost = Unexplained }, "!Ironic does not know host h", "on_lost_host"},
+		"lost, under adopt": {func(d *Deployed) { d.Lost = Recoverable }, "Host h is only removed from state", "neither undeployed nor erased"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			have := running()
+			row.edit(&have)
+			notices := wipesAllowed.Destroy(have)
+			if says(t, notices, row.says); len(notices) > 0 && !strings.Contains(notices[0].Detail, row.detail) {
+				t.Errorf("%q lacks %q", notices[0].Detail, row.detail)
+			}
+		})
+	}
+	says(t, Policy{}.Destroy(running()), "!Plan would touch the disks of host h")
+}
+
+func TestOnMissing(t *testing.T) {
+	const gone = "Host h was running, and is gone from Ironic"
+	for _, row := range []struct {
+		policy            OnLostHost
+		ran, databaseLost bool
+		loss              Loss
+		says              string
+	}{
+		{"", false, true, "", ""},
+		{"", true, false, "", gone},
+		{"", true, true, Unexplained, ""},
+		{LostRedeploy, true, true, "", gone},
+		{LostAdopt, true, false, Recoverable, ""},
+		{LostAdopt, false, true, Recoverable, ""},
+	} {
+		loss, notices := Policy{OnLostHost: row.policy}.OnMissing(Missing{Label: "h", Ran: row.ran, DatabaseLost: row.databaseLost})
+		if says(t, notices, row.says); loss != row.loss {
+			t.Errorf("%+v: got %q", row, loss)
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"cmp"
+	"testing"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+func image(url string) ironic.Document { return ironic.Document{"image_source": url} }
+
+func settings() Settings {
+	return Settings{Node: "uuid", Content: Content{InstanceInfo: image("http://mirror.invalid/one"), UserData: "one\n"}}
+}
+
+// running is host h, deployed from settings().
+func running() Deployed {
+	return Deployed{
+		Settings: settings(), UUID: "uuid", NodeName: "h", Claim: "claim", DeployedAt: "monday",
+		Notes: Notes{Observation: Observation{State: ironic.Active, FinishedAt: "monday"}},
+	}
+}
+
+type edit func(*Update)
+
+func newImage(u *Update)    { u.Want.InstanceInfo = image("http://mirror.invalid/two") }
+func newUserData(u *Update) { u.Want.UserData = "two" }
+func imported(u *Update)    { u.Have.Imported, u.Have.UserData, u.Want.UserData = true, "", "" }
+func protected(u *Update)   { u.Have.Protected, u.Want.Protected = true, true }
+func forgets(u *Update)     { u.Have.Forgets, u.Want.Forgets = true, true }
+func outdated(u *Update)    { u.Have.FinishedAt = "tuesday" }
+func duringApply(u *Update) { u.Refreshed = false }
+func unknownNode(u *Update) { u.Node, u.Want.Node = UnknownNode, "" }
+func otherNode(u *Update)   { u.Node, u.Destination = OtherNode, Site{Label: "other"} }
+
+func onChange(value OnChange) edit { return func(u *Update) { u.Want.OnChange = value } }
+func lost(loss Loss) edit          { return func(u *Update) { u.Have.Lost = loss } }
+func unknown(attribute string) edit {
+	return func(u *Update) { u.Want.Unknown = append(u.Want.Unknown, attribute) }
+}
+
+func TestUpdate(t *testing.T) {
+	const reimaged, mayReimage = "Host h will be reimaged", "Host h may be reimaged"
+	locked, adopts := &Policy{}, &Policy{OnLostHost: LostAdopt}
+	for name, row := range map[string]struct {
+		policy *Policy
+		edits  []edit
+		step   Step
+		action Action
+		says   string
+	}{
+		"nothing":         {nil, nil, StepRecord, None, ""},
+		"CRLF and a BOM":  {nil, []edit{func(u *Update) { u.Want.UserData = "\ufeffone\r\n" }}, StepRecord, None, ""},
+		"another mirror":  {nil, []edit{func(u *Update) { u.Want.InstanceInfo = image("https://other.invalid/one") }}, StepRecord, None, ""},
+		"a new signature": {nil, []edit{func(u *Update) { u.Want.InstanceInfo = image("http://mirror.invalid/one?sig=2&se=3") }}, StepRecord, None, ""},
+		"a key that the host already has": {nil, []edit{func(u *Update) {
+			u.Want.InstanceInfo["root_gb"], u.Held = 20, ironic.Document{"root_gb": 20}
+		}}, StepRecord, None, ""},
+
+		"a new image":           {nil, []edit{newImage}, StepReplace, Undecided, reimaged},
+		"new user data":         {nil, []edit{newUserData}, StepReplace, Undecided, reimaged},
+		"new network data":      {nil, []edit{func(u *Update) { u.Want.NetworkData = map[string]any{"links": 1} }}, StepReplace, Undecided, reimaged},
+		"a rebuild":             {nil, []edit{newImage, onChange(ChangeRebuild)}, StepRebuild, Rebuild, "Host h will be rebuilt"},
+		"ignored":               {nil, []edit{newImage, onChange(ChangeIgnore)}, StepRecord, None, "Host h is not reimaged"},
+		"an unfinished rebuild": {nil, []edit{onChange(ChangeRebuild), func(u *Update) { u.Have.UnfinishedRebuild = true }}, StepRebuild, Rebuild, "Host h will be rebuilt"},
+		"an unfinished reimage": {nil, []edit{func(u *Update) { u.Have.UnfinishedReimage = true }}, StepReimage, Reimage, reimaged},
+		"amid a teardown":       {nil, []edit{func(u *Update) { u.Have.TearingDown = true }}, StepReplace, Undecided, reimaged},
+
+		"unknown content":               {nil, []edit{unknown("network_data")}, StepReimage, Undecided, mayReimage},
+		"unknown content that differs":  {nil, []edit{newUserData, duringApply}, StepReimage, Reimage, reimaged},
+		"unknown content under replace": {nil, []edit{unknown("user_data"), onChange(ChangeReplace)}, StepReplace, Undecided, reimaged},
+		"unknown content under rebuild": {nil, []edit{unknown("user_data"), onChange(ChangeRebuild)}, StepRebuild, Undecided, "Host h may be rebuilt"},
+		"an unknown node":               {nil, []edit{unknownNode}, StepMove, Undecided, "Host h may be undeployed"},
+		"an unknown node under replace": {nil, []edit{unknownNode, onChange(ChangeReplace)}, StepMove, Undecided, "Host h may be undeployed"},
+		"an unknown node that differs":  {nil, []edit{otherNode, duringApply}, StepMove, Reimage, "Host h will be undeployed"},
+		"another node":                  {nil, []edit{otherNode, onChange(ChangeIgnore)}, StepReplace, Undecided, "Host h will be undeployed; Host other will be imaged"},
+		"a replaced node":               {nil, []edit{unknownNode, func(u *Update) { u.NodePlan.Replaced = true }}, StepReplace, Undecided, reimaged},
+		"a new BMC under a replacement": {nil, []edit{newImage, func(u *Update) { u.NodePlan.NewBMC = true }}, StepReplace, Undecided, reimaged + "; Host h is undeployed through its old BMC"},
+
+		"locked":                  {locked, []edit{newImage}, StepReplace, Undecided, "!Plan would touch the disks of host h"},
+		"locked, and a rebuild":   {locked, []edit{newImage, onChange(ChangeRebuild)}, StepRecord, None, "!Plan would touch the disks of host h"},
+		"locked, and unknown":     {locked, []edit{unknown("user_data")}, StepRecord, None, "Apply may fail for host h"},
+		"protected":               {nil, []edit{newImage, protected}, StepReplace, Undecided, reimaged + "; !Host h is protected"},
+		"protected, in place":     {nil, []edit{newImage, protected, duringApply}, StepReimage, Reimage, reimaged + "; !Host h is protected"},
+		"never undeployed":        {nil, []edit{newImage, forgets}, StepReplace, Undecided, reimaged + "; !Cannot replace a deployment that is never undeployed"},
+		"old state":               {nil, []edit{outdated}, StepRecord, None, "State is older than host h"},
+		"old state, and a change": {nil, []edit{outdated, newImage, onChange(ChangeRebuild)}, StepRebuild, Rebuild, "Host h will be rebuilt; !State is older than host h"},
+		"old state catching up":   {nil, []edit{outdated, newImage, func(u *Update) { u.Have.MarkerDigest = u.Want.Digest("uuid") }}, StepCatchUp, None, ""},
+
+		"imported, with user data":        {nil, []edit{imported, newUserData}, StepRecord, None, "Host h is not reimaged"},
+		"imported, then a new image":      {nil, []edit{imported, newImage}, StepReplace, Undecided, reimaged},
+		"imported, then an unknown image": {nil, []edit{imported, unknown("instance_info")}, StepReimage, Undecided, mayReimage},
+		"importing with another image":    {nil, []edit{imported, newImage, func(u *Update) { u.JustImported = true }}, StepRecord, None, "!Imported host h runs another image"},
+		"imported on another node":        {nil, []edit{imported, otherNode}, StepRecord, None, "!Imported deployment is on another node"},
+
+		"lost":               {nil, []edit{lost(Unexplained)}, StepRecover, None, "!Ironic does not know host h"},
+		"lost, and adopted":  {adopts, []edit{lost(Recoverable)}, StepRecover, None, "Host h will be adopted again"},
+		"lost, and a change": {adopts, []edit{lost(Recoverable), newImage}, StepRecover, None, "!Host h must be adopted first"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			update := Update{Have: running(), Want: settings(), Refreshed: true}
+			for _, edit := range row.edits {
+				edit(&update)
+			}
+			decision := cmp.Or(row.policy, &wipesAllowed).Update(update)
+			if decision.Step != row.step || decision.Action != row.action {
+				t.Errorf("got step %q and action %q, want %q and %q", decision.Step, decision.Action, row.step, row.action)
+			}
+			says(t, decision.Notices, row.says)
+		})
+	}
+}

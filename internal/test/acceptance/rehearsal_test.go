@@ -1,0 +1,117 @@
+package acceptance_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
+)
+
+func TestTypoInTheImagesURLFailsThePlan(t *testing.T) {
+	t.Parallel()
+	eachOwnedFill(t, func(t *testing.T, server cacheServer, fill string) {
+		ironic, mirror := testbed.New(t), emptyCache(t)
+		name := ironic.Name("host")
+		mirror.AddAgent()
+		mirror.Add("/one.raw", "one")
+		mirror.Add("/two.raw", "two")
+		config := func(file, kernel string) string {
+			return providerBlock(ironic, `bootstrap_provisioning_ip = "127.0.0.1"`, "bootstrap_http_port = "+server.port) +
+				cacheBlock("os", mirror.URL+file, fill) + deploymentBlock("instance_info = ironic_image_cache.os.instance_info") +
+				nodeBlock(name, fakeHardware, "available = true",
+					"driver_info = {", text("deploy_kernel", mirror.URL+kernel), text("deploy_ramdisk", mirror.URL+testbed.RamdiskPath), "}")
+		}
+		w := workspace(t, config("/one.raw", testbed.KernelPath))
+		w.Env = append(w.Env, "IRONIC_CACHE_TOKEN="+cacheServerToken)
+		apply(w)
+
+		mentions(t, refusedPlan(t, w, config("/tow.raw", testbed.KernelPath)), name+" could not be deployed again", "It keeps running", "/tow.raw", "404")
+		mentions(t, refusedPlan(t, w, config("/two.raw", "/kernle")), name+" could not be deployed again", "/kernle", "404")
+		receivedVerbs(t, ironic, name, "manage", "provide", "active")
+
+		report := reportedApply(w, config("/two.raw", testbed.KernelPath))
+		mentions(t, report.warnings, wipeWarning(name, "reimaged"), name+" is undeployed before its image is cached")
+		receivedVerbs(t, ironic, name, "manage", "provide", "active", "deleted", "active")
+		plansNothing(t, w)
+	})
+}
+
+func TestEveryKindOfReplacementChecksItsImage(t *testing.T) {
+	t.Parallel()
+	h := newRunningHost(t, testbed.New(t))
+	h.images.Remove("/os.qcow2")
+	refusal := h.name + " could not be deployed again"
+
+	mentions(t, refusedPlan(t, h.w, h.config(`user_data = "new"`)), refusal, "/os.qcow2")
+	h.w.Write("main.tf", h.config())
+	mentions(t, fails(t, h.w, "plan", "-replace=ironic_deployment.host"), refusal)
+	mentions(t, fails(t, h.w, "plan", "-replace=ironic_node.host"), refusal)
+	h.w.Run("taint", "ironic_deployment.host")
+	mentions(t, fails(t, h.w, "plan"), refusal)
+	h.receivedSince()
+}
+
+func TestTaintedDeploymentGetsTheChecksAndWordsOfAReplacement(t *testing.T) {
+	t.Parallel()
+	t.Run("dead user_data_url", func(t *testing.T) {
+		t.Parallel()
+		server := emptyCache(t)
+		server.Add("/ignition", "{}")
+		url := text("user_data_url", server.URL+"/ignition")
+		h := newRunningHost(t, testbed.New(t), url)
+		h.w.Run("taint", "ironic_deployment.host")
+		server.Clear()
+		mentions(t, refusedPlan(t, h.w, h.config(url)), h.name+" is not undeployed", "404")
+
+		server.Add("/ignition", "{}")
+		reportedApply(h.w, h.config(url)).shows(t, deploymentPlans("replace"), wipeWarning(h.name, "reimaged"))
+		h.receivedSince("deleted", "active")
+	})
+	t.Run("forget", func(t *testing.T) {
+		t.Parallel()
+		h := newRunningHost(t, testbed.New(t), `on_destroy = "forget"`)
+		h.w.Run("taint", "ironic_deployment.host")
+		mentions(t, applyFails(t, h.w), "Cannot replace a deployment that is never undeployed", h.name)
+		h.receivedSince()
+	})
+	t.Run("another node", func(t *testing.T) {
+		t.Parallel()
+		h := newRunningHost(t, testbed.New(t))
+		other := h.ironic.Name("other")
+		h.w.Write("other.tf", block(`resource "ironic_node" "other"`, text("name", other), fakeHardware, "available = true"))
+		apply(h.w)
+		h.w.Run("taint", "ironic_deployment.host")
+
+		moved := h.node + block(`resource "ironic_deployment" "host"`, "node_uuid = ironic_node.other.id", h.image)
+		reportedApply(h.w, moved).shows(t, deploymentPlans("replace"), wipeWarning(h.name, "undeployed"), wipeWarning(other, "imaged"))
+		h.receivedSince("deleted")
+		receivedVerbs(t, h.ironic, other, "manage", "provide", "active")
+	})
+}
+
+func TestImageIsCheckedWhereTheCacheServerIsFromTheFirstRelease(t *testing.T) {
+	t.Parallel()
+	server, ironic, mirror := startCacheServer(t), testbed.New(t), emptyCache(t)
+	// That release answers so to any route that it lacks.
+	current := server.Config.Handler
+	older := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.URL.Path = strings.Replace(r.URL.Path, "/check", "/unknown", 1)
+		current.ServeHTTP(w, r)
+	}))
+	t.Cleanup(older.Close)
+	name := ironic.Name("host")
+	mirror.Add("/one.raw", "one")
+	mirror.Add("/two.raw", "two")
+	config := func(file string) string {
+		return providerBlock(ironic, `bootstrap_provisioning_ip = "127.0.0.1"`, "wait_for_images = false", text("cache_token", cacheServerToken),
+			"bootstrap_http_port = "+strings.TrimPrefix(older.URL, "http://127.0.0.1:")) + availableNodeBlock(name) +
+			cacheBlock("os", mirror.URL+file, `fill = "server"`) + deploymentBlock("instance_info = ironic_image_cache.os.instance_info")
+	}
+	w := workspace(t, config("/one.raw"))
+	apply(w)
+
+	mentions(t, refusedPlan(t, w, config("/tow.raw")), name+" could not be deployed again", "/tow.raw")
+	equal(t, "wipes", reportedPlan(w, config("/two.raw")).wipes, []string{wipeWarning(name, "reimaged")})
+}
