@@ -57,6 +57,11 @@ func (p Policy) Create(c Create) (decision Decision) {
 		decision = p.deploy(site, "a deployment is created on it")
 	case site.Digest != "" && site.State != ironic.TeardownFailed && (!c.Want.contentKnown() || c.Want.HasDigest(site.UUID, site.Digest)):
 		decision = p.resume(site, c.Want)
+	case site.Finished && site.State != ironic.TeardownFailed:
+		// Under create_before_destroy, this is a replacement that Terraform plans again during
+		// apply. The create must be what fails, or Terraform leaves the old resource deposed.
+		decision.Action = Reimage
+		decision.Notices.Warn("Apply will fail for host "+site.Label, "Node %s.", Occupied(site))
 	default:
 		decision.Action = Deploy
 		decision.Notices = append(decision.Notices, Notice{
@@ -87,9 +92,6 @@ func (p Policy) deploy(site Site, cause string) (decision Decision) {
 		fate.host = listed(site.NewNodes, "or")
 	default:
 		fate.host = "that is chosen during apply"
-	}
-	if site.Label == "" && len(site.NewNodes) > 0 {
-		fate.cause += ": its node_uuid is not known until apply, which is so for a node that this plan creates"
 	}
 	if site.SkipsCleaning || site.State == ironic.Available {
 		fate.cost = losesRootDisk

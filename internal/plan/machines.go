@@ -17,7 +17,7 @@ func CheckNewMachine(have Enrolled, want NodeSettings, fleet []KnownNode) (notic
 		if shared := added.Shared(other.Machine); shared != "" && other.UUID != have.UUID && (other.Deployed || have.State.Deployed()) {
 			notices.Fail("", "Node "+have.Label+" would point at another machine",
 				"Node %s stands for the machine with %s. This plan gives it %s, which belongs to node %s (%s).\n\n"+
-					"If a host was removed from a list under count, the later ones have moved up: add moved blocks, or use for_each. "+
+					"If a host was removed from a list under count, the later ones have moved up: switch to for_each, with a moved block for each host that stays. "+
 					"If a part did move between the machines, take it off node %s in an apply of its own.",
 				have.Label, have.Machine, shared, other.Label, other.Machine, other.Label)
 			break
@@ -56,6 +56,10 @@ func RefuseRename(resource, host, shared string) (notices Notices) {
 		"This plan destroys one %s and creates another for the same host, %s: both have %s. That would wipe it.\n\n"+
 			"If the resource or its key was renamed, add a moved block. If the host is meant to be wiped, destroy the old resource in one apply and create the new one in the next.",
 		resource, host, shared)
+	if resource == "ironic_deployment" {
+		notices[0].Detail += "\n\nIf the plan shows a deposed object, it is from a failed apply with create_before_destroy. " +
+			"Remove that setting, run \"terraform state rm\" on this resource, and apply its last working configuration. That takes the host back as it runs."
+	}
 	return notices
 }
 

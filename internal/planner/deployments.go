@@ -141,6 +141,7 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 		create.AfterUndeploy = l.promises["deployment "+want.Node] || l.promises["deployment "+create.Site.Label]
 		if want.Node == "" {
 			create.Site.NewNodes, create.Site.Allocated = slices.Sorted(slices.Values(l.blank)), l.allocates
+			create.Site.SkipsCleaning = len(l.blank) > 0 && !l.blankCleans && !l.allocates
 		}
 		newName, conflicts = l.placeCreate(&create, l.deployments[memo.Prior])
 	})

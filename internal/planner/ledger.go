@@ -57,8 +57,9 @@ type ledger struct {
 	// newNodes and newSites leave out what is known to be a replacement. newSites is keyed by node_uuid.
 	newNodes []plan.NodeSettings
 	newSites map[string]bool
-	// blank names the nodes that are created and run nothing.
-	blank []string
+	// blank names the nodes that are created and run nothing. blankCleans says that one of them may be erased.
+	blank       []string
+	blankCleans bool
 	// allocates says that an allocation is created, which may pick any node.
 	// reallocated holds the nodes whose allocation is replaced.
 	allocates   bool

@@ -69,7 +69,9 @@ func (p *Planner) CreateNode(ctx context.Context, want plan.NodeSettings, spec *
 		creation.Memo.Promises = []string{promise}
 	}
 	if creation.UUID == "" {
-		p.ledger.with(func(l *ledger) { l.blank = append(l.blank, want.Label) })
+		p.ledger.with(func(l *ledger) {
+			l.blank, l.blankCleans = append(l.blank, want.Label), l.blankCleans || want.AutomatedClean == nil || *want.AutomatedClean
+		})
 	}
 	return creation
 }

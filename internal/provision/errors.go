@@ -52,7 +52,7 @@ func (e *StepError) Error() string {
 	}
 	texts := stepTexts[e.Verb]
 	if e.Goal == Undeploy && e.Verb != ironic.VerbUndeploy {
-		texts.name, texts.advice = "the cleaning after its undeploy", `Its disks are not erased. To leave them so, apply on_destroy = "forget" on the deployment first. `+
+		texts.name, texts.advice = "the cleaning after its undeploy", `Its disks are not erased. To leave them so, first apply on_destroy = "forget" on the deployment, without available = true on its node. `+
 			"To erase them, check on the host's console that it boots the agent"
 	}
 	return fmt.Sprintf("Node %s is %q: %s failed. Ironic's last_error: %s\n\n%s, then apply again.",

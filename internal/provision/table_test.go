@@ -130,3 +130,22 @@ func TestAHostDeployedAfterItsCleaningIsNotUndeployed(t *testing.T) {
 		}
 	}
 }
+
+func TestUndeployEndsOnlyOnceTheDisksAreErased(t *testing.T) {
+	for name, row := range map[string]struct {
+		node ironic.Status
+		last ironic.Verb
+		want Step
+	}{
+		"its cleaning failed in an earlier run": {ironic.Status{State: ironic.CleanFailed, Target: ironic.Available}, "", Step{Action: Send, Verb: "manage"}},
+		"it has been taken back":                {ironic.Status{State: ironic.Manageable}, "manage", Step{Action: Send, Verb: "provide"}},
+		"a run was killed just then":            {ironic.Status{State: ironic.Manageable, LastError: "frozen"}, "", Step{Action: Send, Verb: "provide"}},
+		"the cleaning failed again":             {ironic.Status{State: ironic.CleanFailed, Target: ironic.Available}, "provide", Step{Action: Failed, Verb: "clean"}},
+		"a manual cleaning failed since":        {ironic.Status{State: ironic.CleanFailed, Target: ironic.Manageable}, "", Step{Action: Done}},
+		"it is erased":                          {ironic.Status{State: ironic.Available}, "provide", Step{Action: Done}},
+	} {
+		if got := Next(row.node, Undeploy, row.last); got != row.want {
+			t.Errorf("%s: got %+v, want %+v", name, got, row.want)
+		}
+	}
+}

@@ -84,8 +84,8 @@ func TestDestroyTriesAFailedCleaningAgain(t *testing.T) {
 	t.Run("unless it is told to forget the host", func(t *testing.T) {
 		t.Parallel()
 		h := failedOnce(t)
-		h.w.Write("main.tf", h.config(`on_destroy = "forget"`))
-		h.w.Run("apply", "-auto-approve", "-target=ironic_deployment.host")
+		h.node = providerBlock(h.ironic) + nodeBlock(h.name, fakeHardware)
+		reportedApply(h.w, h.config(`on_destroy = "forget"`))
 		mentions(t, h.w.Run("destroy", "-auto-approve"), "Data may remain on its disks")
 		omits(t, "the verbs", strings.Join(h.ironic.Verbs(h.name)[3:], " "), "provide")
 		nodesAreGone(t, h.ironic, h.name)

@@ -122,19 +122,31 @@ func TestNewSignatureOnTheImageIsAnUpdateInPlace(t *testing.T) {
 func TestCreateBeforeDestroyIsNamedAndNeverASuccess(t *testing.T) {
 	t.Parallel()
 	createFirst := block("lifecycle", "create_before_destroy = true")
-	h := newRunningHost(t, testbed.New(t), createFirst)
+	t.Run("new content", func(t *testing.T) {
+		t.Parallel()
+		h := newRunningHost(t, testbed.New(t), createFirst)
+		h.w.Write("main.tf", h.config(createFirst, `user_data = "new"`))
+		for range 2 {
+			errors := applyFails(t, h.w)
+			mentions(t, errors, "create_before_destroy")
+			omits(t, "the error", errors, "moved")
+		}
+		h.receivedSince()
 
-	mentions(t, fails(t, h.w, "apply", "-auto-approve", "-replace=ironic_deployment.host"), "create_before_destroy")
-	h.w.Write("main.tf", h.config(createFirst, `user_data = "new"`))
-	for range 2 {
-		errors := applyFails(t, h.w)
-		mentions(t, errors, "create_before_destroy")
-		omits(t, "the error", errors, "moved")
-	}
-	h.receivedSince()
+		reportedApply(h.w, h.config(`user_data = "new"`))
+		h.receivedSince("deleted", "active")
+	})
+	t.Run("-replace", func(t *testing.T) {
+		t.Parallel()
+		h := newRunningHost(t, testbed.New(t), createFirst)
+		h.w.RequireVersion("1.3.0", "checks of a destroy's plan")
+		mentions(t, fails(t, h.w, "apply", "-auto-approve", "-replace=ironic_deployment.host"), "remove create_before_destroy")
+		mentions(t, applyFails(t, h.w), "create_before_destroy", "terraform state rm")
 
-	reportedApply(h.w, h.config(`user_data = "new"`))
-	h.receivedSince("deleted", "active")
+		h.w.Run("state", "rm", "ironic_deployment.host")
+		reportedApply(h.w, h.config()).shows(t, deploymentPlans("create"))
+		h.receivedSince()
+	})
 }
 
 func TestRenameOntoAnAliasNeverEndsWipedAndSuccessful(t *testing.T) {

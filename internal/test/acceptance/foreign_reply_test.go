@@ -98,7 +98,7 @@ func TestSecretsThatIronicEchoesReachNoErrorOrMarker(t *testing.T) {
 	name := ironic.Name("host")
 	long, bios := strings.Repeat("long-secret-", 40)+"tail-of-it", "bios-secret"
 	w := workspace(t, providerBlock(ironic)+nodeBlock(name, fakeHardware, "clean = true",
-		"driver_info = {", text("ipmi_password", long), `snmp_auth_secrets = jsonencode(["listed-secret"])`, "}",
+		"driver_info = {", text("ipmi_password", long), "}", `extra = { tokens = jsonencode(["listed-secret"]) }`,
 		`bios_settings = jsonencode([{ name = "SetupPassword", value = "`+bios+`" }])`))
 
 	ironic.Inject(testbed.Fault{Method: http.MethodPost, Status: http.StatusBadRequest, Message: "Invalid values " + long + " and listed-secret", Times: 1})

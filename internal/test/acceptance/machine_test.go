@@ -79,11 +79,9 @@ func TestRemovingTheMiddleOfACountedListNamesBothMachines(t *testing.T) {
 	m.wereDeployedOnce(t, "a", "b", "c")
 
 	// The way that the day-two guide gives.
-	for _, resource := range []string{"ironic_node.host", "ironic_deployment.host"} {
-		w.Run("state", "mv", resource+"[1]", resource+"[9]")
-		w.Run("state", "mv", resource+"[2]", resource+"[1]")
-	}
-	equal(t, "wipes", reportedApply(w, m.byIndex(m.arguments("a", 0), m.arguments("c", 2))).wipes, []string{wipeWarning(m.ironic.Name("b"), "undeployed")})
+	byKey := m.config("{ a = "+m.arguments("a", 0)+", c = "+m.arguments("c", 2)+" }", "for_each = local.hosts", "each.value", "each.key")
+	report := reportedApply(w, byKey+movedBlocks("[0]", `["a"]`)+movedBlocks("[2]", `["c"]`))
+	equal(t, "wipes", report.wipes, []string{wipeWarning(m.ironic.Name("b"), "undeployed")})
 	m.wereDeployedOnce(t, "a", "c")
 	nodesAreGone(t, m.ironic, m.ironic.Name("b"))
 }

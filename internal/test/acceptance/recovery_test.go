@@ -2,6 +2,7 @@ package acceptance_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -63,12 +64,12 @@ func TestRecoveryOfAnAllocatedHostBesideANewOne(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.New(t)
 	name, added, image := ironic.Name("host"), ironic.Name("added"), ownImage(emptyCache(t), "os.qcow2")
-	config := providerBlock(ironic) + nodeBlock(name, fakeHardware, "available = true", text("resource_class", name)) +
+	config := providerBlock(ironic) + nodeBlock(name, fakeHardware, "available = true", text("resource_class", name), `target_power_state = "power off"`) +
 		block(`resource "ironic_allocation" "host"`, text("name", name), "resource_class = ironic_node.host.resource_class") +
 		block(`resource "ironic_deployment" "host"`, "node_uuid = ironic_allocation.host.node_uuid", image)
 	w := workspace(t, config)
 	apply(w)
-	allocation := ironic.Allocation(name)
+	allocation, powerRequests := ironic.Allocation(name), ironic.RequestsTo(http.MethodPut, "/states/power")
 	ironic.LoseDatabase()
 
 	w.Write("added.tf", block(`resource "ironic_node" "added"`, text("name", added), fakeHardware)+
@@ -78,6 +79,7 @@ func TestRecoveryOfAnAllocatedHostBesideANewOne(t *testing.T) {
 	}
 	holds(t, ironic.Allocation(name), fields{"uuid": allocation.Text("uuid"), "node_uuid": allocation.Text("node_uuid"), "state": "active"})
 	receivedVerbs(t, ironic, name, "manage", "provide", "active", "manage", "adopt")
+	equal(t, "power requests", ironic.RequestsTo(http.MethodPut, "/states/power"), powerRequests)
 	receivedVerbs(t, ironic, added, "manage", "provide", "active")
 	w.Write("main.tf", config)
 	plansNothing(t, w)
