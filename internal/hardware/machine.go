@@ -111,3 +111,6 @@ func (m Machine) String() string {
 	}
 	return cmp.Or(strings.Join(parts, ", "), "no BMC or MAC")
 }
+
+// SimulatedDriver reaches no machine, whatever BMC its node names.
+const SimulatedDriver = "fake-hardware"

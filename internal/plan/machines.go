@@ -7,6 +7,8 @@ type KnownNode struct {
 	UUID, Label string
 	Machine     hardware.Machine
 	Deployed    bool
+	// Simulated is as in NodeSettings.
+	Simulated bool
 }
 
 // CheckNewMachine refuses a node whose new BMC or MACs are those of another
@@ -30,7 +32,7 @@ func CheckNewMachine(have Enrolled, want NodeSettings, fleet []KnownNode) (notic
 // own is the UUID of the node that the create replaces or resumes, if any.
 func CheckNewNode(want NodeSettings, own string, other KnownNode) (notices Notices) {
 	// A node of the same name fails the create with its own advice.
-	if other.Deployed && other.UUID != own && other.Label != want.Name && !want.Simulated && want.Machine.BMC.Is(other.Machine.BMC) {
+	if other.Deployed && other.UUID != own && other.Label != want.Name && !want.Simulated && !other.Simulated && want.Machine.BMC.Is(other.Machine.BMC) {
 		notices.Fail("", "Node "+want.Label+" is a machine that already runs",
 			"Its BMC %s is that of node %s, which is deployed. Enrolling the machine twice would wipe it.\n\n"+
 				"If the resource or its key was renamed, add a moved block. Otherwise correct the BMC's address, or import node %s.",

@@ -52,7 +52,7 @@ func (p *Planner) listFleet(ctx context.Context) error {
 }
 
 func (f *fleet) read(ctx context.Context, client *ironic.Client) error {
-	nodes, err := client.Nodes().List(ctx, url.Values{"fields": {"uuid,name,driver_info,provision_state"}})
+	nodes, err := client.Nodes().List(ctx, url.Values{"fields": {"uuid,name,driver,driver_info,provision_state"}})
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (f *fleet) read(ctx context.Context, client *ironic.Client) error {
 func (f *fleet) add(node *ironic.Node, macs []string) {
 	slices.Sort(macs)
 	f.nodes = append(f.nodes, plan.KnownNode{
-		UUID: node.UUID, Label: node.Label(), Deployed: node.State.Deployed(),
+		UUID: node.UUID, Label: node.Label(), Deployed: node.State.Deployed(), Simulated: node.Fields.Text("driver") == hardware.SimulatedDriver,
 		Machine: hardware.Machine{BMC: hardware.LocateBMC(node.DriverInfo().Text), MACs: macs},
 	})
 }

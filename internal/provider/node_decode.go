@@ -75,7 +75,7 @@ func (m *nodeModel) settings(ctx context.Context) plan.NodeSettings {
 		}
 	}
 	return plan.NodeSettings{
-		Name: text(m.Name), Label: m.label(ctx), Machine: spec.Machine(), Simulated: spec.Fields.Text("driver") == "fake-hardware",
+		Name: text(m.Name), Label: m.label(ctx), Machine: spec.Machine(), Simulated: spec.Fields.Text("driver") == hardware.SimulatedDriver,
 		AgentURLs: []string{spec.DriverInfo.Text("deploy_kernel"), spec.DriverInfo.Text("deploy_ramdisk")},
 		Lifecycle: spec.Lifecycle, AutomatedClean: knownBool(m.AutomatedClean),
 		ResourceClass: text(m.ResourceClass), OnDestroy: keyword(m.OnDestroy, parseNodeOnDestroy),

@@ -18,6 +18,16 @@ import (
 // validate reports bad arguments: the other methods run after it has passed.
 type recordModel[M any] interface {
 	*M
+	recordMethods[M]
+}
+
+var (
+	_ recordMethods[portModel]       = (*portModel)(nil)
+	_ recordMethods[portGroupModel]  = (*portGroupModel)(nil)
+	_ recordMethods[allocationModel] = (*allocationModel)(nil)
+)
+
+type recordMethods[M any] interface {
 	schema(ctx context.Context, typeName string) schema.Schema
 	common() *recordFields
 	label() string

@@ -45,15 +45,17 @@ func (h *simulatedHost) wantedSystem() system {
 
 func (h *simulatedHost) node() arguments {
 	node := arguments{
-		"name":           h.key,
-		"bmc":            arguments{"address": "redfish://" + h.bmc() + "/redfish/v1/Systems/1", "username": "admin", "password": fmt.Sprint("password-", h.password)},
-		"driver_info":    arguments{"deploy_kernel": "http://mirror.invalid/kernel", "deploy_ramdisk": "http://mirror.invalid/ramdisk"},
-		"ports":          []arguments{{"address": h.address(), "pxe_enabled": h.pxe%2 == 0}},
-		"extra":          arguments{fmt.Sprint("rack-", h.rack): "yes"},
-		"resource_class": fmt.Sprint("class-", h.number),
-		"boot_mode":      "UEFI",
-		"inspect":        h.inspect,
-		"available":      h.available || h.allocated,
+		"name":        h.key,
+		"bmc":         arguments{"address": "redfish://" + h.bmc() + "/redfish/v1/Systems/1", "username": "admin", "password": fmt.Sprint("password-", h.password)},
+		"driver_info": arguments{"deploy_kernel": "http://mirror.invalid/kernel", "deploy_ramdisk": "http://mirror.invalid/ramdisk"},
+		"ports":       []arguments{{"address": h.address(), "pxe_enabled": h.pxe%2 == 0}},
+		"extra":       arguments{fmt.Sprint("rack-", h.rack): "yes"},
+		"boot_mode":   "UEFI",
+		"inspect":     h.inspect,
+		"available":   h.available || h.allocated,
+	}
+	if h.allocated {
+		node["resource_class"] = fmt.Sprint("class-", h.number)
 	}
 	if h.vendor%2 == 1 {
 		node["vendor_interface"] = "no-vendor"

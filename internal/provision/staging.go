@@ -124,19 +124,3 @@ func (d *deployAttempt) complete(ctx context.Context, watchedClaim string) error
 		return patch, err
 	})
 }
-
-// restoreStaged puts back what staging a rebuild changed, so that the node again describes the system that it runs.
-func (d *deployAttempt) restoreStaged(ctx context.Context, before ironic.Document) error {
-	if err := d.reread(ctx); err != nil {
-		return err
-	}
-	keys := ironic.Keys{Wanted: maps.Clone(before), Dropped: append([]string{MarkerKey}, d.marker.Keys...)}
-	maps.DeleteFunc(keys.Wanted, func(_ string, value any) bool { return value == nil || ironic.IsMasked(value) })
-	return d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		if current, err := deploymentMarkerOf(node); current == nil || current.Since != node.StateChangedAt {
-			return nil, err
-		}
-		err = patch.Keys(node.Fields, "instance_info", keys)
-		return patch, err
-	})
-}

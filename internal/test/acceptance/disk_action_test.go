@@ -23,7 +23,7 @@ func passesTheGuidesCheck(t *testing.T, w *testbed.Workspace) bool {
 	if filter == nil {
 		t.Fatalf("the guide has no check: %v", err)
 	}
-	jq := exec.CommandContext(t.Context(), "jq", "-e", string(filter[1])) //nolint:gosec // From our own guide.
+	jq := exec.CommandContext(t.Context(), "jq", "-e", string(filter[1]))
 	jq.Stdin = strings.NewReader(w.Run("show", "-json", "saved"))
 	out, err := jq.CombinedOutput()
 	if err != nil {

@@ -1,0 +1,49 @@
+package provision
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+)
+
+// reimage undeploys a host and deploys it again, or finishes an earlier run's
+// reimage. Like rebuild, it keeps the claim.
+func (p *Provisioner) reimage(ctx context.Context, nodeUUID, claim string, deployment Deployment) (*ironic.Node, error) {
+	n, err := p.ownDeployment(ctx, nodeUUID, claim)
+	if err != nil {
+		return nil, err
+	}
+	earlier, _ := deploymentMarkerOf(n.node) // ownDeployment has read it.
+	resumes := earlier != nil && earlier.Phase == phaseReimaging && (n.node.State == ironic.DeployFailed || deployment.HasDigest(nodeUUID, earlier.Digest))
+	if !resumes {
+		if err := p.Undeploy(ctx, nodeUUID, claim, deployment.Permit); err != nil {
+			return nil, err
+		}
+	}
+	marker := deploymentMarker{markerHeader: newHeader(""), Phase: phaseReimaging}
+	marker.Claim = claim
+	claimed, err := p.deploy(ctx, nodeUUID, deployment, marker)
+	if err != nil {
+		return nil, err
+	}
+	return claimed.Node, nil
+}
+
+// move undeploys one host and deploys another. If it fails between the two, the
+// next refresh finds the first undeployed, and a create resumes the second.
+func (p *Provisioner) move(ctx context.Context, update DeploymentUpdate) (*Claimed, error) {
+	to, err := p.Client.Nodes().Get(ctx, update.To)
+	if err != nil {
+		return nil, err
+	}
+	if to.State.Deployed() {
+		return nil, fmt.Errorf("host %s was not undeployed, because node %s", update.Have.Label(), plan.Occupied(SiteOf(to)))
+	}
+	if err := p.Undeploy(ctx, update.Have.UUID, update.Have.Claim, update.Permit); err != nil {
+		return nil, err
+	}
+	update.Permit = update.ToPermit
+	return p.Deploy(ctx, update.To, update.Deployment)
+}

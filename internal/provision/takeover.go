@@ -1,0 +1,84 @@
+package provision
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// A deployment that is renamed onto another alias of the provider is destroyed
+// and created by two processes at once. Each writes to the marker and then reads
+// it, so at least one of them sees the other, and stops.
+
+const markerPath = "/instance_info/" + MarkerKey
+
+// announceUndeploy is the destroy's half. withdraw takes the notice back.
+func (n *nodeRun) announceUndeploy(ctx context.Context) (withdraw func(), err error) {
+	ours, _ := deploymentMarkerOf(n.node) // The caller has read it already.
+	if ours == nil || ours.Phase != phaseDone || Next(n.status, Undeploy, "").Verb != ironic.VerbUndeploy || n.status.State != ironic.Active {
+		return func() {}, nil
+	}
+	if err := n.pass(Undeploy, ironic.VerbUndeploy); err != nil {
+		return func() {}, err
+	}
+	set := func(ctx context.Context, undeploying bool) error {
+		return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+			current, err := deploymentMarkerOf(node)
+			if current != nil && current.Undeploying != undeploying && node.State == ironic.Active {
+				patch.Add(markerPath+"/undeploying", undeploying)
+			}
+			return patch, err
+		})
+	}
+	withdraw = func() {
+		ctx, cancel := withGraceAfterCancel(ctx)
+		defer cancel()
+		if n.reread(ctx) == nil {
+			_ = set(ctx, false) // Left set, it only makes a takeover ask for an import.
+		}
+	}
+	if err := set(ctx, true); err != nil {
+		return withdraw, err
+	}
+	if current, err := deploymentMarkerOf(n.node); err != nil || !heldBy(ours.Claim, current, n.node) {
+		return withdraw, cmp.Or(err, notOurs(n.node))
+	}
+	return withdraw, nil
+}
+
+// takeOver is the create's half: it claims a finished deployment of the same content.
+func (d *deployAttempt) takeOver(ctx context.Context, earlier *deploymentMarker) error {
+	check := func(node *ironic.Node, claims ...string) error {
+		current, err := deploymentMarkerOf(node)
+		switch {
+		case err != nil:
+			return err
+		case current == nil || current.Undeploying || node.State != ironic.Active:
+			return fmt.Errorf("node %s was not taken over, because another resource has begun to undeploy it. "+
+				"If this resource was renamed, it needed a moved block. If the host still runs, import it", node.Label())
+		case !slices.Contains(claims, current.Claim):
+			return notOurs(node)
+		default:
+			return nil
+		}
+	}
+	err := d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		if d.Protected != nil {
+			patch.Field(node.Fields, "protected", *d.Protected)
+		}
+		patch.Add(markerPath+"/claim", d.marker.Claim)
+		return patch, check(node, earlier.Claim, d.marker.Claim)
+	})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(pause(ctx, rivalWindow), d.reread(ctx)); err != nil {
+		return err
+	}
+	d.takenOver = true
+	return check(d.node, d.marker.Claim)
+}
