@@ -91,6 +91,13 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/retryafter
+        rollout:
+          list-mode: lax
+          files: ["**/internal/rollout/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
         plan:
           list-mode: lax
           files: ["**/internal/plan/**", "!$test"]
@@ -108,6 +115,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
+            - github.com/metalseed/terraform-provider-ironic/internal/rollout
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
         planner:
           list-mode: lax
@@ -128,6 +136,7 @@ linters:
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/fakeironic
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
         provider:
           list-mode: lax
           files: ["**/internal/provider/**", "!$test"]
@@ -141,6 +150,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/planner
             - github.com/metalseed/terraform-provider-ironic/internal/provision
+            - github.com/metalseed/terraform-provider-ironic/internal/rollout
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
         test-support:
           list-mode: lax

@@ -68,7 +68,7 @@ soak:
 	GOGC=800 go test -count 1 -timeout 120m -run '^TestSimulation$$' ./internal/provider -schedules 3000
 
 bench: need-ironic
-	$(WITH_TERRAFORM) go test -p 1 -timeout 30m -run '^$$' -bench . $(TESTARGS) ./...
+	$(WITH_TERRAFORM) go test -p 1 -timeout 120m -run '^$$' -bench . $(TESTARGS) ./...
 
 # Go fuzzes one target at a time. Left alone, it spends all that time shrinking one large input.
 fuzz:

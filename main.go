@@ -30,8 +30,9 @@ func run() int {
 	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") == "" || len(os.Args) > 1 {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		return cli.Run(ctx, os.Args[1:], buildVersion(), os.Stdout, os.Stderr)
+		return cli.Run(ctx, os.Args[1:], buildVersion(), provider.ClientFromEnvironment, os.Stdout, os.Stderr)
 	}
+	provider.SilenceUnreadLogs()
 	// The address only labels logs: the plugin works under any source.
 	if err := tf6server.Serve("localhost/metalseed/ironic", func() tfprotov6.ProviderServer { return provider.NewServer(buildVersion()) }); err != nil {
 		fmt.Fprintln(os.Stderr, err)

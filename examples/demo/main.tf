@@ -14,6 +14,11 @@ variable "mirror_url" {
   type = string
 }
 
+variable "image" {
+  type    = string
+  default = "rhcos-1.qcow2.gz"
+}
+
 variable "image_port" {
   type = number
 }
@@ -36,7 +41,7 @@ locals {
 
 # "cache serve" fetches and unpacks the image. Its token is in IRONIC_CACHE_TOKEN.
 resource "ironic_image_cache" "os" {
-  source_url = "${var.mirror_url}/rhcos.qcow2.gz"
+  source_url = "${var.mirror_url}/${var.image}"
   fill       = "server"
 }
 
@@ -61,6 +66,10 @@ resource "ironic_deployment" "master" {
   node_uuid     = ironic_node.master[each.key].id
   instance_info = ironic_image_cache.os.instance_info
   user_data     = jsonencode({ ignition = { version = "3.2.0" } })
+
+  # Nothing boots here, so the mirror stands in for each master's own service.
+  ready   = { url = "${var.mirror_url}/${each.key}" }
+  rollout = { group = "masters", max_unavailable = 1 }
 }
 
 output "masters" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Fills an image cache, deploys three masters on the fake Ironic, plans again, and destroys them.
+# Fills an image cache, deploys three masters on the fake Ironic, plans again, upgrades them
+# in turn, and destroys them.
 # Needs Go and Terraform. Everything stays on loopback and in a temporary folder.
 set -euo pipefail
 
@@ -42,12 +43,15 @@ mkdir -p "$plugins"
 provider=$plugins/terraform-provider-ironic
 
 step "Starting a fake Ironic"
-start_server "$provider" fake-ironic --listen 127.0.0.1:0
+start_server "$provider" fake-ironic --listen 127.0.0.1:0 --step-time 500ms
 export TF_VAR_ironic_url=$url
 
 step "Starting a mirror, with stand-ins for an image and the agent"
 mkdir "$work/mirror" "$work/cache"
-echo "not an operating system" | gzip >"$work/mirror/rhcos.qcow2.gz"
+for version in 1 2; do
+  echo "not version $version of an operating system" | gzip >"$work/mirror/rhcos-$version.qcow2.gz"
+done
+touch "$work"/mirror/master-{0,1,2}
 echo "not a kernel" >"$work/mirror/agent.kernel"
 echo "not a ramdisk" >"$work/mirror/agent.initramfs"
 unset IRONIC_CACHE_TOKEN # Without a token, "cache serve" only serves files.
@@ -91,6 +95,14 @@ step "The cache"
 
 step "terraform plan, again"
 terraform_showing '^No changes' plan -detailed-exitcode
+
+step "terraform apply, with a new image: one master at a time"
+export TF_VAR_image=rhcos-2.qcow2.gz
+TF_LOG_PROVIDER=info terraform_showing '^Plan:|^Apply complete|the turn of|asking Ironic|ready' apply -auto-approve |
+  sed -E -e '/^ +[-+~ ] /d' -e 's/.*provider-ironic: (.*): @module.*/  \1/'
+
+step "watch --once"
+"$provider" watch --once --url "$TF_VAR_ironic_url"
 
 step "terraform destroy"
 terraform_showing '^Destroy complete' destroy -auto-approve

@@ -40,7 +40,7 @@ resource "ironic_deployment" "master" {
 
   node_uuid     = ironic_node.master[each.key].id
   instance_info = ironic_image_cache.os[each.value.image_url].instance_info
-  user_data     = "#cloud-config\nhostname: ${each.key}\n"
+  user_data     = coalesce(each.value.user_data, "#cloud-config\nhostname: ${each.key}\n")
   on_change     = each.value.on_change
 }
 

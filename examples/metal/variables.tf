@@ -5,6 +5,7 @@ variable "masters" {
     mac       = string
     image_url = string
     on_change = optional(string, "replace")
+    user_data = optional(string)
   }))
 }
 

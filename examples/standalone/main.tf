@@ -33,4 +33,8 @@ resource "ironic_deployment" "master" {
   node_uuid     = ironic_node.master[each.key].id
   instance_info = ironic_image_cache.os.instance_info
   user_data     = file("master.ign")
+
+  # With these, a new image goes to one master at a time, and each must be back before the next.
+  ready   = { tcp = "${each.value.ip}:6443" }
+  rollout = { group = "masters", max_unavailable = 1 }
 }

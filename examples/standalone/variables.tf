@@ -1,6 +1,6 @@
 variable "masters" {
   description = "Each master's BMC address and boot MAC address, by host name."
-  type        = map(object({ bmc = string, mac = string }))
+  type        = map(object({ bmc = string, mac = string, ip = string }))
 }
 
 variable "bmc_password" {

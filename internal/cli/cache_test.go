@@ -70,7 +70,7 @@ func TestCacheFetch(t *testing.T) {
 			dir := t.TempDir()
 			var stdout, stderr strings.Builder
 			args := append([]string{"cache", "fetch", "--dir", dir}, strings.Fields(strings.ReplaceAll(tc.args, "MIRROR", mirror))...)
-			code := cli.Run(t.Context(), args, "dev", &stdout, &stderr)
+			code := cli.Run(t.Context(), args, "dev", nil, &stdout, &stderr)
 			if (code == 0) != (tc.files != nil) || strings.Count(stdout.String(), "\n") != len(tc.files) {
 				t.Errorf("exit code %d, stdout %q", code, &stdout)
 			}

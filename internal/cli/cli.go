@@ -6,6 +6,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
 const about = `This binary is a Terraform plugin: Terraform or OpenTofu starts it for a
@@ -13,9 +15,12 @@ configuration that requires the provider metalseed/ironic.
 
 Run by hand, it offers the commands below.`
 
+// Connect returns a client for the Ironic that the provider's environment variables name, or for the one at url.
+type Connect func(version, url string) (*ironic.Client, error)
+
 // Run executes the command in args, which leave out the program's name, and returns the exit
 // code. A command that serves stops when ctx ends.
-func Run(ctx context.Context, args []string, version string, stdout, stderr io.Writer) int {
+func Run(ctx context.Context, args []string, version string, connect Connect, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:               "terraform-provider-ironic",
 		Long:              about,
@@ -23,7 +28,7 @@ func Run(ctx context.Context, args []string, version string, stdout, stderr io.W
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(newVersionCommand(version), newCacheCommand(), newFakeIronicCommand()) //nolint:contextcheck // Commands get ctx from cobra.
+	root.AddCommand(newVersionCommand(version), newCacheCommand(), newFakeIronicCommand(), newWatchCommand(connect)) //nolint:contextcheck // Commands get ctx from cobra.
 	// Given nil, cobra would read os.Args.
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)

@@ -45,7 +45,7 @@ func TestRun(t *testing.T) {
 	} {
 		t.Run(tc.args, func(t *testing.T) {
 			var stdout, stderr strings.Builder
-			if code := cli.Run(t.Context(), strings.Fields(tc.args), "1.2.3", &stdout, &stderr); code != tc.code {
+			if code := cli.Run(t.Context(), strings.Fields(tc.args), "1.2.3", nil, &stdout, &stderr); code != tc.code {
 				t.Errorf("exit code %d, want %d", code, tc.code)
 			}
 			expectOutput(t, "stdout", stdout.String(), tc.stdout)

@@ -19,7 +19,7 @@ func startServing(t *testing.T, banner string, args ...string) string {
 	var stderr strings.Builder
 	exit := make(chan int, 1)
 	go func() {
-		exit <- cli.Run(ctx, append(args, "--listen", "127.0.0.1:0"), "dev", stdout, &stderr)
+		exit <- cli.Run(ctx, append(args, "--listen", "127.0.0.1:0"), "dev", nil, stdout, &stderr)
 		_ = stdout.Close()
 	}()
 	t.Cleanup(func() {

@@ -34,6 +34,7 @@ func (s *Server) routes() *http.ServeMux {
 		{"PUT /v1/nodes/{node}/maintenance", 1, accepted, s.onNode(s.putMaintenance)},
 		{"DELETE /v1/nodes/{node}/maintenance", 1, accepted, s.onNode(s.deleteMaintenance)},
 		{"GET /v1/nodes/{node}/validate", 1, ok, s.onNode(getValidation)},
+		{"GET /v1/nodes/{node}/management/boot_device", 1, ok, s.onNode(getBootDevice)},
 		{"GET /v1/nodes/{node}/traits", 37, ok, s.onNode(getTraits)},
 		{"PUT /v1/nodes/{node}/traits", 37, empty, s.onNode(s.putTraits)},
 		{"DELETE /v1/nodes/{node}/traits", 37, empty, s.onNode(s.deleteTraits)},

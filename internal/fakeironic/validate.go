@@ -66,3 +66,8 @@ func getValidation(_ *request, n *node) (any, error) {
 	}
 	return results, nil
 }
+
+// getBootDevice is where a real Ironic asks the BMC. A request fault stands in for one that is dead.
+func getBootDevice(_ *request, n *node) (any, error) {
+	return object{"boot_device": "pxe", "persistent": false}, validatePower(n)
+}

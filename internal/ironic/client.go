@@ -38,8 +38,8 @@ type Config struct {
 	StartupWait time.Duration
 	HTTP        *http.Client
 	UserAgent   string
-	// Log receives progress and one line for each request, never a body.
-	Log func(ctx context.Context, message string)
+	// Log receives progress, and LogRequest one line for each request, never a body.
+	Log, LogRequest func(ctx context.Context, message string)
 }
 
 // Client talks to one Ironic. It connects on first use and is safe for
@@ -164,7 +164,9 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 	}
 	c.replies.Add(1)
 	defer reply.Body.Close()
-	c.Logf(ctx, "%s %s: %d", req.method, address, reply.StatusCode)
+	if c.config.LogRequest != nil {
+		c.config.LogRequest(ctx, fmt.Sprintf("%s %s: %d", req.method, address, reply.StatusCode))
+	}
 
 	if err := checkOrigin(reply); err != nil && !req.toInspector {
 		return nil, explain(c.config.HTTP, err, address)

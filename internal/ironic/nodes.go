@@ -86,3 +86,13 @@ func (c *Client) SetTraits(ctx context.Context, uuid string, traits []string) er
 func (c *Client) SetTargetRAID(ctx context.Context, uuid string, target Document) error {
 	return c.call(ctx, request{method: http.MethodPut, path: []string{"nodes", uuid, "states", "raid"}, body: target}, nil)
 }
+
+// CurrentStep names the clean or deploy step that is running, or is empty.
+func (n *Node) CurrentStep() string {
+	for _, field := range []string{"deploy_step", "clean_step"} {
+		if step := n.Fields.Object(field); len(step) > 0 {
+			return step.Text("interface") + "." + step.Text("step")
+		}
+	}
+	return ""
+}

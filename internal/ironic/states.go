@@ -1,5 +1,7 @@
 package ironic
 
+import "cmp"
+
 // State is a provision state.
 type State string
 
@@ -70,3 +72,8 @@ const (
 	VerbSoftPowerOff Verb = "soft power off"
 	VerbSoftReboot   Verb = "soft rebooting"
 )
+
+// Words returns a provision verb as Ironic's own command line has it.
+func (v Verb) Words() string {
+	return cmp.Or(map[Verb]string{VerbDeploy: "deploy", VerbUndeploy: "undeploy"}[v], string(v))
+}

@@ -31,6 +31,20 @@ var DerivedKeys = []string{"image_type", "image_url", "image_checksum", "image_d
 // ImageKeys are the keys of instance_info that name a file to boot or to write.
 var ImageKeys = []string{"image_source", "kernel", "ramdisk", "boot_iso"}
 
+// ImageURLs returns the values of instance_info that may be URLs which a host fetches.
+func ImageURLs(info ironic.Document) []string {
+	urls := []string{info.Text("image_checksum")}
+	for _, key := range ImageKeys {
+		urls = append(urls, info.Text(key))
+	}
+	return urls
+}
+
+// AgentURLs returns where a node gets its agent from.
+func AgentURLs(node *ironic.Node) []string {
+	return []string{node.DriverInfo().Text("deploy_kernel"), node.DriverInfo().Text("deploy_ramdisk")}
+}
+
 // urlForm is the part of a URL that counts.
 type urlForm func(url.URL) url.URL
 

@@ -20,6 +20,8 @@ type Site struct {
 	// Digest is from the marker of a deployment on it, and Finished says that it succeeded.
 	Digest   string
 	Finished bool
+	// NotReady says that it never became ready, and that its run has ended.
+	NotReady bool
 	// Adopted says that Ironic was only told that the host runs.
 	Adopted bool
 }
@@ -55,6 +57,11 @@ func (p Policy) Create(c Create) (decision Decision) {
 		}
 	case !site.State.Deployed() || site.State == "" || (site.State == ironic.DeployFailed && site.Digest != ""):
 		decision = p.deploy(site, "a deployment is created on it")
+	case site.NotReady && (!c.Want.contentKnown() || !c.Want.HasDigest(site.UUID, site.Digest)):
+		decision.Action = p.announce(&decision.Notices, Reimage, wipe{
+			host: site.Label, fate: "reimaged", cost: reimageCost(site.SkipsCleaning), unsure: !c.Want.contentKnown(),
+			cause: "an earlier apply gave it other content, which never became ready",
+		})
 	case site.Digest != "" && site.State != ironic.TeardownFailed && (!c.Want.contentKnown() || c.Want.HasDigest(site.UUID, site.Digest)):
 		decision = p.resume(site, c.Want)
 	case site.Finished && site.State != ironic.TeardownFailed:
@@ -102,6 +109,11 @@ func (p Policy) deploy(site Site, cause string) (decision Decision) {
 
 // resume is for a host that already has the wanted system, or is getting it.
 func (p Policy) resume(site Site, want Settings) Decision {
+	if !site.Finished && site.State == ironic.Active {
+		decision := Decision{Action: Deploy}
+		decision.Notices.Warn("Host "+site.Label+" has not been seen ready", "It has its system. Apply waits for it, and does not image it again.")
+		return decision
+	}
 	if !site.Finished {
 		return p.deploy(site, "an earlier apply began its deployment")
 	}

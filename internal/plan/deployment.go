@@ -8,12 +8,13 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
-// OnChange says what a change of content does. Unset is ChangeReplace, unless a value is unknown.
+// OnChange says what a change of content does. Unset is ChangeReplace, unless a value is unknown or there is a rollout.
 type OnChange string
 
 // The values of on_change.
 const (
 	ChangeReplace OnChange = "replace"
+	ChangeReimage OnChange = "reimage"
 	ChangeRebuild OnChange = "rebuild"
 	ChangeIgnore  OnChange = "ignore"
 )
@@ -31,11 +32,18 @@ type Settings struct {
 	OnChange  OnChange
 	// Forgets says that on_destroy is "forget".
 	Forgets, Protected bool
+	// Group and Budget are from rollout, and WantedMembership is what the node should hold of it.
+	Group, Budget, WantedMembership string
+	// HasCheck says that ready is set.
+	HasCheck bool
 	// Unknown lists the arguments that are not fully known yet.
 	Unknown []string
 }
 
 func (s Settings) isUnknown(attribute string) bool { return slices.Contains(s.Unknown, attribute) }
+
+// rolls reports whether the host may have to wait for a turn, which only an update in place can.
+func (s Settings) rolls() bool { return s.Group != "" || s.isUnknown("rollout") }
 
 func (s Settings) contentKnown() bool {
 	return !slices.ContainsFunc([]string{"instance_info", "deploy_steps", "metadata", "network_data",
@@ -82,6 +90,10 @@ type Observation struct {
 	// UnfinishedRebuild and UnfinishedReimage are set if no run saw that work succeed.
 	UnfinishedRebuild bool `json:"unfinished_rebuild,omitempty"`
 	UnfinishedReimage bool `json:"unfinished_reimage,omitempty"`
+	// UnreadyDigest stands for the content of such work that has only to become ready.
+	UnreadyDigest string `json:"unready_digest,omitempty"`
+	// Membership is what the node holds of a rollout group.
+	Membership string `json:"membership,omitempty"`
 	// TearingDown is set from an undeploy until its cleaning has succeeded.
 	TearingDown bool `json:"tearing_down,omitempty"`
 	// Lost is set while Ironic does not know that the host runs.
@@ -110,6 +122,10 @@ const (
 	StepRecord Step = "record"
 	// StepCatchUp records a rebuild that finished, but that its run could not save.
 	StepCatchUp Step = "catch up"
+	// StepAwaitReady finishes a rebuild or a reimage whose host has yet to be seen ready.
+	StepAwaitReady Step = "await ready"
+	// StepJoin is StepRecord for a node that holds another membership than is configured.
+	StepJoin Step = "join"
 	// StepRecover tells an Ironic that has lost the host what it runs.
 	StepRecover Step = "recover"
 	StepRebuild Step = "rebuild"

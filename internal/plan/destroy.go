@@ -38,7 +38,7 @@ func (p Policy) checkReplaced(notices *Notices, have Deployed, want Settings, fa
 		refuseChangeWhileLost(notices, have, cause)
 		return
 	}
-	cost := reimageCost(have)
+	cost := reimageCost(have.SkipsCleaning)
 	if fate == "undeployed" {
 		cost = undeployCost(have.SkipsCleaning)
 	}
@@ -63,8 +63,8 @@ func undeployCost(skipsCleaning bool) string {
 	return losesAllDisks + " Ironic erases them, unless its own settings turn automated cleaning off."
 }
 
-func reimageCost(have Deployed) string {
-	if have.SkipsCleaning {
+func reimageCost(skipsCleaning bool) string {
+	if skipsCleaning {
 		return losesRootDisk
 	}
 	return losesAllDisks

@@ -58,6 +58,8 @@ type Target struct {
 type Permit struct {
 	target Target
 	verbs  []ironic.Verb
+	// ignoresBudget is for destroys.
+	ignoresBudget bool
 }
 
 var (
@@ -74,7 +76,7 @@ var (
 
 // permit is where every permit comes from.
 func (p Policy) permit(target Target, verbs ...ironic.Verb) Permit {
-	return Permit{target, slices.DeleteFunc(slices.Clone(verbs), func(verb ironic.Verb) bool {
+	return Permit{target: target, verbs: slices.DeleteFunc(slices.Clone(verbs), func(verb ironic.Verb) bool {
 		return !p.AllowWipe && EffectOf(verb, false) == WritesDisk
 	})}
 }
@@ -99,7 +101,7 @@ func (p Policy) PermitNode(target Target, action Action, inspects bool, power ir
 // PermitRemoval is for a node's destroy, which may stop the node's own inspection or cleaning.
 func (p Policy) PermitRemoval(target Target, undeploys bool) Permit {
 	if undeploys {
-		return p.permit(target, undeployVerbs...)
+		return p.permit(target, undeployVerbs...).ForDestroy()
 	}
 	return p.permit(target, ironic.VerbAbort)
 }
@@ -107,6 +109,17 @@ func (p Policy) PermitRemoval(target Target, undeploys bool) Permit {
 // PermitPower is for the power action.
 func (p Policy) PermitPower(node string, power ironic.Verb) Permit {
 	return p.permit(Target{Node: node}, power)
+}
+
+// ForDestroy is the permit for a host that is not coming back, and so waits for no turn.
+func (p Permit) ForDestroy() Permit {
+	p.ignoresBudget = true
+	return p
+}
+
+// CountsAgainstBudget reports whether a verb, sent to a running host, needs a turn in its rollout group.
+func (p Permit) CountsAgainstBudget(verb ironic.Verb) bool {
+	return !p.ignoresBudget && verb != ironic.VerbPowerOn && EffectOf(verb, false) != Harmless
 }
 
 // Enrolled binds the permit of a node's create to the record that it made or resumed.

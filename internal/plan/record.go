@@ -33,7 +33,7 @@ func (d Deployed) WriteOnlyAfter(step Step, want Settings, nodeUUID string) stri
 	switch {
 	case !want.WriteOnly:
 		return ""
-	case d.WriteOnlyUserData != "" && d.Version == want.Version && (step == StepRecord || step == StepRecover):
+	case d.WriteOnlyUserData != "" && d.Version == want.Version && (step == StepRecord || step == StepJoin || step == StepRecover):
 		return d.WriteOnlyUserData
 	default:
 		return UserDataFingerprint(nodeUUID, want.UserData)

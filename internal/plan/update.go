@@ -59,6 +59,10 @@ func (p Policy) Update(u Update) Decision {
 		return decision
 	case have.Outdated() && len(node) == 0 && u.Want.contentKnown() && u.Want.HasDigest(have.UUID, have.MarkerDigest):
 		return Decision{Action: None, Step: StepCatchUp}
+	case len(node) == 0 && u.Want.contentKnown() && u.Want.HasDigest(have.UUID, have.UnreadyDigest):
+		decision.Step = StepAwaitReady
+		decision.Notices.Warn("Host "+have.Label()+" has not been seen ready", "It has its new system. Apply waits for it, and does not image it again.")
+		return decision
 	case u.Want.OnChange == ChangeIgnore:
 		if len(content) > 0 && !node.anyCertain() {
 			decision.Notices.Warn("Host "+have.Label()+" is not reimaged", "It keeps what it runs, although %s, because on_change is %q.", content, ChangeIgnore)
@@ -72,6 +76,12 @@ func (p Policy) Update(u Update) Decision {
 		content = append(content, hidden("its last reimage did not finish"))
 	}
 
+	if have.UnreadyDigest != "" && (!u.Want.contentKnown() || node.anyUnsure()) {
+		for i := range content {
+			content[i].unsure = true // It may prove to be what the host has by now.
+		}
+	}
+
 	if len(node)+len(content) > 0 {
 		wipe := p.rewrite(u, node, content)
 		wipe.Notices = append(decision.Notices, wipe.Notices...)
@@ -79,6 +89,9 @@ func (p Policy) Update(u Update) Decision {
 	}
 	if have.Outdated() {
 		decision.Notices.Warn("State is older than host "+have.Label(), outdatedAdvice)
+	}
+	if !have.Taken && have.Membership != u.Want.WantedMembership {
+		decision.Step = StepJoin
 	}
 	return decision
 }
@@ -126,9 +139,9 @@ func (p Policy) rewrite(u Update, node, content causes) Decision {
 
 	// A replacement undeploys before any unknown value can be looked at, so it is for what is known.
 	switch {
-	case u.NodePlan.Replaced, u.Refreshed && node.anyCertain():
+	case u.NodePlan.Replaced, u.Refreshed && node.anyCertain() && !want.rolls():
 		return p.replace(u, all)
-	case rebuilds || have.UnfinishedReimage || node.anyCertain():
+	case rebuilds || want.OnChange == ChangeReimage || want.rolls() || have.UnfinishedReimage || node.anyCertain():
 	case want.OnChange == ChangeReplace && len(content) > 0 && (len(node) == 0 || !unsure):
 		return p.replace(u, all)
 	case u.Refreshed && !all.anyUnsure():
@@ -136,7 +149,7 @@ func (p Policy) rewrite(u Update, node, content causes) Decision {
 	}
 
 	decision := Decision{Step: StepReimage}
-	action, fate := Reimage, wipe{host: have.Label(), fate: "reimaged", cause: all.String(), cost: reimageCost(have), unsure: unsure}
+	action, fate := Reimage, wipe{host: have.Label(), fate: "reimaged", cause: all.String(), cost: reimageCost(have.SkipsCleaning), unsure: unsure}
 	if rebuilds {
 		decision.Step = StepRebuild
 		action, fate.fate, fate.cost = Rebuild, "rebuilt", losesRootDisk
@@ -148,6 +161,9 @@ func (p Policy) rewrite(u Update, node, content causes) Decision {
 		}
 	}
 	decision.Action = p.announce(&decision.Notices, action, fate)
+	if u.Node == OtherNode && u.Refreshed {
+		decision.Notices = append(decision.Notices, p.deploy(u.Destination, "the deployment of host "+have.Label()+" moves to it").Notices...)
+	}
 
 	switch {
 	case unsure:

@@ -33,6 +33,11 @@ func duringApply(u *Update) { u.Refreshed = false }
 func unknownNode(u *Update) { u.Node, u.Want.Node = UnknownNode, "" }
 func otherNode(u *Update)   { u.Node, u.Destination = OtherNode, Site{Label: "other"} }
 
+func rolls(u *Update) { u.Want.Group, u.Want.WantedMembership = "g", "g" }
+func notReady(u *Update) {
+	u.Have.UnfinishedReimage, u.Have.UnreadyDigest = true, u.Want.Digest("uuid")
+}
+
 func onChange(value OnChange) edit { return func(u *Update) { u.Want.OnChange = value } }
 func lost(loss Loss) edit          { return func(u *Update) { u.Have.Lost = loss } }
 func unknown(attribute string) edit {
@@ -77,6 +82,15 @@ func TestUpdate(t *testing.T) {
 		"a replaced node":               {nil, []edit{unknownNode, func(u *Update) { u.NodePlan.Replaced = true }}, StepReplace, Undecided, reimaged},
 		"a new BMC under a replacement": {nil, []edit{newImage, func(u *Update) { u.NodePlan.NewBMC = true }}, StepReplace, Undecided, reimaged + "; Host h is undeployed through its old BMC"},
 
+		"reimage":                   {nil, []edit{newImage, onChange(ChangeReimage)}, StepReimage, Reimage, reimaged},
+		"a rollout":                 {nil, []edit{newImage, rolls}, StepReimage, Reimage, reimaged},
+		"a rollout that is unknown": {nil, []edit{newImage, unknown("rollout")}, StepReimage, Reimage, reimaged},
+		"a rollout to another node": {nil, []edit{otherNode, rolls}, StepMove, Reimage, "Host h will be undeployed; Host other will be imaged"},
+		"only joining a group":      {locked, []edit{rolls}, StepJoin, None, ""},
+		"not ready yet":             {locked, []edit{newImage, notReady}, StepAwaitReady, None, "Host h has not been seen ready"},
+		"not ready, and going back": {nil, []edit{newImage, notReady, func(u *Update) { u.Want = settings() }}, StepReimage, Reimage, reimaged},
+		"not ready, and unknown":    {nil, []edit{newImage, notReady, unknown("user_data")}, StepReimage, Undecided, mayReimage},
+
 		"locked":                  {locked, []edit{newImage}, StepReplace, Undecided, "!Plan would touch the disks of host h"},
 		"locked, and a rebuild":   {locked, []edit{newImage, onChange(ChangeRebuild)}, StepRecord, None, "!Plan would touch the disks of host h"},
 		"locked, and unknown":     {locked, []edit{unknown("user_data")}, StepRecord, None, "Apply may fail for host h"},
@@ -109,4 +123,20 @@ func TestUpdate(t *testing.T) {
 			says(t, decision.Notices, row.says)
 		})
 	}
+}
+
+func TestPlanSpeaksOnceOfHostsThatGoDownTogether(t *testing.T) {
+	var together Together
+	member := Settings{Group: "g", Budget: "1", HasCheck: true}
+	for _, want := range []string{"", "Several running hosts go down together", ""} {
+		says(t, together.GoesDown(running(), settings()), want)
+	}
+	for _, want := range []string{"Hosts join group g as they go down", ""} {
+		says(t, together.GoesDown(running(), member), want)
+	}
+	says(t, together.GoesDown(running(), Settings{Group: "g"}), "Group g has a member with no ready check")
+
+	says(t, together.Member("a", member), "")
+	says(t, together.Member("b", Settings{Group: "other", Budget: "2"}), "")
+	says(t, together.Member("c", Settings{Group: "g", Budget: "2"}), "!Members of group g disagree on max_unavailable")
 }

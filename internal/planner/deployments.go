@@ -44,9 +44,15 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 	case decision.Notices.HasError():
 	case decision.Step == plan.StepReplace:
 		decision.Notices = append(decision.Notices, p.warnOfLateFill(have, want)...)
-	case decision.Action == plan.Reimage:
+	case decision.Action == plan.Reimage || decision.Action == plan.Rebuild:
 		decision.Notices = append(decision.Notices, p.rehearse(ctx, have, want)...)
 	}
+	p.ledger.with(func(l *ledger) {
+		decision.Notices = append(decision.Notices, l.together.Member(have.Label(), want.Settings)...)
+		if update.Refreshed && (decision.Step == plan.StepReplace || decision.Action == plan.Reimage || decision.Action == plan.Rebuild) {
+			decision.Notices = append(decision.Notices, l.together.GoesDown(have, want.Settings)...)
+		}
+	})
 	if update.Node == plan.SameNode && decision.Step != plan.StepReplace {
 		p.ledger.with(func(l *ledger) { decision.Notices = append(decision.Notices, l.conflicts(have.UUID)...) })
 	} else {
@@ -144,6 +150,7 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 			create.Site.SkipsCleaning = len(l.blank) > 0 && !l.blankCleans && !l.allocates
 		}
 		newName, conflicts = l.placeCreate(&create, l.deployments[memo.Prior])
+		conflicts = append(conflicts, l.together.Member(cmp.Or(create.Site.Label, want.Name, "a new host"), want.Settings)...)
 	})
 	if conflicts != nil {
 		return plan.Decision{Notices: conflicts}, DeploymentMemo{}

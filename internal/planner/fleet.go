@@ -2,7 +2,6 @@ package planner
 
 import (
 	"context"
-	"net/url"
 	"slices"
 	"time"
 
@@ -52,42 +51,15 @@ func (p *Planner) listFleet(ctx context.Context) error {
 }
 
 func (f *fleet) read(ctx context.Context, client *ironic.Client) error {
-	nodes, err := client.Nodes().List(ctx, url.Values{"fields": {"uuid,name,driver,driver_info,provision_state"}})
-	if err != nil {
-		return err
-	}
-	ports, err := client.Ports().List(ctx, url.Values{"fields": {"uuid,address,node_uuid"}})
-	if err != nil {
-		return err
-	}
-	macs := map[string][]string{}
-	for _, port := range ports {
-		macs[port.NodeUUID] = append(macs[port.NodeUUID], port.Address)
-	}
-	if len(nodes) > 0 {
-		f.elders = []string{nodes[0].UUID} // Ironic lists nodes in the order of their enrolment.
+	nodes, macs, unlisted, err := client.AllNodes(ctx, "uuid,name,driver,driver_info,provision_state")
+	if f.elders = unlisted; len(nodes) > 0 {
+		f.elders = append(f.elders, nodes[0].UUID) // Ironic lists nodes in the order of their enrolment.
 	}
 	for _, node := range nodes {
-		f.add(node, macs[node.UUID])
-		delete(macs, node.UUID)
+		f.nodes = append(f.nodes, plan.KnownNode{
+			UUID: node.UUID, Label: node.Label(), Deployed: node.State.Deployed(), Simulated: node.Driver == hardware.SimulatedDriver,
+			Machine: hardware.Machine{BMC: hardware.LocateBMC(node.DriverInfo().Text), MACs: slices.Sorted(slices.Values(macs[node.UUID]))},
+		})
 	}
-	// Some Ironics leave nodes out of lists, but not their ports.
-	for uuid, addresses := range macs {
-		node, err := client.Nodes().Get(ctx, uuid)
-		if err == nil {
-			f.add(node, addresses)
-			f.elders = append(f.elders, uuid)
-		} else if ironic.KindOf(err) != ironic.NotFound {
-			return err
-		}
-	}
-	return nil
-}
-
-func (f *fleet) add(node *ironic.Node, macs []string) {
-	slices.Sort(macs)
-	f.nodes = append(f.nodes, plan.KnownNode{
-		UUID: node.UUID, Label: node.Label(), Deployed: node.State.Deployed(), Simulated: node.Fields.Text("driver") == hardware.SimulatedDriver,
-		Machine: hardware.Machine{BMC: hardware.LocateBMC(node.DriverInfo().Text), MACs: macs},
-	})
+	return err
 }

@@ -65,6 +65,7 @@ type ledger struct {
 	allocates   bool
 	reallocated map[string]bool
 
+	together plan.Together
 	// promises holds the Memo.Promises of each destroy that is done.
 	promises map[string]bool
 	// fills is keyed by the URL of each image that the plan has yet to cache.

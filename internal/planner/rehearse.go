@@ -50,24 +50,30 @@ func (p *Planner) checkDeploy(ctx context.Context, have plan.Deployed, want Want
 	if err != nil {
 		return err
 	}
-	urls := []string{node.DriverInfo().Text("deploy_kernel"), node.DriverInfo().Text("deploy_ramdisk")}
+	urls, images := plan.AgentURLs(node), plan.ImageURLs(want.InstanceInfo)
 	p.ledger.with(func(l *ledger) {
 		if entry := l.nodes[node.UUID]; entry != nil && entry.want != nil {
 			urls = entry.want.AgentURLs
 		}
 	})
-	files := append([]string{"image_checksum"}, plan.ImageKeys...)
 	if use, pending := p.pendingFill(want); pending {
-		if err := p.once(use.Image.URL, func() error { return p.Caches.Check(ctx, use) }); err != nil {
+		if err := p.once("fill "+use.Image.URL, func() error { return p.Caches.Check(ctx, use) }); err != nil {
 			return fmt.Errorf("%w. Correct the ironic_image_cache, or apply it first with -target", err)
 		}
-		files = nil
+		images = nil
 	}
-	for _, key := range files {
-		urls = append(urls[:len(urls):len(urls)], want.InstanceInfo.Text(key))
+	for _, url := range slices.Concat(urls, images) {
+		if err := p.once(url, func() error { return p.CheckServed(ctx, url) }); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// CheckServed fails for the first of a host's boot URLs that can be seen not to be served now.
+func (p *Planner) CheckServed(ctx context.Context, urls ...string) error {
 	for _, url := range urls {
-		if err := p.once(url, func() error { return p.checkServed(ctx, url) }); err != nil {
+		if err := p.checkURL(ctx, url); err != nil {
 			return fmt.Errorf("%w. Correct the URL, or serve the file. If only this machine cannot get it, set wait_for_images = false on the provider", err)
 		}
 	}
@@ -85,7 +91,7 @@ func (p *Planner) isPlannedName(name string) (planned bool) {
 	return planned
 }
 
-func (p *Planner) checkServed(ctx context.Context, url string) error {
+func (p *Planner) checkURL(ctx context.Context, url string) error {
 	switch {
 	case p.Caches.Outside || ironic.IsMasked(url) || (!strings.HasPrefix(url, "http://") && !strings.HasPrefix(url, "https://")):
 		return nil

@@ -43,6 +43,8 @@ type deploymentModel struct {
 	Retries   types.Int64    `tfsdk:"retries"`
 	OnChange  types.String   `tfsdk:"on_change"`
 	OnDestroy types.String   `tfsdk:"on_destroy"`
+	Ready     types.Object   `tfsdk:"ready"`
+	Rollout   types.Object   `tfsdk:"rollout"`
 	Timeouts  timeouts.Value `tfsdk:"timeouts"`
 
 	DiskAction     types.String `tfsdk:"disk_action"`
@@ -56,7 +58,7 @@ type deploymentModel struct {
 
 // deployment decodes the model, and reports each bad value on its attribute.
 // Unknown values count as unset. Data from user_data_url is not fetched yet.
-func (m *deploymentModel) deployment(diags *diag.Diagnostics, writeOnly types.String) provision.Deployment {
+func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostics, writeOnly types.String) provision.Deployment {
 	content := plan.Content{
 		InstanceInfo: m.instanceInfo(diags),
 		Steps:        argument(diags, path.Root("deploy_steps"), m.DeploySteps, hardware.ParseDeploySteps),
@@ -77,20 +79,23 @@ func (m *deploymentModel) deployment(diags *diag.Diagnostics, writeOnly types.St
 	content.NetworkData, err = jsonObject(m.NetworkData)
 	invalid(diags, path.Root("network_data"), err)
 
-	return provision.Deployment{Content: content, Retries: int(m.Retries.ValueInt64()), Protected: knownBool(m.Protected)}
+	return provision.Deployment{Content: content, Retries: int(m.Retries.ValueInt64()), Protected: knownBool(m.Protected), Rollout: m.rolloutSettings(ctx, diags)}
 }
 
 // settings decodes what a plan decides from. Validation has reported any bad value.
 func (m *deploymentModel) settings(ctx context.Context, writeOnly types.String) plan.Settings {
+	deployment := m.deployment(ctx, lenient(), writeOnly)
 	return plan.Settings{
-		Content: m.deployment(lenient(), writeOnly).Content, Node: m.nodeID(lenient()), Name: text(m.Name),
+		Group: deployment.Rollout.Group, Budget: deployment.Rollout.Budget.String(), HasCheck: !m.Ready.IsNull(),
+		WantedMembership: provision.MembershipText(deployment.Rollout.Membership()),
+		Content:          deployment.Content, Node: m.nodeID(lenient()), Name: text(m.Name),
 		WriteOnly: writeOnly.IsUnknown() || writeOnly.ValueString() != "", Version: text(m.UserDataWOVersion),
 		OnChange: argument(lenient(), path.Root("on_change"), m.OnChange, parseOnChange),
 		Forgets:  keyword(m.OnDestroy, parseDeploymentOnDestroy) == forget, Protected: m.Protected.ValueBool(),
 		Unknown: unknownAmong(ctx, map[string]attr.Value{
 			"instance_info": m.InstanceInfo, "deploy_steps": m.DeploySteps, "metadata": m.Metadata, "network_data": m.NetworkData,
 			"user_data": m.UserData, "user_data_url": m.UserDataURL, "user_data_wo": writeOnly, "user_data_wo_version": m.UserDataWOVersion,
-			"on_change": m.OnChange, "on_destroy": m.OnDestroy,
+			"on_change": m.OnChange, "on_destroy": m.OnDestroy, "rollout": m.Rollout,
 		}),
 	}
 }
@@ -123,6 +128,17 @@ func (m *deploymentModel) warnOfCredentials(diags *diag.Diagnostics) {
 	}
 }
 
+// warnOfNetworkData is for data that cloud-init would pass over in silence.
+func (m *deploymentModel) warnOfNetworkData(diags *diag.Diagnostics) {
+	data, _ := jsonObject(m.NetworkData) // Decoding reports a bad one.
+	members, _ := data.(map[string]any)
+	if format := hardware.ForeignNetworkFormat(members); format != "" {
+		diags.AddAttributeWarning(path.Root("network_data"), "network_data looks like "+format,
+			"The config drive's network_data.json is in OpenStack's format, with links, networks and services, and the host will ignore anything else. "+
+				"The function provider::ironic::network_data makes that format.")
+	}
+}
+
 func (m *deploymentModel) instanceInfo(diags *diag.Diagnostics) ironic.Document {
 	return document(diags, path.Root("instance_info"), m.InstanceInfo, provision.ParseInstanceValue)
 }
@@ -151,7 +167,7 @@ func (m *deploymentModel) userDataSource(diags *diag.Diagnostics) userdata.Sourc
 
 // fetched is deployment, with the data from user_data_url in place.
 func (m *deploymentModel) fetched(ctx context.Context, diags *diag.Diagnostics, writeOnly types.String) provision.Deployment {
-	deployment := m.deployment(diags, writeOnly)
+	deployment := m.deployment(ctx, diags, writeOnly)
 	if deployment.UserDataURL != "" && !diags.HasError() {
 		var err error
 		if deployment.UserData, err = m.userDataSource(diags).Fetch(ctx); err != nil {

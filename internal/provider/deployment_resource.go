@@ -40,8 +40,9 @@ func (r *deploymentResource) ValidateConfig(ctx context.Context, req resource.Va
 	var config deploymentModel
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); !resp.Diagnostics.HasError() {
 		config.nodeID(&resp.Diagnostics)
-		config.deployment(&resp.Diagnostics, config.UserDataWO)
+		config.deployment(ctx, &resp.Diagnostics, config.UserDataWO)
 		config.warnOfCredentials(&resp.Diagnostics)
+		config.warnOfNetworkData(&resp.Diagnostics)
 	}
 }
 
@@ -111,9 +112,9 @@ func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequ
 	have, want := prior.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private)), planned.settings(ctx, config.UserDataWO)
 	step := loadPrivate[planner.DeploymentMemo](ctx, diags, req.Private, memoKey).Step
 	setIdentity(ctx, diags, resp.Identity, prior.ID)
-	ctx, cancel := withTimeout(ctx, diags, planned.Timeouts.Update)
-	defer cancel()
-	deployment := planned.deployment(diags, config.UserDataWO)
+	timeout, problems := planned.Timeouts.Update(ctx, defaultTimeout)
+	diags.Append(problems...)
+	deployment := planned.deployment(ctx, diags, config.UserDataWO)
 	if step.Deploys() {
 		deployment = planned.fetched(ctx, diags, config.UserDataWO)
 	}
@@ -125,7 +126,7 @@ func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequ
 	deployment.Protected = have.Protection(deployment.Protected)
 	deployment.Permit = policy.PermitAction(r.planner.Target(have), action)
 	claimed, err := r.provisioner.UpdateDeployment(ctx, provision.DeploymentUpdate{
-		Step: step, Have: have, Deployment: deployment, To: want.Node, ToPermit: policy.PermitAction(plan.Target{Node: want.Node}, action),
+		Step: step, Timeout: timeout, Have: have, Deployment: deployment, To: want.Node, ToPermit: policy.PermitAction(plan.Target{Node: want.Node}, action),
 	})
 	summary := "Unable to update deployment"
 	if step == plan.StepRebuild {
@@ -135,9 +136,11 @@ func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequ
 		return
 	}
 	seen := have.Observation
+	seen.Membership = want.WantedMembership
 	if claimed != nil {
 		seen = planned.complete(diags, claimed.Node, claimed.Claim)
 	}
+	fill(&planned.LastError, prior.LastError)
 	saveNotes(ctx, diags, resp.Private, plan.Notes{Observation: seen, WriteOnlyUserData: have.WriteOnlyAfter(step, want, text(planned.ID))})
 	setIdentity(ctx, diags, resp.Identity, planned.ID)
 	diags.Append(resp.State.Set(ctx, planned)...)
@@ -155,7 +158,9 @@ func (r *deploymentResource) Delete(ctx context.Context, req resource.DeleteRequ
 		return
 	}
 
-	err := r.provisioner.Undeploy(ctx, have.UUID, have.Claim, r.planner.Policy.PermitUndeploy(r.planner.Target(have)))
+	err := r.provisioner.DeleteDeployment(ctx, provision.DeploymentRemoval{
+		Have: have, Permit: r.planner.Policy.PermitUndeploy(r.planner.Target(have)), Rollout: state.rolloutSettings(ctx, lenient()), ComesBack: len(memo.Promises) > 0,
+	})
 	if reportDelete(diags, "Unable to undeploy node", have.Label(), err); err == nil {
 		r.planner.Destroyed(memo.Promises)
 	}

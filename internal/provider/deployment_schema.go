@@ -14,7 +14,7 @@ import (
 const forget = "forget"
 
 var (
-	parseOnChange            = oneOf(plan.ChangeReplace, plan.ChangeRebuild, plan.ChangeIgnore)
+	parseOnChange            = oneOf(plan.ChangeReplace, plan.ChangeReimage, plan.ChangeRebuild, plan.ChangeIgnore)
 	parseDeploymentOnDestroy = oneOf("undeploy", forget)
 )
 
@@ -58,9 +58,12 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 				MarkdownDescription: "How often to try a failed deploy again. Default: 0.",
 				Validators:          []validator.Int64{int64validator.Between(0, 100)},
 			},
-			"on_change": optionalString("What a change of content does. `replace` (default) undeploys, cleans and deploys. "+
+			"on_change": optionalString("What a change of content does. `replace` (default) undeploys, cleans and deploys, as a destroy and a create. "+
+				"`reimage` (default under `rollout`) does the same as one update, after the cache and the node are updated and all is checked. "+
 				"`rebuild` writes the root disk anew and keeps data disks. `ignore` leaves the host as it is. "+
 				"If this is unset, content that is not known until apply is judged then, and reimages the host only if it differs.", parses("on_change", parseOnChange)),
+			"ready":   readyAttribute(),
+			"rollout": rolloutAttribute(),
 			"on_destroy": optionalString("`undeploy` (default), or `forget`, which leaves the host as it is, running or unerased. Apply a change of this before the destroy.",
 				parses("on_destroy", parseDeploymentOnDestroy)),
 

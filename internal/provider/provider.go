@@ -57,6 +57,7 @@ func (ironicProvider) Resources(context.Context) []func() resource.Resource {
 func (ironicProvider) Functions(context.Context) []func() function.Function {
 	return []func() function.Function{
 		newImageURLsFunction,
+		newNetworkDataFunction,
 		newParseBMCAddressFunction,
 		newParseInstallConfigFunction,
 		newPointerIgnitionFunction,

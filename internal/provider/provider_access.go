@@ -103,3 +103,13 @@ func basicAuth(username, password types.String, service string) ironic.BasicAuth
 		Password: oneLine(cmp.Or(password.ValueString(), os.Getenv(service+"_HTTP_BASIC_PASSWORD"))),
 	}
 }
+
+// ClientFromEnvironment returns the client that an empty provider block would have. url, if set, is its argument.
+func ClientFromEnvironment(version, url string) (*ironic.Client, error) {
+	var diags diag.Diagnostics
+	built := (&providerModel{URL: textOrNull(url)}).services(&diags, version, true)
+	if problems := diags.Errors(); len(problems) > 0 {
+		return nil, fmt.Errorf("%s: %s", problems[0].Summary(), problems[0].Detail())
+	}
+	return built.provisioner.Client, nil
+}

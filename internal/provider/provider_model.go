@@ -2,7 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"os"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
@@ -19,6 +17,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
 const (
@@ -94,6 +93,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 		HTTP:        web,
 		UserAgent:   "terraform-provider-ironic/" + version,
 		Log:         logInfo,
+		LogRequest:  logDebug,
 	}
 	if !m.Timeout.IsNull() {
 		config.StartupWait = time.Duration(m.Timeout.ValueInt64()) * time.Second
@@ -101,7 +101,8 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 	m.access(diags, &config, built.bootstrap)
 
 	built.caches.Web = web
-	built.provisioner = &provision.Provisioner{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs}
+	built.provisioner = &provision.Provisioner{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed}
+	built.provisioner.Rollouts = &rollout.Coordinator{Members: built.provisioner.Members, Probe: rollout.Probe, Log: logInfo}
 	built.planner.Client = built.provisioner.Client
 	return built
 }
@@ -119,5 +120,3 @@ func setting[T any](diags *diag.Diagnostics, name string, value types.String, va
 	}
 	return parsed
 }
-
-func logInfo(ctx context.Context, message string) { tflog.Info(ctx, message) }

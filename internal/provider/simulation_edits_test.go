@@ -23,6 +23,9 @@ type simulatedHost struct {
 	bare bool
 	// adopted runs a system from before Terraform, and has no deployment.
 	adopted bool
+	// budget, if set, is that of the rollout group. joined is set once an apply has made it a member.
+	budget int
+	joined bool
 }
 
 func (h *simulatedHost) at(resource string) address { return address{resource, h.key} }
@@ -86,6 +89,9 @@ func (h *simulatedHost) configure(config configuration) {
 	if h.onChange != "" {
 		deployment.set["on_change"] = h.onChange
 	}
+	if h.budget > 0 {
+		deployment.set["ready"], deployment.set["rollout"] = arguments{"tcp": h.bmc() + ":22"}, arguments{"group": "all", "max_unavailable": fmt.Sprint(h.budget)}
+	}
 	if h.allocated {
 		config[h.at(allocationType)] = resourceBlock{set: arguments{"name": fmt.Sprint("allocation-", h.number), "resource_class": h.node()["resource_class"]}}
 		deployment.nodeUUID = reference{allocationType, "node_uuid"}
@@ -135,6 +141,15 @@ func (s *simulation) edit(h *simulatedHost) {
 		{"undeploy by hand", h.deployed, func() { s.provisionByHand(h, "deleted"); h.mayWrite++ }},
 		{"let someone else redeploy, then remove the deployment", h.deployed, func() { s.redeployByHand(h); h.deployed = false }},
 	})
+}
+
+func (s *simulation) upgrade() {
+	for _, h := range s.hosts {
+		if h.image++; h.deployed {
+			h.mayWrite++
+			h.mayUndeploy++
+		}
+	}
 }
 
 func (h *simulatedHost) remove() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
 // judgeEvents checks that an edit called for all that happened to the machines. A
@@ -21,6 +22,8 @@ func (s *simulation) judgeEvents(plan terraformPlan) {
 		switch {
 		case !host.charge(event):
 			s.failf("no edit called for this %s of %s", event.kind, host.key)
+		case s.exceedsBudget(host, event):
+			s.failf("with this %s of %s, more than %d members are down", event.kind, host.key, host.budget)
 		case event.kind == reboot || endsAnUndeploy:
 		case !plan.warnsOf(host) && plan.flags.replace.key != host.key: // Terraform drops the warnings of a -replace.
 			s.failf("the plan had no warning of the %s of %s", event.kind, host.key)
@@ -29,6 +32,15 @@ func (s *simulation) judgeEvents(plan terraformPlan) {
 		}
 		host.undergo(event)
 	}
+}
+
+// exceedsBudget is for an event that takes down a member which was serving, and is meant to come back.
+func (s *simulation) exceedsBudget(host *simulatedHost, event machineEvent) bool {
+	counts := func(m *machine) bool { return s.hosts[m.number].joined && s.hosts[m.number].deployed }
+	if !counts(host.machine) || slices.Contains(event.down, host.machine) || s.onLostHost == "redeploy" {
+		return false
+	}
+	return len(slices.DeleteFunc(event.down, func(m *machine) bool { return !counts(m) })) >= host.budget
 }
 
 var wipeWarning = regexp.MustCompile(`^Host (.*) (will|may) be (cleaned|imaged|rebuilt|reimaged|undeployed)$`)
@@ -98,7 +110,7 @@ func (s *simulation) checkHost(host *simulatedHost, node ironic.Document) {
 		}
 	}
 	expect("password", node.Object("driver_info")["redfish_password"], fmt.Sprint("password-", host.password))
-	expect("extra", without(without(node.Object("extra"), "terraform_provider_ironic"), "terraform_provider_ironic_allocation"), host.node()["extra"])
+	expect("extra", without(node.Object("extra"), provision.NoteKeys...), host.node()["extra"])
 	expect("UEFI capability", strings.Contains(node.Object("properties").Text("capabilities"), "boot_mode:uefi"), true)
 	expect("occupancy", ironic.State(node.Text("provision_state")).Deployed(), host.deployed || host.foreign)
 	if node.Text("fault") == "" {
@@ -115,6 +127,10 @@ func (s *simulation) checkHost(host *simulatedHost, node ironic.Document) {
 	expect("list of ports", ours, []string{fmt.Sprint(host.address(), " ", host.pxe%2 == 0)})
 
 	if host.deployed {
+		if host.budget > 0 {
+			expect("readiness", host.isUp(), true)
+			expect("group", node.Object("extra").Object("terraform_provider_ironic_rollout")["group"], "all")
+		}
 		expect("state", node["provision_state"], "active")
 		expect("system", fmt.Sprint(host.runs), fmt.Sprint(host.wantedSystem()))
 		expect("image's URL", node.Object("instance_info")["image_source"], host.imageURL())

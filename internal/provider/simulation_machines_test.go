@@ -3,6 +3,7 @@ package provider
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,9 +12,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
 // This file is the physical world. Ironic's records may be lost, doubled or
@@ -31,7 +34,16 @@ type machine struct {
 	writes    int
 	// mayWrite and mayUndeploy count the disk events that edits have called for.
 	mayWrite, mayUndeploy int
+
+	// The room keeps these current. booting is the UUID of its node from a write until Ironic calls that active.
+	booting string
+	upAt    time.Time
 }
+
+// bootTime is from Ironic's "active" until the system serves.
+const bootTime = 20 * time.Second
+
+func (m *machine) isUp() bool { return !m.upAt.IsZero() && time.Now().After(m.upAt) }
 
 func (m *machine) bmc() string { return fmt.Sprintf("machine-%d.invalid", m.number) }
 
@@ -42,6 +54,8 @@ type machineEvent struct {
 	machine *machine
 	kind    string
 	written system
+	// down lists the machines that did not serve just before it.
+	down []*machine
 }
 
 func (m *machine) undergo(event machineEvent) {
@@ -105,6 +119,24 @@ func (r *machineRoom) look() {
 		r.note(event.NodeUUID, event.Kind)
 	}
 	r.seen = len(events)
+	for _, m := range r.machines {
+		if m.booting == "" {
+			continue
+		}
+		if node, _ := r.fake.Node(m.booting); node["provision_state"] == "active" {
+			m.booting, m.upAt = "", time.Now().Add(bootTime)
+		}
+	}
+}
+
+func (r *machineRoom) probe(ctx context.Context, check rollout.Check) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.look()
+	if !slices.ContainsFunc(r.machines, func(m *machine) bool { return check.TCP == m.bmc()+":22" && m.isUp() }) {
+		return errors.New("connection refused")
+	}
+	return ctx.Err()
 }
 
 func (r *machineRoom) note(nodeID, kind string) {
@@ -113,8 +145,11 @@ func (r *machineRoom) note(nodeID, kind string) {
 	event := machineEvent{kind: kind, machine: r.machines[slices.IndexFunc(r.machines, func(m *machine) bool {
 		return strings.Contains(node.Object("driver_info").Text("redfish_address"), m.bmc())
 	})]}
+	event.down = slices.DeleteFunc(slices.Clone(r.machines), (*machine).isUp)
+	event.machine.booting, event.machine.upAt = "", time.Time{}
 	if info := node.Object("instance_info"); kind == fakeironic.DiskDeploy || kind == fakeironic.DiskRebuild {
 		event.written = system{path.Base(info.Text("image_source")), info.Object("configdrive").Text("user_data")}
+		event.machine.booting = node.Text("uuid")
 	}
 	r.events = append(r.events, event)
 }

@@ -36,7 +36,7 @@ func (w weather) passes() bool {
 // simulatedNetwork carries one command's requests to the fake, in memory.
 type simulatedNetwork struct {
 	weather
-	server http.Handler
+	server *machineRoom
 	logf   func(format string, args ...any)
 	cut    context.CancelFunc
 

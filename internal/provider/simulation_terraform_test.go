@@ -24,7 +24,7 @@ import (
 // providerOver is the provider with its client on another network.
 type providerOver struct {
 	ironicProvider
-	network http.RoundTripper
+	network *simulatedNetwork
 }
 
 func (p providerOver) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
@@ -34,6 +34,7 @@ func (p providerOver) Configure(ctx context.Context, req provider.ConfigureReque
 			Endpoint: "http://ironic.invalid/v1/", StartupWait: 5 * time.Minute, HTTP: &http.Client{Transport: p.network},
 		})
 		built.planner.Client, built.caches.Outside = built.provisioner.Client, true
+		built.provisioner.Rollouts.Probe = p.network.server.probe
 	}
 }
 
@@ -104,7 +105,7 @@ type plugin struct {
 	server tfprotov6.ProviderServer
 }
 
-func startPlugin(ctx context.Context, network http.RoundTripper, set arguments) *plugin {
+func startPlugin(ctx context.Context, network *simulatedNetwork, set arguments) *plugin {
 	p := &plugin{server: providerserver.NewProtocol6(providerOver{network: network})()}
 	schema := providerSchemas().Provider
 	config := must(tfprotov6.NewDynamicValue(schema.ValueType(), valueOf(schema, set)))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -51,13 +52,20 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	stepTimes := []time.Duration{0, 300 * time.Millisecond, 3 * time.Second, time.Minute}
 	s := &simulation{t: t, seed: seed, random: random, state: &terraformState{instances: map[address]instance{}}}
 	s.options = fakeironic.Options{StepTime: stepTimes[random.IntN(len(stepTimes))], RichInspection: s.chance(0.5), PageLimit: 2 + random.IntN(8)}
-	for i := range []int{1, 1, 1, 1, 1, 1, 2, 2, 3, 4}[random.IntN(10)] {
+	hosts, budget := []int{1, 1, 1, 1, 1, 1, 2, 2, 3, 4}[random.IntN(10)], 0
+	if s.chance([]float64{0.1, 0.5, 0.7, 0.7}[hosts-1]) {
+		budget = 1 + random.IntN(max(1, hosts/2))
+	}
+	for i := range hosts {
 		host := &simulatedHost{
 			machine: &machine{number: i, mayWrite: 1}, key: fmt.Sprint("host-", i), enrolled: true, deployed: true,
 			inspect: s.chance(0.5), available: s.chance(0.7), allocated: s.chance(0.2), byName: s.chance(0.2), bios: random.IntN(2), retries: random.IntN(2),
 			onChange: []string{"", "", "replace", "rebuild"}[random.IntN(4)],
 		}
-		host.bare = host.onChange == "" && s.chance(0.4)
+		if host.budget = budget; host.onChange == "replace" && (budget > 0 || s.chance(0.3)) {
+			host.onChange = "reimage"
+		}
+		host.bare = host.onChange == "" && budget == 0 && s.chance(0.4)
 		if s.chance(0.1) {
 			host.adopted, host.foreign, host.runs, host.deployed = true, true, system{image: "from before"}, false
 		}
@@ -98,9 +106,13 @@ func (s *simulation) failf(format string, args ...any) {
 func (s *simulation) run() {
 	s.converge()
 	for range 3 {
-		if s.chance(0.5) {
+		switch {
+		case s.hosts[0].budget > 0 && s.chance(0.4):
+			s.logf("change every image")
+			s.upgrade()
+		case s.chance(0.5):
 			s.mishap()
-		} else {
+		default:
 			for _, host := range s.hosts {
 				s.edit(host)
 			}
@@ -138,9 +150,12 @@ func (s *simulation) converge() {
 	for _, host := range s.hosts {
 		if host.foreign && !host.adopted {
 			s.provisionByHand(host, "deleted")
+			// It may still be a member, if its deployment was only removed from state.
+			s.room.call(s.t.Context(), http.MethodPatch, "/nodes/"+host.key, `[{"op": "remove", "path": "/extra/terraform_provider_ironic_rollout"}]`)
 			settled = false
 		}
 		host.mayWrite, host.mayUndeploy, host.foreign = 0, 0, host.adopted
+		host.joined = host.budget > 0 && host.deployed
 	}
 	// Settings that waited for an undeploy may be due now, once.
 	if !settled {
@@ -231,6 +246,9 @@ func (s *simulation) applySaved(plan terraformPlan, bad weather) error {
 	return terraformApplies(ctx, plugin, plan, network.isDead)
 }
 
+// excused matches a failed step, and a group that such a step or a cut has left without room.
+var excused = regexp.MustCompile(`injected|Group all may have`)
+
 func (s *simulation) apply(bad weather, flags planFlags) error {
 	config := s.configuration()
 	if bad != (weather{}) {
@@ -247,7 +265,7 @@ func (s *simulation) apply(bad weather, flags planFlags) error {
 	switch {
 	case errors.Is(err, errInconsistent):
 		s.failf("%v", err)
-	case err != nil && !refused && bad != (weather{}) && bad.passes() && !strings.Contains(err.Error(), "injected"):
+	case err != nil && !refused && bad != (weather{}) && bad.passes() && !excused.MatchString(err.Error()):
 		s.failf("a passing fault failed the apply: %v", err)
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
 // stagingGrace is how long another run gets between staging and its verb.
@@ -21,6 +22,7 @@ type Deployment struct {
 	Retries int
 	// Protected is left alone if nil.
 	Protected *bool
+	Rollout   rollout.Settings
 }
 
 // deployAttempt is one try at putting a deployment on a host.
@@ -40,16 +42,41 @@ func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Depl
 	if err := p.Client.AwaitAPI(ctx); err != nil {
 		return nil, err
 	}
-	return p.deploy(ctx, nodeID, deployment, deploymentMarker{markerHeader: newHeader(""), Phase: phaseDeploying})
-}
-
-// deploy is Deploy under a given claim and phase.
-func (p *Provisioner) deploy(ctx context.Context, nodeID string, deployment Deployment, marker deploymentMarker) (*Claimed, error) {
-	if err := p.Client.Supports(ctx, deployment.Transition(ironic.VerbDeploy)); err != nil {
+	if err := deployment.Rollout.CheckPrograms(); err != nil {
 		return nil, err
 	}
 	node, err := p.Client.Nodes().Get(ctx, nodeID)
 	if err != nil {
+		return nil, err
+	}
+	end := p.Rollouts.FirstDeploy(p.nodeRun(node).member(deployment.Rollout))
+	var claimed *Claimed
+	if node, err = p.undeployUnready(ctx, node, deployment); err == nil {
+		claimed, err = p.deploy(ctx, node, deployment, deploymentMarker{markerHeader: newHeader(""), Phase: phaseDeploying})
+	}
+	together := end(outcomeOf(err, rollout.Up))
+	if notReady := new(rollout.NotReadyError); errors.As(err, &notReady) {
+		notReady.FirstDeploys = together
+		return nil, notReady
+	}
+	return claimed, err
+}
+
+// undeployUnready makes way for other content where a first deploy never became ready.
+func (p *Provisioner) undeployUnready(ctx context.Context, node *ironic.Node, deployment Deployment) (*ironic.Node, error) {
+	earlier, err := deploymentMarkerOf(node)
+	if earlier == nil || !earlier.NotReady || deployment.HasDigest(node.UUID, earlier.Digest) {
+		return node, err
+	}
+	if err := p.undeploy(ctx, node.UUID, earlier.Claim, deployment.Permit.ForDestroy()); err != nil {
+		return nil, err
+	}
+	return p.Client.Nodes().Get(ctx, node.UUID)
+}
+
+// deploy is Deploy under a given claim and phase.
+func (p *Provisioner) deploy(ctx context.Context, node *ironic.Node, deployment Deployment, marker deploymentMarker) (*Claimed, error) {
+	if err := p.Client.Supports(ctx, deployment.Transition(ironic.VerbDeploy)); err != nil {
 		return nil, err
 	}
 	release, err := p.locks.forDeploy(node)
@@ -84,7 +111,7 @@ func (d *deployAttempt) withRetries(ctx context.Context, try func(context.Contex
 		if left <= 0 || !failed || failure.State != ironic.DeployFailed || ironic.LocksItself(failure.Reason) {
 			return err
 		}
-		d.Client.Logf(ctx, "node %s: trying again after: %s", d.node.Label(), failure.Reason)
+		d.Client.Logf(ctx, "deploying %s again, after: %s", d.node.Label(), failure.Reason)
 		if err := d.reread(ctx); err != nil {
 			return err
 		}
@@ -103,7 +130,7 @@ func (d *deployAttempt) tryDeploy(ctx context.Context) error {
 	case same && state == ironic.Active && earlier.Phase == phaseDone:
 		return d.takeOver(ctx, earlier)
 	case same && state.Deployed() && state != ironic.TeardownFailed && (earlier.Phase != phaseRebuilding || earlier.rebuildBegan(d.node)):
-		d.Client.Logf(ctx, "resuming the deployment of node %s, which is %q", d.node.Label(), state)
+		d.Client.Logf(ctx, "resuming the deployment of %s, which is %q", d.node.Label(), state)
 		d.marker.Instance = earlier.Instance
 		if err := d.reach(ctx, Deploy); err != nil {
 			return err

@@ -30,6 +30,8 @@ type deploymentMarker struct {
 	Drive bool `json:"drive,omitempty"`
 	// FinishedAt is also the resource's deployed_at, so state from before a rebuild can be told.
 	FinishedAt string `json:"finished_at,omitempty"`
+	// NotReady says that a first deploy has given up waiting for its check, so other content may take its place.
+	NotReady bool `json:"not_ready,omitempty"`
 	// Undeploying is set just before the owner undeploys, so that no other resource takes the host over then.
 	Undeploying bool `json:"undeploying,omitempty"`
 }

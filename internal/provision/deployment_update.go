@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
@@ -18,28 +19,22 @@ type DeploymentUpdate struct {
 	// To and ToPermit are the other host of plan.StepMove.
 	To       string
 	ToPermit plan.Permit
+	// Timeout bounds the work. The wait for a turn has its own.
+	Timeout time.Duration
 }
 
 // UpdateDeployment carries out an update's step. It returns nil if the step left the host as it was last seen.
 func (p *Provisioner) UpdateDeployment(ctx context.Context, update DeploymentUpdate) (*Claimed, error) {
-	var (
-		have = update.Have
-		node *ironic.Node
-		err  error
-	)
-	switch update.Step {
-	case plan.StepMove:
-		return p.move(ctx, update)
-	case plan.StepReimage:
-		node, err = p.reimage(ctx, have.UUID, have.Claim, update.Deployment)
-	case plan.StepRebuild:
-		node, err = p.rebuild(ctx, have.UUID, have.Claim, update.Deployment)
-	case plan.StepRecover:
-		node, err = p.adoptAgain(ctx, have, update.Deployment)
-	default:
-		return nil, p.adjust(ctx, have, update.Deployment)
+	if update.Step.Deploys() || update.Step == plan.StepAwaitReady {
+		return p.redeploy(ctx, update)
 	}
-	return &Claimed{Node: node, Claim: have.Claim}, err
+	ctx, cancel := context.WithTimeout(ctx, update.Timeout)
+	defer cancel()
+	if update.Step == plan.StepRecover {
+		node, err := p.adoptAgain(ctx, update.Have, update.Deployment)
+		return &Claimed{Node: node, Claim: update.Have.Claim}, err
+	}
+	return nil, p.adjust(ctx, update.Have, update.Deployment)
 }
 
 // ownDeployment reads a node that must still run the system with this claim.
@@ -58,15 +53,18 @@ func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string)
 	return p.nodeRun(node), err
 }
 
-// adjust changes a deployment without touching the host: its protection, and
+// adjust changes a deployment without touching the host: its protection, its group, and
 // keys of instance_info that give another address for the same image.
 func (p *Provisioner) adjust(ctx context.Context, have plan.Deployed, deployment Deployment) error {
-	moved, protected := have.MovedKeys(deployment.InstanceInfo), deployment.Protected
-	if have.TearingDown || (len(moved) == 0 && (protected == nil || *protected == have.Protected)) {
+	moved, protected, membership := have.MovedKeys(deployment.InstanceInfo), deployment.Protected, deployment.Rollout.Membership()
+	if have.TearingDown || (len(moved) == 0 && (protected == nil || *protected == have.Protected) && (have.Taken || have.Membership == MembershipText(membership))) {
 		return nil
 	}
 	n, err := p.ownDeployment(ctx, have.UUID, have.Claim)
 	if err != nil {
+		return err
+	}
+	if err := n.setMembership(ctx, membership); err != nil {
 		return err
 	}
 	return n.patchDeployment(ctx, moved, protected)

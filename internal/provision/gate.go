@@ -28,12 +28,28 @@ func (n *nodeRun) pass(goal Goal, verb ironic.Verb) error {
 	return nil
 }
 
+// needsTurn reports whether a verb would take down a running member of a rollout group.
+func (n *nodeRun) needsTurn(verb ironic.Verb) bool {
+	return n.status.State == ironic.Active && rolloutMarkerOf(n.node).Group != "" && n.permit.CountsAgainstBudget(verb)
+}
+
+// passNow is pass for the moment of sending, by which a member must also have its turn.
+func (n *nodeRun) passNow(goal Goal, verb ironic.Verb) error {
+	if err := n.pass(goal, verb); err != nil {
+		return err
+	}
+	if _, hasTurn := n.turns.Load(n.node.UUID); n.needsTurn(verb) && !hasTurn {
+		return n.stepError(goal, refuse("it is a member of group %s and has not been given its turn, so it was left as it is. Plan again", rolloutMarkerOf(n.node).Group))
+	}
+	return nil
+}
+
 // transition reports false if someone else moved the node first.
 func (n *nodeRun) transition(ctx context.Context, goal Goal, transition ironic.Transition) (started bool, err error) {
-	if err := n.pass(goal, transition.Verb); err != nil {
+	if err := n.passNow(goal, transition.Verb); err != nil {
 		return false, err
 	}
-	n.Client.Logf(ctx, "node %s is %q: sending %q", n.node.Label(), n.status.State, transition.Verb)
+	n.Client.Logf(ctx, "asking Ironic to %s %s", transition.Verb.Words(), n.node.Label())
 	if started, err = n.Client.Transition(ctx, n.node.UUID, n.status, transition); started {
 		n.permit = n.permit.Used()
 	}
@@ -41,8 +57,9 @@ func (n *nodeRun) transition(ctx context.Context, goal Goal, transition ironic.T
 }
 
 func (n *nodeRun) startPower(ctx context.Context, goal Goal, target ironic.Verb, timeout time.Duration) error {
-	if err := n.pass(goal, target); err != nil {
+	if err := n.passNow(goal, target); err != nil {
 		return err
 	}
+	n.Client.Logf(ctx, "asking Ironic for %q of %s", target, n.node.Label())
 	return n.Client.StartPower(ctx, n.node, target, timeout)
 }

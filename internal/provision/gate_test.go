@@ -72,7 +72,7 @@ func TestEveryVerbIsClassified(t *testing.T) {
 func TestOnlyTheGateSendsVerbs(t *testing.T) {
 	var senders, routes []string
 	walkProduct(t, func(file string, node ast.Node) {
-		if text := stringOf(node); text == "provision" || (text == "power" && strings.HasPrefix(file, "ironic/")) {
+		if path, isList := node.(*ast.CompositeLit); isList && len(path.Elts) == 4 && stringOf(path.Elts[2]) == "states" && stringOf(path.Elts[3]) != "raid" {
 			routes = append(routes, file)
 		}
 		if call, isCall := node.(*ast.CallExpr); isCall {

@@ -153,7 +153,7 @@ func (c *nodeChange) findUnnamed(ctx context.Context) (bool, error) {
 func (c *nodeChange) take(ctx context.Context, node *ironic.Node) (bool, error) {
 	ours, err := c.configured.Resumes(node)
 	if ours {
-		c.Client.Logf(ctx, "resuming node %s, which is %q", node.Label(), node.State)
+		c.Client.Logf(ctx, "resuming the enrolment of %s, which is %q", node.Label(), node.State)
 	}
 	return ours && c.locks.take(node.UUID), err
 }

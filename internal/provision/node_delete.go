@@ -50,7 +50,7 @@ func (p *Provisioner) deleteNode(ctx context.Context, removal NodeRemoval) error
 			return err
 		}
 		if deployment != nil && deployment.Phase == phaseDeploying && deployment.Claim == removal.UnfinishedDeployment {
-			if err := n.undeploy(ctx); err != nil {
+			if err := n.tearDown(ctx); err != nil {
 				return err
 			}
 		}

@@ -153,7 +153,8 @@ func (c *nodeChange) finish(ctx context.Context, work plan.Work) error {
 		return err
 	}
 	if c.spec.PowerTarget != "" {
-		if err := c.power(ctx, c.spec.PowerTarget, c.spec.PowerTimeout); err != nil {
+		change := func() error { return c.power(ctx, c.spec.PowerTarget, c.spec.PowerTimeout) }
+		if err := c.powerInTurn(ctx, c.spec.PowerTarget, change); err != nil {
 			return err
 		}
 	}

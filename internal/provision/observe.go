@@ -11,6 +11,7 @@ func Observe(node *ironic.Node, claim string) (plan.Observation, error) {
 	seen := plan.Observation{
 		State: node.State, BMC: hardware.LocateBMC(node.DriverInfo().Text), SkipsCleaning: plan.SkipsCleaning(node),
 		TearingDown: node.State == ironic.Deleting || (awaitsErasure(node.Status) && !plan.SkipsCleaning(node)),
+		Membership:  MembershipText(rolloutMarkerOf(node).Membership),
 	}
 	if Running(node.Status) == "" {
 		seen.SeenAt = node.StateChangedAt
@@ -36,6 +37,9 @@ func Observe(node *ironic.Node, claim string) (plan.Observation, error) {
 		seen.UnfinishedReimage = true
 	default:
 	}
+	if node.State == ironic.Active && (seen.UnfinishedRebuild || seen.UnfinishedReimage) {
+		seen.UnreadyDigest = marker.Digest
+	}
 	return seen, nil
 }
 
@@ -56,7 +60,7 @@ func SiteOf(node *ironic.Node) plan.Site {
 	site := plan.Site{UUID: node.UUID, Label: node.Label(), State: node.State, SkipsCleaning: plan.SkipsCleaning(node)}
 	// The deploy itself reports a damaged marker.
 	if marker, _ := deploymentMarkerOf(node); marker != nil {
-		site.Digest, site.Finished = marker.Digest, marker.Phase == phaseDone
+		site.Digest, site.Finished, site.NotReady = marker.Digest, marker.Phase == phaseDone, marker.NotReady
 	}
 	if marker, _ := nodeMarkerOf(node); marker != nil {
 		site.Adopted = marker.Adopted

@@ -24,12 +24,21 @@ func (p *Provisioner) SetPower(ctx context.Context, id string, target ironic.Ver
 	if err != nil {
 		return err
 	}
+	n := p.permitted(node, permit)
+	if n.needsTurn(target) {
+		progress(fmt.Sprintf("Host %s waits for its turn in group %s", node.Label(), rolloutMarkerOf(node).Group))
+	}
+	return n.powerInTurn(ctx, target, func() error { return n.powerWithProgress(ctx, target, timeout, progress) })
+}
+
+func (n *nodeRun) powerWithProgress(ctx context.Context, target ironic.Verb, timeout time.Duration, progress func(string)) error {
+	node := n.node
 	limit := cmp.Or(timeout, defaultPowerTimeout)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
 	progress(fmt.Sprintf("Host %s is %q: asking for %q", node.Label(), cmp.Or(node.PowerState, "unknown"), target))
-	n, ended, began := p.permitted(node, permit), make(chan error), time.Now()
+	ended, began := make(chan error), time.Now()
 	go func() { ended <- n.power(ctx, target, timeout) }()
 	for {
 		select {

@@ -3,6 +3,7 @@ package provision
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -60,7 +61,7 @@ func (p *Provisioner) adoptAgain(ctx context.Context, have plan.Deployed, deploy
 				patch.Remove("/extra/" + MarkerKey + "/recovery")
 				patch.Field(node.Fields, "protected", deployment.Protected != nil && *deployment.Protected)
 			}
-			err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: wanted})
+			err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: wanted}), p.patchMembership(&patch, node, deployment.Rollout.Membership()))
 			return patch, err
 		})
 	}

@@ -18,13 +18,16 @@ func (p *Provisioner) reimage(ctx context.Context, nodeUUID, claim string, deplo
 	earlier, _ := deploymentMarkerOf(n.node) // ownDeployment has read it.
 	resumes := earlier != nil && earlier.Phase == phaseReimaging && (n.node.State == ironic.DeployFailed || deployment.HasDigest(nodeUUID, earlier.Digest))
 	if !resumes {
-		if err := p.Undeploy(ctx, nodeUUID, claim, deployment.Permit); err != nil {
+		if err := p.undeploy(ctx, nodeUUID, claim, deployment.Permit); err != nil {
+			return nil, err
+		}
+		if err := n.reread(ctx); err != nil {
 			return nil, err
 		}
 	}
 	marker := deploymentMarker{markerHeader: newHeader(""), Phase: phaseReimaging}
 	marker.Claim = claim
-	claimed, err := p.deploy(ctx, nodeUUID, deployment, marker)
+	claimed, err := p.deploy(ctx, n.node, deployment, marker)
 	if err != nil {
 		return nil, err
 	}
@@ -33,17 +36,27 @@ func (p *Provisioner) reimage(ctx context.Context, nodeUUID, claim string, deplo
 
 // move undeploys one host and deploys another. If it fails between the two, the
 // next refresh finds the first undeployed, and a create resumes the second.
-func (p *Provisioner) move(ctx context.Context, update DeploymentUpdate) (*Claimed, error) {
-	to, err := p.Client.Nodes().Get(ctx, update.To)
-	if err != nil {
+func (n *nodeRun) move(ctx context.Context, update DeploymentUpdate) (*Claimed, error) {
+	if err := n.undeploy(ctx, update.Have.UUID, update.Have.Claim, update.Permit); err != nil {
 		return nil, err
 	}
-	if to.State.Deployed() {
-		return nil, fmt.Errorf("host %s was not undeployed, because node %s", update.Have.Label(), plan.Occupied(SiteOf(to)))
-	}
-	if err := p.Undeploy(ctx, update.Have.UUID, update.Have.Claim, update.Permit); err != nil {
-		return nil, err
+	if update.Rollout.Group != "" {
+		if err := n.leaveGroup(ctx); err != nil {
+			return nil, err
+		}
 	}
 	update.Permit = update.ToPermit
-	return p.Deploy(ctx, update.To, update.Deployment)
+	return n.Deploy(ctx, update.To, update.Deployment)
+}
+
+// rehearseMove is rehearse for the host that the deployment goes to.
+func (p *Provisioner) rehearseMove(ctx context.Context, update DeploymentUpdate) error {
+	to, err := p.Client.Nodes().Get(ctx, update.To)
+	if err != nil {
+		return err
+	}
+	if to.State.Deployed() {
+		return fmt.Errorf("host %s was not undeployed, because node %s", update.Have.Label(), plan.Occupied(SiteOf(to)))
+	}
+	return p.nodeRun(to).rehearse(ctx, update.Deployment)
 }

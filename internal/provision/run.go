@@ -6,10 +6,12 @@ package provision
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
 // Provisioner does the work of one Terraform run.
@@ -18,8 +20,14 @@ type Provisioner struct {
 	// AwaitServed, if set, gets the URLs that a host is about to boot from,
 	// and returns once those that it cares about are served.
 	AwaitServed func(ctx context.Context, urls ...string) error
+	// CheckServed, if set, fails at once for such a URL that is not served.
+	CheckServed func(ctx context.Context, urls ...string) error
+	Rollouts    *rollout.Coordinator
 
-	locks locks
+	locks  locks
+	roster roster
+	// turns holds the UUIDs of the members that may go down now.
+	turns sync.Map
 }
 
 // nodeRun takes one node through one or more goals.
@@ -139,7 +147,7 @@ func (n *nodeRun) poll(ctx context.Context, watch *ironic.Watch) error {
 		return err
 	}
 	if status.State != n.status.State {
-		n.Client.Logf(ctx, "node %s is %q", n.node.Label(), status.State)
+		n.Client.Logf(ctx, "%s is %q", n.node.Label(), status.State)
 	}
 	n.status = status
 	return nil
@@ -154,8 +162,7 @@ func (n *nodeRun) awaitBootFiles(ctx context.Context, images ...string) error {
 	if n.AwaitServed == nil {
 		return nil
 	}
-	info := n.node.DriverInfo()
-	return n.AwaitServed(ctx, append(images, info.Text("deploy_kernel"), info.Text("deploy_ramdisk"))...)
+	return n.AwaitServed(ctx, append(images, plan.AgentURLs(n.node)...)...)
 }
 
 // stopped says what was going on when err ended the wait.
@@ -169,19 +176,10 @@ func (n *nodeRun) stopped(ctx context.Context, goal Goal, err error) error {
 		lastLook, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 		defer cancel()
 		if n.reread(lastLook) == nil {
-			stopped.State, stopped.Step = n.status.State, currentStep(n.node)
+			stopped.State, stopped.Step = n.status.State, n.node.CurrentStep()
 		}
 	}
 	return stopped
-}
-
-func currentStep(node *ironic.Node) string {
-	for _, field := range []string{"deploy_step", "clean_step"} {
-		if step := node.Fields.Object(field); len(step) > 0 {
-			return step.Text("interface") + "." + step.Text("step")
-		}
-	}
-	return ""
 }
 
 func pause(ctx context.Context, duration time.Duration) error {

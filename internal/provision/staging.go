@@ -2,6 +2,7 @@ package provision
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
 // stage writes instance_info and the marker, once nothing stands in the way of
@@ -54,7 +56,7 @@ func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *deploymen
 		if d.marker.Instance != "" {
 			patch.Field(node.Fields, "instance_uuid", d.marker.Instance)
 		}
-		err = patch.Keys(node.Fields, "instance_info", keys)
+		err = errors.Join(patch.Keys(node.Fields, "instance_info", keys), d.patchMembership(&patch, node, d.Rollout.Membership()))
 		return patch, err
 	})
 	if kind := ironic.KindOf(err); kind == ironic.Conflict || (err == nil && d.node.State != seen.State) {
@@ -96,6 +98,9 @@ func (n *nodeRun) unstage(ctx context.Context, claim string) error {
 			patch.Field(node.Fields, "instance_uuid", nil)
 		}
 		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Dropped: append(marker.Keys, MarkerKey)})
+		if marker.Phase == phaseDeploying {
+			err = errors.Join(err, n.patchMembership(&patch, node, rollout.Membership{}))
+		}
 		return patch, err
 	})
 }
@@ -103,6 +108,9 @@ func (n *nodeRun) unstage(ctx context.Context, claim string) error {
 // complete marks the deployment as finished and ours, provided that the marker
 // still holds the claim under which it was watched.
 func (d *deployAttempt) complete(ctx context.Context, watchedClaim string) error {
+	if err := d.awaitReady(ctx); err != nil {
+		return err
+	}
 	if err := d.reread(ctx); err != nil {
 		return err
 	}
@@ -120,7 +128,8 @@ func (d *deployAttempt) complete(ctx context.Context, watchedClaim string) error
 		if d.Protected != nil {
 			patch.Field(node.Fields, "protected", *d.Protected)
 		}
-		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: ironic.Document{MarkerKey: d.marker}})
+		err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: ironic.Document{MarkerKey: d.marker}}),
+			d.patchMembership(&patch, node, d.Rollout.Membership()))
 		return patch, err
 	})
 }

@@ -66,6 +66,9 @@ func (d *deployAttempt) takeOver(ctx context.Context, earlier *deploymentMarker)
 			return nil
 		}
 	}
+	if err := d.Rollouts.AwaitReady(ctx, d.node.Label(), d.Rollout.Ready); err != nil {
+		return err
+	}
 	err := d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		if d.Protected != nil {
 			patch.Field(node.Fields, "protected", *d.Protected)
@@ -79,6 +82,9 @@ func (d *deployAttempt) takeOver(ctx context.Context, earlier *deploymentMarker)
 	if err := errors.Join(pause(ctx, rivalWindow), d.reread(ctx)); err != nil {
 		return err
 	}
+	if err := check(d.node, d.marker.Claim); err != nil {
+		return err
+	}
 	d.takenOver = true
-	return check(d.node, d.marker.Claim)
+	return d.setMembership(ctx, d.Rollout.Membership())
 }

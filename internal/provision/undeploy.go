@@ -1,16 +1,69 @@
 package provision
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
-// Undeploy takes the system with this claim off a host, and waits for the
+// DeploymentRemoval is a deployment's destroy.
+type DeploymentRemoval struct {
+	Have    plan.Deployed
+	Permit  plan.Permit
+	Rollout rollout.Settings
+	// ComesBack says that the destroy is half of a replacement on the same host.
+	ComesBack bool
+}
+
+// DeleteDeployment undeploys a host. One that comes back stays in its group, and goes
+// down only if there is room now: a destroy cannot wait for the creates that follow it.
+func (p *Provisioner) DeleteDeployment(ctx context.Context, removal DeploymentRemoval) error {
+	have := removal.Have
+	if have.Membership == "" {
+		return p.undeploy(ctx, have.UUID, have.Claim, removal.Permit.ForDestroy())
+	}
+	node, err := p.Client.Nodes().Get(ctx, have.UUID)
+	if ironic.KindOf(err) == ironic.NotFound {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if marker, err := deploymentMarkerOf(node); err != nil || !heldBy(have.Claim, marker, node) {
+		return cmp.Or(err, notOurs(node))
+	}
+	n := p.permitted(node, removal.Permit)
+	if removal.ComesBack && n.needsTurn(ironic.VerbUndeploy) && removal.Rollout.Group != "" {
+		host := n.member(removal.Rollout)
+		host.Impatient = true
+		return n.inTurn(ctx, host, rollout.Down, func() error { return p.undeploy(ctx, have.UUID, have.Claim, removal.Permit) })
+	}
+	// It leaves first, so that a run which is killed leaves no member that would be down for ever.
+	if !removal.ComesBack && Running(n.status) == "" {
+		if err := n.setMembership(ctx, rollout.Membership{}); err != nil {
+			return err
+		}
+	}
+	if err := p.undeploy(ctx, have.UUID, have.Claim, removal.Permit.ForDestroy()); err != nil || removal.ComesBack {
+		return err
+	}
+	return n.leaveGroup(ctx)
+}
+
+func (n *nodeRun) leaveGroup(ctx context.Context) error {
+	if err := n.reread(ctx); err != nil {
+		return err
+	}
+	return n.setMembership(ctx, rollout.Membership{})
+}
+
+// undeploy takes the system with this claim off a host, and waits for the
 // cleaning. It returns ErrNotOurs, and does nothing, if the host runs another.
 // Ironic deletes the host's allocation on the way, so that is made again.
-func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string, permit plan.Permit) error {
+func (p *Provisioner) undeploy(ctx context.Context, nodeUUID, claim string, permit plan.Permit) error {
 	release, err := p.locks.forUndeploy(ctx, nodeUUID)
 	if err != nil {
 		return err
@@ -33,11 +86,11 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string, perm
 	}
 	n := p.permitted(node, permit)
 	if node.AllocationUUID == "" {
-		return n.undeploy(ctx)
+		return n.tearDown(ctx)
 	}
 	allocation, err := p.Client.Allocations().Get(ctx, node.AllocationUUID)
 	if ironic.KindOf(err) == ironic.NotFound {
-		return n.undeploy(ctx) // A running teardown has just deleted it.
+		return n.tearDown(ctx) // A running teardown has just deleted it.
 	}
 	if err != nil {
 		return err
@@ -51,7 +104,7 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string, perm
 			return err
 		}
 	}
-	if err := n.undeploy(ctx); err != nil {
+	if err := n.tearDown(ctx); err != nil {
 		if n.status.State != ironic.Active {
 			p.recordAllocation(ctx, request)
 		}
@@ -60,7 +113,7 @@ func (p *Provisioner) Undeploy(ctx context.Context, nodeUUID, claim string, perm
 	return p.restoreAllocation(ctx, request)
 }
 
-func (n *nodeRun) undeploy(ctx context.Context) error {
+func (n *nodeRun) tearDown(ctx context.Context) error {
 	if n.node.Protected {
 		return n.stepError(Undeploy, refuse("it is protected; set protected = false and apply, then try again"))
 	}

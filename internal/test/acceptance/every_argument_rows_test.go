@@ -175,6 +175,25 @@ var argumentHosts = []argumentHost{
 		},
 	}},
 
+	{label: "rollout", start: argumentValues{"deployment.ready.url": `"<images>/one.ign"`}, rows: []argumentRow{
+		{argument: "deployment.rollout.group", to: `"<name>"`, node: fields{"extra.terraform_provider_ironic_rollout.group": "<name>"}},
+		{argument: "deployment.rollout.max_unavailable", to: `"50%"`, node: fields{"extra.terraform_provider_ironic_rollout.max_unavailable": "50%"}},
+		{argument: "deployment.rollout.before", to: `["true"]`},
+		{argument: "deployment.user_data", to: `"one"`, wipes: []string{wipeWarning("<name>", "reimaged")}, verbs: []string{"deleted", "active"}},
+		{argument: "deployment.ready.timeout", to: `"1m"`},
+		{argument: "deployment.ready.url", to: `"https://localhost/"`, node: fields{"extra.terraform_provider_ironic_rollout.url": "https://localhost/"}},
+		{argument: "deployment.ready.ca_cert", to: `file("ca.pem")`},
+		{argument: "deployment.ready.client_cert", to: `file("ca.pem")`, with: argumentValues{"deployment.ready.client_key": `file("key.pem")`}},
+		{argument: "deployment.ready.client_key", with: argumentValues{"deployment.ready.client_cert": "", "deployment.ready.ca_cert": ""}},
+		{argument: "deployment.ready.insecure", to: "true"},
+		{argument: "deployment.ready.tcp", to: `"localhost:22"`, with: argumentValues{"deployment.ready.url": "", "deployment.ready.insecure": ""}},
+		{argument: "deployment.ready.command", to: `["false"]`, with: argumentValues{"deployment.ready.tcp": ""}},
+		{
+			argument: "deployment.rollout.group", with: argumentValues{"deployment.rollout.max_unavailable": "", "deployment.rollout.before": ""},
+			node: fields{"extra.terraform_provider_ironic_rollout": ""},
+		},
+	}},
+
 	{label: "cache", start: argumentValues{
 		"image_cache.source_url": `"` + sourceURL + `"`, "deployment.instance_info": "ironic_image_cache.<label>.instance_info",
 	}, rows: []argumentRow{

@@ -88,7 +88,9 @@ func TestEveryArgumentChangesUnderADeployedHost(t *testing.T) {
 	w := workspace(t, "")
 	w.RequireVersion("1.11.0", "write-only arguments")
 	w.Write("provider.tf", providerBlock(ironic, bootstrapHost(images)))
-	w.Write("ca.pem", testbed.NewCertificate(t).CertPEM)
+	certificate := testbed.NewCertificate(t)
+	w.Write("ca.pem", certificate.CertPEM)
+	w.Write("key.pem", certificate.KeyPEM)
 
 	var runs []*argumentRun
 	for n, host := range argumentHosts {

@@ -106,3 +106,20 @@ func TestFaultKillDuringAnUndeployKeepsTheAllocationOnItsHost(t *testing.T) {
 		})
 	}
 }
+
+func TestFaultRolloutThatIsKilledGoesOnWithinItsBudget(t *testing.T) {
+	t.Parallel()
+	for _, verb := range []string{"deleted", "active"} {
+		t.Run("after "+verb, func(t *testing.T) {
+			t.Parallel()
+			g := newGroup(t, testbed.New(t), 3)
+			g.configure("two")
+			cutShort(t, g.ironic, g.w, "apply", syscall.SIGKILL, testbed.Fault{When: func(r testbed.Request) bool { return r.Verb() == verb }})
+
+			apply(g.w)
+			g.received(reimagedOnce, reimagedOnce, reimagedOnce)
+			g.hadAtMostDown(1)
+			plansNothing(t, g.w)
+		})
+	}
+}

@@ -138,9 +138,9 @@ func TestRecoveryFromANewMotherboard(t *testing.T) {
 	t.Parallel()
 	ironic, images := testbed.New(t), emptyCache(t)
 	name := ironic.Name("host")
-	config := func(board uint8) string {
+	config := func(board uint8, deployment ...string) string {
 		address := fmt.Sprintf("redfish://%s:%s/redfish/v1/Systems/%d", images.IP, images.Port, board)
-		return providerBlock(ironic) + deploymentBlock(ownImage(images, "os.qcow2"), `metadata = { mac = "`+ironic.MAC(board)+`" }`) +
+		return providerBlock(ironic) + deploymentBlock(append(deployment, ownImage(images, "os.qcow2"), `metadata = { mac = "`+ironic.MAC(board)+`" }`)...) +
 			nodeBlock(name, fakeHardware, "available = true", `ports = [{ address = "`+ironic.MAC(board)+`" }]`,
 				`bmc = { address = "`+address+`", username = "admin", password = "bmc-secret" }`)
 	}
@@ -156,4 +156,14 @@ func TestRecoveryFromANewMotherboard(t *testing.T) {
 	report.shows(t, deploymentPlans("replace"), wipeWarning(name, "reimaged"))
 	omits(t, "the plan", report.warnings, "old BMC")
 	receivedVerbs(t, ironic, name, "manage", "provide", "active", "deleted", "active")
+
+	// In place, one apply does it: the node has its new BMC before the undeploy.
+	var systemAtUndeploy string
+	ironic.Inject(testbed.Fault{Method: http.MethodPut, PathSuffix: "/states/provision", Times: 1, Before: func() {
+		_, node, _ := ironic.Try(http.MethodGet, "/v1/nodes/"+name, nil)
+		systemAtUndeploy = node.Text("driver_info", "redfish_system_id")
+	}})
+	reportedApply(w, config(3, reimagesInPlace))
+	receivedVerbs(t, ironic, name, "manage", "provide", "active", "deleted", "active", "deleted", "active")
+	equal(t, "the BMC of the undeploy", systemAtUndeploy, "/redfish/v1/Systems/3")
 }

@@ -133,7 +133,7 @@ var (
 func (s *surface) addCommand(t *testing.T, command ...string) {
 	t.Helper()
 	var help strings.Builder
-	if code := cli.Run(t.Context(), append(slices.Clone(command), "--help"), "test", &help, &help); code != 0 {
+	if code := cli.Run(t.Context(), append(slices.Clone(command), "--help"), "test", nil, &help, &help); code != 0 {
 		t.Fatalf("help of %v: %s", command, &help)
 	}
 	for _, flag := range helpFlag.FindAllStringSubmatch(help.String(), -1) {

@@ -1,5 +1,5 @@
-// Package metallab_test applies examples/metal to virtual servers, through a real Ironic and its
-// real agent. "make test-metal" starts the lab in ./lab and runs the test in its network.
+// Package metallab_test applies examples/metal and examples/etcd to virtual servers, through a real Ironic and its
+// real agent. "make test-metal" and "make test-upgrade" start the lab in ./lab and run a test in its network.
 package metallab_test
 
 import (
@@ -19,6 +19,7 @@ import (
 const (
 	ironicURL = "http://172.22.0.2:6385/v1"
 	mirrorURL = "http://172.22.0.2:6180/images/"
+	debianURL = "http://172.22.0.2:6180/debian/"
 	cacheAt   = "172.22.0.2:80"
 
 	cacheToken = "IRONIC_CACHE_TOKEN=metal-lab-cache-token-0123456789abcdef"
@@ -45,7 +46,7 @@ type host struct {
 func enterLab(t *testing.T) *lab {
 	l := &lab{t: t, dir: os.Getenv("IRONIC_TEST_METAL_LAB")}
 	if l.dir == "" {
-		t.Skip(`needs the network of a lab of virtual servers: run "make test-metal" as root`)
+		t.Skip(`needs the network of a lab of virtual servers: run "make test-metal" or "make test-upgrade" as root`)
 	}
 	if err := json.Unmarshal([]byte(l.read("hosts.json")), &l.hosts); err != nil || len(l.hosts) != 3 {
 		t.Fatalf("the lab has %d hosts, not 3: %v", len(l.hosts), err)
@@ -121,5 +122,26 @@ func (l *lab) await(what string, happened func() bool) {
 		if time.Now().After(deadline) {
 			l.t.Fatalf("waited %s for %s; the logs are in %s", patience, what, l.dir)
 		}
+	}
+}
+
+// example returns a workspace with a copy of one of examples/.
+func (l *lab) example(name string) *testbed.Workspace {
+	w := testbed.NewWorkspace(l.t)
+	w.Env = []string{cacheToken, "TF_LOG_PROVIDER=INFO", "TF_LOG_PATH=" + filepath.Join(l.dir, "provider.log")}
+	w.CopyFrom(filepath.Join(testbed.Root(), "examples", name))
+	return w
+}
+
+func (l *lab) stage(name string, run func()) {
+	start := time.Now()
+	run()
+	l.t.Logf("%s: %s", name, time.Since(start).Round(time.Second))
+}
+
+func (l *lab) equal(what string, got, want any) {
+	l.t.Helper()
+	if got != want {
+		l.t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }

@@ -1,4 +1,4 @@
-.PHONY: metal-lab test-metal test-ironic29
+.PHONY: metal-lab test-metal test-upgrade test-ironic29
 
 METAL_LAB = $(CURDIR)/internal/test/metallab/lab/metal-lab
 # Outside the checkout, where Go's tools would walk through its three Debian systems.
@@ -7,14 +7,22 @@ METAL_LAB_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/terraform-provider-ironi
 metal-lab:
 	"$(METAL_LAB)" build "$(METAL_LAB_DIR)"
 
-# examples/metal on virtual servers. The lab has no route out, so modules are downloaded first.
-test-metal: metal-lab
-	go mod download
+# Runs the test named $(1) in a fresh lab. That has no route out, so modules are downloaded first.
+IN_METAL_LAB = go mod download && \
 	terraform=$$(.ci/tool terraform 1.15.5) && \
 	"$(METAL_LAB)" up "$(METAL_LAB_DIR)" 3 >/dev/null && \
 	trap '"$(METAL_LAB)" down "$(METAL_LAB_DIR)"' EXIT && trap 'exit 1' HUP INT TERM && \
 	TF_ACC_TERRAFORM_PATH=$$terraform go test -exec '"$(METAL_LAB)" exec "$(METAL_LAB_DIR)"' \
-		-count 1 -timeout 60m -v $(TESTARGS) ./internal/test/metallab
+		-count 1 -timeout 90m -v -run '^$(1)$$' $(TESTARGS) ./internal/test/metallab
+
+# examples/metal on virtual servers.
+test-metal: metal-lab
+	$(call IN_METAL_LAB,TestMastersOnMetal)
+
+# examples/etcd on virtual servers: an upgrade under a client that keeps writing.
+test-upgrade: metal-lab
+	"$(METAL_LAB)" build-debian "$(METAL_LAB_DIR)"
+	$(call IN_METAL_LAB,TestEtcdIsUpgradedOneHostAtATime)
 
 # The acceptance tests, with the lab's Ironic in place of this machine's. The fake's conformance
 # suite is left out: it describes Ironic 21.4, defects included.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
@@ -38,28 +37,16 @@ func TestMastersOnMetal(t *testing.T) {
 	l := enterLab(t)
 	l.serveCache()
 	c := &cluster{
-		lab: l, w: testbed.NewWorkspace(t),
+		lab: l, w: l.example("metal"),
 		replaced: &master{l.hosts[0], "redfish-virtualmedia", "redfish-virtual-media", "replace", oldImage},
 		rebuilt:  &master{l.hosts[1], "redfish", "ipxe", "rebuild", oldImage},
 		kept:     &master{l.hosts[2], "redfish-virtualmedia", "redfish-virtual-media", "replace", oldImage},
 	}
-	c.w.Env = []string{cacheToken, "TF_LOG_PROVIDER=INFO", "TF_LOG_PATH=" + filepath.Join(l.dir, "provider.log")}
-	c.w.CopyFrom(filepath.Join(testbed.Root(), "examples", "metal"))
-
-	for _, stage := range []struct {
-		name string
-		run  func()
-	}{
-		{"inspect, clean and deploy", c.deploy},
-		{"read the hardware", c.readHardware},
-		{"reimage, killed and resumed", c.reimage},
-		{"reboot", c.reboot},
-		{"destroy", c.destroy},
-	} {
-		start := time.Now()
-		stage.run()
-		t.Logf("%s: %s", stage.name, time.Since(start).Round(time.Second))
-	}
+	l.stage("inspect, clean and deploy", c.deploy)
+	l.stage("read the hardware", c.readHardware)
+	l.stage("reimage, killed and resumed", c.reimage)
+	l.stage("reboot", c.reboot)
+	l.stage("destroy", c.destroy)
 }
 
 func (c *cluster) deploy() {
@@ -82,8 +69,8 @@ func (c *cluster) readHardware() {
 	for n, m := range c.masters() {
 		inventory, introspection := outputs.Object("inventory", "value", m.Name), outputs.Object("introspection", "value", m.Name)
 		disks, nics, seen := inventory.Objects("disks"), inventory.Objects("interfaces"), introspection.Objects("interfaces")
-		if len(disks) != 1 || len(nics) != 1 || len(seen) != 1 {
-			c.t.Errorf("%s has one disk and one NIC, but the data sources give\n%v\n%v", m.Name, inventory, introspection)
+		if len(disks) != 2 || len(nics) != 1+n/2 || len(seen) != len(nics) {
+			c.t.Errorf("%s has two disks, and one NIC or, as the third host, two; but the data sources give\n%v\n%v", m.Name, inventory, introspection)
 			continue
 		}
 		c.t.Logf("%s has the disk %v and the NIC %v", m.Name, disks[0], seen[0])
@@ -166,6 +153,7 @@ func (c *cluster) configure() {
 	for _, m := range c.masters() {
 		masters[m.Name] = map[string]string{
 			"bmc": m.scheme + "+" + m.BMC + m.System, "mac": m.MAC, "image_url": mirrorURL + m.image + ".qcow2", "on_change": m.onChange,
+			"user_data": c.userData(m),
 		}
 	}
 	variables, err := json.Marshal(testbed.Object{"masters": masters, "bmc_password": c.kept.Password})
@@ -173,6 +161,14 @@ func (c *cluster) configure() {
 		c.t.Fatal(err)
 	}
 	c.w.Write("terraform.tfvars.json", string(variables))
+}
+
+// userData is for the real Ignition on one host. The others only print theirs.
+func (c *cluster) userData(m *master) string {
+	if m == c.kept {
+		return `{"ignition":{"version":"3.2.0"},"storage":{"files":[{"path":"/etc/hostname","contents":{"source":"data:,` + m.Name + `"}}]}}`
+	}
+	return "#cloud-config\nhostname: " + m.Name
 }
 
 // hasBooted waits for the host's console, since Ironic says "active" before the image has booted.
@@ -184,7 +180,10 @@ func (c *cluster) hasBooted(m *master, images ...string) {
 		c.t.Errorf("%s should have booted %v, but its console shows %q", m.Name, images, boots)
 		return
 	}
-	userData := "begin user_data\n#cloud-config\nhostname: " + m.Name + "\nmetal-lab: end user_data"
+	userData := "begin user_data\n" + c.userData(m) + "\nmetal-lab: end user_data"
+	if m == c.kept && !strings.Contains(boots[0], "metal-lab: Ignition wrote "+m.Name+"\n") {
+		c.t.Errorf("Ignition should have written the name of %s:\n%s", m.Name, boots[0])
+	}
 	for n, printed := range boots {
 		if !strings.HasPrefix(printed, images[n]+"\n") || !strings.Contains(printed, userData) {
 			c.t.Errorf("boot %d of %s should show %s and its own user data:\n%s", n+1, m.Name, images[n], printed)
@@ -197,13 +196,6 @@ func (c *cluster) plans(want map[string]string) {
 	c.t.Helper()
 	if got := c.w.Changes(); !maps.Equal(got, want) {
 		c.t.Errorf("the plan is %v, want %v", got, want)
-	}
-}
-
-func (c *cluster) equal(what string, got, want any) {
-	c.t.Helper()
-	if got != want {
-		c.t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
 

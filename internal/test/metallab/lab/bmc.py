@@ -40,8 +40,9 @@ class Host:
         self.dir.mkdir()
         (self.dir / "serial.log").touch()
         shutil.copy("/usr/share/OVMF/OVMF_VARS_4M.fd", self.dir / "vars.fd")
-        with open(self.dir / "disk.raw", "wb") as disk:
-            disk.truncate(8 << 30)  # sparse; the agent passes over disks under 4 GiB
+        for name, gibibytes in ("disk.raw", 8), ("data.raw", 5):
+            with open(self.dir / name, "wb") as disk:
+                disk.truncate(gibibytes << 30)  # sparse; the agent passes over disks under 4 GiB
 
     def is_on(self):
         return self.qemu is not None and self.qemu.poll() is None
@@ -57,8 +58,13 @@ class Host:
             -chardev file,id=log,path=serial.log,append=on -serial chardev:log -device virtio-rng-pci
             -drive if=none,id=disk,format=raw,file=disk.raw,cache=unsafe,discard=unmap
             -device virtio-blk-pci,drive=disk,serial=disk-{self.number}{index["Hdd"]}
+            -drive if=none,id=data,format=raw,file=data.raw,cache=unsafe,discard=unmap
+            -device virtio-blk-pci,drive=data,serial=data
             -netdev tap,id=net,ifname=tap{self.number},script=no,downscript=no
             -device virtio-net-pci,netdev=net,mac={self.mac}{index["Pxe"]}"""
+        if self.number == 3:  # a second NIC, for a bond
+            args += """ -netdev tap,id=net2,ifname=tap3b,script=no,downscript=no
+                -device virtio-net-pci,netdev=net2,mac=52:54:00:00:01:03,romfile="""
         if uefi:
             args += """ -drive if=pflash,format=raw,readonly=on,file=/usr/share/OVMF/OVMF_CODE_4M.fd
                 -drive if=pflash,format=raw,file=vars.fd"""

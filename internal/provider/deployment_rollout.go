@@ -1,0 +1,133 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+)
+
+type readyModel struct {
+	URL        types.String `tfsdk:"url"`
+	TCP        types.String `tfsdk:"tcp"`
+	Command    types.List   `tfsdk:"command"`
+	CACert     types.String `tfsdk:"ca_cert"`
+	ClientCert types.String `tfsdk:"client_cert"`
+	ClientKey  types.String `tfsdk:"client_key"`
+	Insecure   types.Bool   `tfsdk:"insecure"`
+	Timeout    types.String `tfsdk:"timeout"`
+}
+
+type rolloutModel struct {
+	Group          types.String `tfsdk:"group"`
+	MaxUnavailable types.String `tfsdk:"max_unavailable"`
+	Before         types.List   `tfsdk:"before"`
+}
+
+func commandAttribute(description string) schema.ListAttribute {
+	return schema.ListAttribute{
+		Optional: true, ElementType: types.StringType,
+		MarkdownDescription: description + " It is a program and its arguments, and runs on this machine with no shell. An error quotes the end of its output.",
+	}
+}
+
+func readyAttribute() schema.SingleNestedAttribute {
+	return schema.SingleNestedAttribute{
+		Optional: true,
+		MarkdownDescription: "How this machine tells that the host serves: one of `url`, `tcp` and `command`. A deploy, rebuild or reimage ends " +
+			"once it has passed three times in a row, a second apart. Changing it touches no host.",
+		Attributes: map[string]schema.Attribute{
+			"url":         optionalString("An http or https URL that answers 2xx within 10 seconds. Redirects are not followed."),
+			"tcp":         optionalString("A `HOST:PORT` that accepts a connection within 10 seconds."),
+			"command":     commandAttribute("A command that exits with 0 within a minute."),
+			"ca_cert":     optionalString("Certificates to trust for `url`, as PEM."),
+			"client_cert": optionalString("A client certificate for `url`, as PEM."),
+			"client_key":  schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: "The key of `client_cert`, as PEM."},
+			"insecure":    optionalBool("Skips the verification of the certificate of `url`."),
+			"timeout":     optionalString("How long to wait for the check, for `rollout.before`, and for a group that makes no progress. Default: `30m`."),
+		},
+	}
+}
+
+func rolloutAttribute() schema.SingleNestedAttribute {
+	return schema.SingleNestedAttribute{
+		Optional: true,
+		MarkdownDescription: "Makes the hosts of a group take turns at going down, whatever `-parallelism` is. " +
+			"First deploys and destroys take no turn. See the guide to upgrading a control plane.",
+		Attributes: map[string]schema.Attribute{
+			"group": schema.StringAttribute{Required: true, MarkdownDescription: "The group's name. Its members are all deployments with that name in this Ironic, in any configuration."},
+			"max_unavailable": optionalString("How many members may be down at once: a number, or a percentage such as `25%`, which is rounded down to at least 1. " +
+				"Default: 1."),
+			"before": commandAttribute("A command for the start of the host's turn, such as a drain. If it fails, the host keeps running."),
+		},
+	}
+}
+
+// rolloutSettings decodes ready and rollout. Unknown values count as unset.
+func (m *deploymentModel) rolloutSettings(ctx context.Context, diags *diag.Diagnostics) (settings rollout.Settings) {
+	if at := path.Root("rollout"); !m.Rollout.IsNull() && !m.Rollout.IsUnknown() {
+		given := nested[rolloutModel](ctx, diags, m.Rollout)
+		if !given.Group.IsUnknown() {
+			var err error
+			settings.Group, err = rollout.ParseGroup(text(given.Group))
+			invalid(diags, at.AtName("group"), err)
+		}
+		settings.Budget = argument(diags, at.AtName("max_unavailable"), given.MaxUnavailable, rollout.ParseBudget)
+		settings.Before = command(ctx, diags, at.AtName("before"), given.Before)
+		if keyword(m.OnChange, parseOnChange) == plan.ChangeReplace && text(m.OnChange) != "" {
+			invalid(diags, path.Root("on_change"), errors.New(`a replacement undeploys every host before it deploys any, so it cannot take turns. With rollout, use "reimage" or "rebuild"`))
+		}
+	}
+	if !m.Ready.IsNull() && !m.Ready.IsUnknown() {
+		settings.Ready = nested[readyModel](ctx, diags, m.Ready).check(ctx, diags)
+	}
+	return settings
+}
+
+func (m readyModel) check(ctx context.Context, diags *diag.Diagnostics) rollout.Check {
+	at := path.Root("ready")
+	check := rollout.Check{
+		URL:     argument(diags, at.AtName("url"), m.URL, rollout.ParseURL),
+		TCP:     argument(diags, at.AtName("tcp"), m.TCP, rollout.ParseTCP),
+		Command: command(ctx, diags, at.AtName("command"), m.Command),
+		Timeout: argument(diags, at.AtName("timeout"), m.Timeout, rollout.ParseTimeout),
+		TLS:     ironic.TLS{CACert: text(m.CACert), ClientCert: text(m.ClientCert), ClientKey: text(m.ClientKey), Insecure: m.Insecure.ValueBool()},
+	}
+	if !fullyKnown(ctx, m.URL, m.TCP, m.Command, m.CACert, m.ClientCert, m.ClientKey) {
+		return check
+	}
+	kinds := slices.DeleteFunc([]bool{text(m.URL) != "", text(m.TCP) != "", !m.Command.IsNull()}, func(set bool) bool { return !set })
+	switch {
+	case len(kinds) != 1:
+		invalid(diags, at, errors.New("set exactly one of url, tcp and command"))
+	case check.TLS == (ironic.TLS{}):
+	case !strings.HasPrefix(strings.ToLower(text(m.URL)), "https:"):
+		invalid(diags, at, errors.New("ca_cert, client_cert, client_key and insecure are for an https url"))
+	default:
+		_, err := ironic.NewHTTPClient(check.TLS)
+		invalid(diags, at, err)
+	}
+	return check
+}
+
+// command keeps its arguments exactly as they are given.
+func command(ctx context.Context, diags *diag.Diagnostics, at path.Path, list types.List) (words []string) {
+	if list.IsNull() || !fullyKnown(ctx, list) {
+		return nil
+	}
+	for _, element := range list.Elements() {
+		word, _ := element.(types.String)
+		words = append(words, word.ValueString())
+	}
+	invalid(diags, at, rollout.CheckCommand(words))
+	return words
+}

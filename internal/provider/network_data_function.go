@@ -1,0 +1,49 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+type networkDataFunction struct{}
+
+func newNetworkDataFunction() function.Function { return networkDataFunction{} }
+
+func (networkDataFunction) Metadata(_ context.Context, _ function.MetadataRequest, resp *function.MetadataResponse) {
+	resp.Name = "network_data"
+}
+
+func (networkDataFunction) Definition(_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse) {
+	resp.Definition = function.Definition{
+		Summary: "Make OpenStack's network data from a plain object",
+		MarkdownDescription: "Returns the JSON for a deployment's `network_data`. The object has:\n\n" +
+			"- `interfaces`: a map of `{ mac }`. The host finds each by its MAC, so the keys are only for `bonds` and `vlans` to refer to.\n" +
+			"- `bonds`: a map of `{ interfaces, mode }`. The mode is one of Linux's, such as `802.3ad`. Default: `active-backup`.\n" +
+			"- `vlans`: a map of `{ link, id }`, where `link` is an interface or a bond.\n" +
+			"- `dns`: a list of name servers.\n\n" +
+			"Each interface, bond and VLAN may also have `addresses` (such as `[\"192.0.2.10/24\"]`), `routes` (a list of `{ to, via }`, " +
+			"where `to` is a network or `default`), `dhcp4`, `dhcp6` and `mtu`.\n\n" +
+			"The result fits the schema that Ironic enforces for a node's own network data, which has no place for an IPv4 `/32`, " +
+			"and in Ironic 21 none for `802.3ad`. A config drive takes both.",
+		Parameters: []function.Parameter{function.DynamicParameter{Name: "network", MarkdownDescription: "The host's network, of at most 1 MiB."}},
+		Return:     function.StringReturn{},
+	}
+}
+
+func (networkDataFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
+	var network types.Dynamic
+	if resp.Error = req.Arguments.Get(ctx, &network); resp.Error != nil {
+		return
+	}
+	data, err := hardware.NetworkData([]byte(ironic.Text(jsonValue(network))))
+	if err != nil {
+		resp.Error = function.NewArgumentFuncError(0, err.Error())
+		return
+	}
+	resp.Error = resp.Result.Set(ctx, data)
+}

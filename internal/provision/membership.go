@@ -1,0 +1,138 @@
+package provision
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"sync"
+	"sync/atomic"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+)
+
+// rolloutMarkerKey is in a node's extra. The deployment's own marker goes with each
+// undeploy, and a host in the middle of a reimage must still count as a member.
+const rolloutMarkerKey = MarkerKey + "_rollout"
+
+type rolloutMarker struct {
+	Version int `json:"version"`
+	rollout.Membership
+	// Announcement counts only while the node's provision_updated_at is still Since.
+	Announcement string `json:"announcement,omitempty"`
+	Since        string `json:"since,omitempty"`
+}
+
+// rolloutMarkerOf reads what it can. The next update of the deployment mends a damaged marker.
+func rolloutMarkerOf(node *ironic.Node) (marker rolloutMarker) {
+	_ = json.Unmarshal([]byte(node.Extra().Text(rolloutMarkerKey)), &marker)
+	return marker
+}
+
+// MembershipText is a membership in the form that plans compare. It is empty for none.
+func MembershipText(membership rollout.Membership) string {
+	if membership.Group == "" {
+		return ""
+	}
+	return ironic.Text(membership)
+}
+
+// setMembership stores a host's membership, or removes it if it has no group.
+func (n *nodeRun) setMembership(ctx context.Context, membership rollout.Membership) error {
+	if rolloutMarkerOf(n.node).Membership == membership {
+		return nil
+	}
+	// Ironic takes no patch during a step.
+	if err := n.reach(ctx, Settle); err != nil {
+		return err
+	}
+	if err := n.rereadIfMoved(ctx); err != nil {
+		return err
+	}
+	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		err = n.patchMembership(&patch, node, membership)
+		return patch, err
+	})
+}
+
+// patchMembership is setMembership as part of another patch. It keeps an announcement.
+func (p *Provisioner) patchMembership(patch *ironic.Patch, node *ironic.Node, membership rollout.Membership) error {
+	marker := rolloutMarkerOf(node)
+	switch {
+	case marker.Membership == membership:
+		return nil
+	case membership.Group == "":
+		return patch.Keys(node.Fields, "extra", ironic.Keys{Dropped: []string{rolloutMarkerKey}})
+	}
+	p.roster.add(node.UUID)
+	marker.Version, marker.Membership = markerVersion, membership
+	return patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{rolloutMarkerKey: marker}})
+}
+
+// announce tells other runs that this one is about to take the host down.
+func (n *nodeRun) announce(ctx context.Context, announcement string) error {
+	if err := n.reread(ctx); err != nil {
+		return err
+	}
+	n.roster.add(n.node.UUID)
+	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		marker := rolloutMarkerOf(node)
+		if marker.Announcement, marker.Since = announcement, node.StateChangedAt; marker.Group != "" {
+			err = patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{rolloutMarkerKey: marker}})
+		}
+		return patch, err
+	})
+}
+
+// roster holds the UUIDs of the members that a run knows of, since absence from a list proves nothing.
+type roster struct {
+	uuids    sync.Map
+	searched atomic.Bool
+}
+
+func (r *roster) add(uuid string) { r.uuids.Store(uuid, true) }
+
+func (r *roster) all() (uuids []string) {
+	for uuid := range r.uuids.Range {
+		uuids = append(uuids, fmt.Sprint(uuid))
+	}
+	return uuids
+}
+
+const memberFields = "uuid,name,provision_state,provision_updated_at,power_state,target_power_state,extra,instance_info"
+
+// Members lists a rollout group.
+func (p *Provisioner) Members(ctx context.Context, group string) (members []rollout.Member, err error) {
+	var nodes []*ironic.Node
+	if p.roster.searched.Load() {
+		nodes, err = p.Client.Nodes().List(ctx, url.Values{"fields": {memberFields}})
+	} else {
+		nodes, _, _, err = p.Client.AllNodes(ctx, memberFields)
+	}
+	if err == nil {
+		nodes, err = p.Client.WithUnlisted(ctx, nodes, p.roster.all())
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, node := range nodes {
+		marker := rolloutMarkerOf(node)
+		if marker.Group != "" {
+			p.roster.add(node.UUID)
+		}
+		if marker.Group != group {
+			continue
+		}
+		member := rollout.Member{UUID: node.UUID, Name: node.Label(), Membership: marker.Membership, Status: node.Status}
+		if deployment, _ := deploymentMarkerOf(node); deployment != nil { // Its own resource reports a damaged one.
+			member.Unfinished = deployment.Phase != phaseDone
+		}
+		if marker.Since == node.StateChangedAt {
+			member.Announcement = marker.Announcement
+		}
+		members = append(members, member)
+	}
+	p.roster.searched.Store(true)
+	return members, nil
+}
