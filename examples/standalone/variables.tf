@@ -1,5 +1,5 @@
 variable "masters" {
-  description = "Each master's BMC address and boot MAC address, by host name."
+  description = "Each master's BMC address, boot MAC address and own IP address, by host name."
   type        = map(object({ bmc = string, mac = string, ip = string }))
 }
 

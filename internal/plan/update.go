@@ -141,6 +141,9 @@ func (p Policy) rewrite(u Update, node, content causes) Decision {
 	switch {
 	case u.NodePlan.Replaced, u.Refreshed && node.anyCertain() && !want.rolls():
 		return p.replace(u, all)
+	case u.Refreshed && have.State == ironic.TeardownFailed && !rebuilds:
+		// It is down already, and its allocation cannot be mended until a destroy has finished the undeploy.
+		return p.replace(u, all)
 	case rebuilds || want.OnChange == ChangeReimage || want.rolls() || have.UnfinishedReimage || node.anyCertain():
 	case want.OnChange == ChangeReplace && len(content) > 0 && (len(node) == 0 || !unsure):
 		return p.replace(u, all)

@@ -112,8 +112,7 @@ func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequ
 	have, want := prior.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private)), planned.settings(ctx, config.UserDataWO)
 	step := loadPrivate[planner.DeploymentMemo](ctx, diags, req.Private, memoKey).Step
 	setIdentity(ctx, diags, resp.Identity, prior.ID)
-	timeout, problems := planned.Timeouts.Update(ctx, defaultTimeout)
-	diags.Append(problems...)
+	timeout := timeoutOf(diags, planned.Timeouts.Update) //nolint:contextcheck // See timeoutOf.
 	deployment := planned.deployment(ctx, diags, config.UserDataWO)
 	if step.Deploys() {
 		deployment = planned.fetched(ctx, diags, config.UserDataWO)

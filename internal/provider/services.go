@@ -68,11 +68,17 @@ func (s *services) awaitComputedURLs(ctx context.Context, urls ...string) error 
 	return imagecache.Await(ctx, s.caches.Web, slices.DeleteFunc(urls, func(url string) bool { return !s.bootstrap.Computes(url) })...)
 }
 
-// withTimeout applies one of a resource's timeouts.
-func withTimeout(
-	ctx context.Context, diags *diag.Diagnostics, timeout func(context.Context, time.Duration) (time.Duration, diag.Diagnostics),
-) (context.Context, context.CancelFunc) {
-	duration, problems := timeout(ctx, defaultTimeout)
+// timeoutGetter is a method of a resource's timeouts, such as Create.
+type timeoutGetter func(context.Context, time.Duration) (time.Duration, diag.Diagnostics)
+
+// timeoutOf passes a context with no logger, or the library would log a long line for each timeout that is unset.
+func timeoutOf(diags *diag.Diagnostics, get timeoutGetter) time.Duration {
+	duration, problems := get(context.Background(), defaultTimeout)
 	diags.Append(problems...)
-	return context.WithTimeout(ctx, duration)
+	return duration
+}
+
+// withTimeout applies one of a resource's timeouts.
+func withTimeout(ctx context.Context, diags *diag.Diagnostics, get timeoutGetter) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, timeoutOf(diags, get)) //nolint:contextcheck // See timeoutOf.
 }

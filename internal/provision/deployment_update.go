@@ -47,7 +47,7 @@ func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string)
 		return nil, fmt.Errorf("node %s is %q: it has been undeployed since the plan was made; plan again", node.Label(), node.State)
 	}
 	marker, err := deploymentMarkerOf(node)
-	if err == nil && marker.claim() != claim {
+	if err == nil && !heldBy(claim, marker, node) {
 		err = notOurs(node)
 	}
 	return p.nodeRun(node), err

@@ -48,7 +48,7 @@ func TestEtcdIsUpgradedOneHostAtATime(t *testing.T) {
 	c.equal("rebuilds of each host", c.rebuilds(), [3]int{1, 1, 1})
 
 	c.underLoad("try an image that does not boot, and go back", func() {
-		c.configure("blank", "30s")
+		c.configure("rootless", "30s")
 		out, err := c.w.Try("apply", "-auto-approve")
 		out = strings.Join(strings.Fields(out), " ")
 		if err == nil || strings.Count(out, "was not ready within") != 1 || strings.Count(out, "the rollout of group etcd stopped") != 2 {
