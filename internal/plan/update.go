@@ -90,10 +90,19 @@ func (p Policy) Update(u Update) Decision {
 	if have.Outdated() {
 		decision.Notices.Warn("State is older than host "+have.Label(), outdatedAdvice)
 	}
-	if !have.Taken && have.Membership != u.Want.WantedMembership {
+	if u.joins() {
 		decision.Step = StepJoin
 	}
 	return decision
+}
+
+// joins reports whether the node's membership may have to be written. An import alone removes none.
+func (u Update) joins() bool {
+	have, want := u.Have, u.Want
+	if have.Taken || (have.Imported && !want.rolls()) {
+		return false
+	}
+	return have.Membership != want.WantedMembership || want.isUnknown("rollout") || (want.rolls() && want.isUnknown("ready"))
 }
 
 func (u Update) nodeChange() causes {

@@ -95,7 +95,7 @@ func (m *deploymentModel) settings(ctx context.Context, writeOnly types.String) 
 		Unknown: unknownAmong(ctx, map[string]attr.Value{
 			"instance_info": m.InstanceInfo, "deploy_steps": m.DeploySteps, "metadata": m.Metadata, "network_data": m.NetworkData,
 			"user_data": m.UserData, "user_data_url": m.UserDataURL, "user_data_wo": writeOnly, "user_data_wo_version": m.UserDataWOVersion,
-			"on_change": m.OnChange, "on_destroy": m.OnDestroy, "rollout": m.Rollout,
+			"on_change": m.OnChange, "on_destroy": m.OnDestroy, "ready": m.Ready, "rollout": m.Rollout,
 		}),
 	}
 }

@@ -67,9 +67,7 @@ func (m *deploymentModel) planComputed(prior *deploymentModel, step plan.Step, f
 	case plan.StepCatchUp:
 		m.DeployedAt = types.StringValue(finishedAt)
 	case plan.StepJoin:
-		if m.Ready.Equal(prior.Ready) && m.Rollout.Equal(prior.Rollout) {
-			m.LastError = unknown // Nothing else would make Terraform run the update.
-		}
+		m.LastError = unknown // Where only the node has changed, nothing else would make Terraform run the update.
 	case plan.StepRecover:
 		m.ProvisionState, m.LastError = unknown, unknown
 	case plan.StepMove:

@@ -80,5 +80,5 @@ func timeoutOf(diags *diag.Diagnostics, get timeoutGetter) time.Duration {
 
 // withTimeout applies one of a resource's timeouts.
 func withTimeout(ctx context.Context, diags *diag.Diagnostics, get timeoutGetter) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, timeoutOf(diags, get)) //nolint:contextcheck // See timeoutOf.
+	return context.WithTimeout(ctx, timeoutOf(diags, get))
 }

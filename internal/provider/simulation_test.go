@@ -53,7 +53,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	s := &simulation{t: t, seed: seed, random: random, state: &terraformState{instances: map[address]instance{}}}
 	s.options = fakeironic.Options{StepTime: stepTimes[random.IntN(len(stepTimes))], RichInspection: s.chance(0.5), PageLimit: 2 + random.IntN(8)}
 	hosts, budget := []int{1, 1, 1, 1, 1, 1, 2, 2, 3, 4}[random.IntN(10)], 0
-	if s.chance([]float64{0.1, 0.5, 0.7, 0.7}[hosts-1]) {
+	if s.chance(min(0.7, 0.4*float64(hosts)-0.3)) {
 		budget = 1 + random.IntN(max(1, hosts/2))
 	}
 	for i := range hosts {
@@ -221,6 +221,9 @@ func (s *simulation) withUnknowns(config configuration) configuration {
 		unknowns := []struct{ resource, argument string }{{nodeType, "extra"}, {nodeType, "bmc"}, {deploymentType, "node_uuid"}}
 		if host.onChange != "replace" { // That one asks for a replacement whenever the content may change.
 			unknowns = append(unknowns, []struct{ resource, argument string }{{deploymentType, "user_data"}, {deploymentType, "instance_info"}}...)
+		}
+		if host.budget > 0 {
+			unknowns = append(unknowns, struct{ resource, argument string }{deploymentType, []string{"ready", "rollout"}[s.random.IntN(2)]})
 		}
 		unknown := unknowns[s.random.IntN(len(unknowns))]
 		if block, configured := config[host.at(unknown.resource)]; configured && s.chance(0.2) {

@@ -74,7 +74,7 @@ func (g *group) answer(w http.ResponseWriter, r *http.Request) {
 	name, serves := path.Base(r.URL.Path), false
 	g.with(func() { g.checks, serves = g.checks+1, !g.down[name] && !g.broken[name] })
 	if !serves {
-		_, node, _ := g.ironic.Try(http.MethodGet, "/v1/nodes/"+name+"?fields=provision_state,instance_info", nil)
+		_, node, _ := g.ironic.Try(http.MethodGet, "/v1/nodes/"+name+"?fields=provision_state,instance_info", nil) //nolint:contextcheck // It ends with the test.
 		g.with(func() {
 			if serves = node.Text("provision_state") == "active" && !g.broken[name] && !g.broken[path.Base(node.Text("instance_info", "image_source"))]; serves {
 				delete(g.down, name)
