@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -33,6 +34,9 @@ func run() int {
 		return cli.Run(ctx, os.Args[1:], buildVersion(), provider.ClientFromEnvironment, os.Stdout, os.Stderr)
 	}
 	provider.SilenceUnreadLogs()
+	// The framework makes much garbage and keeps little, so the collector would run all the time.
+	// Memory that is never touched costs nothing, but makes the collector wait for as much again.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	// The address only labels logs: the plugin works under any source.
 	if err := tf6server.Serve("localhost/metalseed/ironic", func() tfprotov6.ProviderServer { return provider.NewServer(buildVersion()) }); err != nil {
 		fmt.Fprintln(os.Stderr, err)

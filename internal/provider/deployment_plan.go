@@ -37,6 +37,7 @@ func (r *deploymentResource) ModifyPlan(ctx context.Context, req resource.Modify
 		if planned.DiskAction = encodeAction(decision.Action); decision.Action != plan.Undecided {
 			planned.Takeover = textOrNull(decision.Takeover)
 		}
+		diags.Append(resp.Plan.Set(ctx, planned)...)
 	default:
 		have := prior.deployed(ctx, notes)
 		decision, err := r.planner.UpdateDeployment(ctx, have, planned.wanted(ctx, config.UserDataWO))
@@ -51,10 +52,10 @@ func (r *deploymentResource) ModifyPlan(ctx context.Context, req resource.Modify
 		planned.planComputed(prior, decision.Step, notes.FinishedAt)
 		if diags.Append(resp.Plan.Set(ctx, planned)...); !resp.Plan.Raw.Equal(req.State.Raw) {
 			planned.DiskAction = changedAction(decision.Action, prior.DiskAction, req.Config.Raw.IsFullyKnown())
+			diags.Append(resp.Plan.Set(ctx, planned)...)
 		}
 	}
 	savePrivate(ctx, diags, resp.Private, memoKey, memo)
-	diags.Append(resp.Plan.Set(ctx, planned)...)
 }
 
 // planComputed keeps the computed attributes that an update's step leaves alone.

@@ -26,11 +26,11 @@ import (
 // values count as unset, so it serves validation too. config tells what the
 // user set from what was computed, and holds the write-only password.
 func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *nodeModel) provision.NodeSpec {
-	bmc := m.parsedBMC(ctx, diags)
+	bmc := m.parsedBMC(diags)
 	spec := provision.NodeSpec{
 		Fields:            ironic.Document{"driver": cmp.Or(lowered(m.Driver), bmc.Driver)},
 		Extra:             document(diags, path.Root("extra"), m.Extra, extraValue),
-		DriverInfo:        m.driverInfo(ctx, diags, bmc, config.bmc(ctx, diags).PasswordWO),
+		DriverInfo:        m.driverInfo(diags, bmc, config.bmc().PasswordWO),
 		Ports:             m.portSpecs(ctx, diags),
 		Traits:            members(diags, path.Root("traits"), m.Traits.Elements(), ironic.ParseTrait),
 		Maintenance:       knownBool(m.Maintenance),
@@ -69,13 +69,13 @@ func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *n
 func (m *nodeModel) settings(ctx context.Context) plan.NodeSettings {
 	spec := m.spec(ctx, lenient(), m)
 	// The address alone locates the BMC, even while the rest of derived_driver_info is unknown.
-	for key, value := range m.parsedBMC(ctx, lenient()).DriverInfo {
+	for key, value := range m.parsedBMC(lenient()).DriverInfo {
 		if spec.DriverInfo[key] == nil {
 			spec.DriverInfo[key] = value
 		}
 	}
 	return plan.NodeSettings{
-		Name: text(m.Name), Label: m.label(ctx), Machine: spec.Machine(), Simulated: spec.Fields.Text("driver") == hardware.SimulatedDriver,
+		Name: text(m.Name), Label: m.label(), Machine: spec.Machine(), Simulated: spec.Fields.Text("driver") == hardware.SimulatedDriver,
 		AgentURLs: []string{spec.DriverInfo.Text("deploy_kernel"), spec.DriverInfo.Text("deploy_ramdisk")},
 		Lifecycle: spec.Lifecycle, AutomatedClean: knownBool(m.AutomatedClean),
 		ResourceClass: text(m.ResourceClass), OnDestroy: keyword(m.OnDestroy, parseNodeOnDestroy),
@@ -94,8 +94,8 @@ func (m *nodeModel) enrolled(ctx context.Context, notes plan.NodeNotes) plan.Enr
 
 func lowered(value types.String) string { return strings.ToLower(text(value)) }
 
-func (m *nodeModel) parsedBMC(ctx context.Context, diags *diag.Diagnostics) hardware.BMC {
-	return argument(diags, path.Root("bmc").AtName("address"), m.bmc(ctx, diags).Address, hardware.ParseBMC)
+func (m *nodeModel) parsedBMC(diags *diag.Diagnostics) hardware.BMC {
+	return argument(diags, path.Root("bmc").AtName("address"), m.bmc().Address, hardware.ParseBMC)
 }
 
 func (m *nodeModel) lifecycle(diags *diag.Diagnostics) plan.Lifecycle {
@@ -115,9 +115,9 @@ func driverInfoValue(key, text string) (any, error) {
 	return ironic.ParseValue(text)
 }
 
-func (m *nodeModel) driverInfo(ctx context.Context, diags *diag.Diagnostics, bmc hardware.BMC, writeOnly types.String) ironic.Document {
+func (m *nodeModel) driverInfo(diags *diag.Diagnostics, bmc hardware.BMC, writeOnly types.String) ironic.Document {
 	info := document(diags, path.Root("derived_driver_info"), m.DerivedDriverInfo, jsonOrText)
-	credentials := m.bmc(ctx, diags)
+	credentials := m.bmc()
 	if username := text(credentials.Username); username != "" {
 		for _, key := range bmc.UsernameKeys {
 			info[key] = username
@@ -135,11 +135,11 @@ func (m *nodeModel) driverInfo(ctx context.Context, diags *diag.Diagnostics, bmc
 }
 
 // derivedDriverInfo is what the BMC's address and the bootstrap host add.
-func (m *nodeModel) derivedDriverInfo(ctx context.Context, diags *diag.Diagnostics, bootstrap *bootimage.Host) types.Map {
-	bmc := m.parsedBMC(ctx, diags)
+func (m *nodeModel) derivedDriverInfo(diags *diag.Diagnostics, bootstrap *bootimage.Host) types.Map {
+	bmc := m.parsedBMC(diags)
 	derived := map[string]string{}
 	maps.Copy(derived, bmc.DriverInfo)
-	if m.bmc(ctx, diags).DisableVerification.ValueBool() && bmc.VerifyCAKey != "" {
+	if m.bmc().DisableVerification.ValueBool() && bmc.VerifyCAKey != "" {
 		derived[bmc.VerifyCAKey] = "false"
 	}
 	if bootstrap != nil {
@@ -213,7 +213,7 @@ func (m *nodeModel) portSpecs(ctx context.Context, diags *diag.Diagnostics) []pr
 // validate checks a configuration, including the rules that span attributes.
 func (m *nodeModel) validate(ctx context.Context, diags *diag.Diagnostics) {
 	spec := m.spec(ctx, diags, m)
-	bmc := m.bmc(ctx, diags)
+	bmc := m.bmc()
 	if !diags.HasError() && spec.Fields.Text("driver") == "" && fullyKnown(ctx, m.Driver, bmc.Address) && !m.BMC.IsUnknown() {
 		diags.AddAttributeError(path.Root("driver"), "Missing driver", "Set bmc.address, or else driver.")
 	}

@@ -77,7 +77,7 @@ func (m *nodeModel) refreshCredentials(ctx context.Context, diags *diag.Diagnost
 	if m.BMC.IsNull() {
 		return
 	}
-	credentials, bmc, overridden := m.bmc(ctx, diags), m.parsedBMC(ctx, diags), entries(m.DriverInfo)
+	credentials, bmc, overridden := m.bmc(), m.parsedBMC(diags), entries(m.DriverInfo)
 	for _, key := range bmc.UsernameKeys {
 		if overridden[key] == "" {
 			credentials.Username = refreshText(credentials.Username, remote.Text(key), verbatim)

@@ -110,8 +110,8 @@ func (m *nodeModel) textFields() map[string]textField {
 }
 
 // label names the host in messages, even before it exists.
-func (m *nodeModel) label(ctx context.Context) string {
-	for _, identifier := range []types.String{m.Name, m.ID, m.bmc(ctx, new(diag.Diagnostics)).Address} {
+func (m *nodeModel) label() string {
+	for _, identifier := range []types.String{m.Name, m.ID, m.bmc().Address} {
 		if text(identifier) != "" {
 			return text(identifier)
 		}
@@ -125,8 +125,18 @@ func nested[M any](ctx context.Context, diags *diag.Diagnostics, object types.Ob
 	return model
 }
 
-func (m *nodeModel) bmc(ctx context.Context, diags *diag.Diagnostics) bmcModel {
-	return nested[bmcModel](ctx, diags, m.BMC)
+// bmc is called many times in each plan, so it does without the framework's slow reflection.
+func (m *nodeModel) bmc() bmcModel {
+	members := m.BMC.Attributes()
+	text := func(name string) types.String {
+		value, _ := members[name].(types.String)
+		return value
+	}
+	disabled, _ := members["disable_certificate_verification"].(types.Bool)
+	return bmcModel{
+		Address: text("address"), Username: text("username"), Password: text("password"),
+		PasswordWO: text("password_wo"), PasswordWOVersion: text("password_wo_version"), DisableVerification: disabled,
+	}
 }
 
 func (m *nodeModel) ports(ctx context.Context, diags *diag.Diagnostics) []nodePortModel {

@@ -44,12 +44,13 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		if planned.DiskAction, memo = encodeAction(creation.Action), creation.Memo; creation.UUID != "" {
 			planned.ID = types.StringValue(creation.UUID)
 		}
+		diags.Append(resp.Plan.Set(ctx, planned)...)
 	} else {
 		have := prior.enrolled(ctx, notes)
 		decision := r.planner.UpdateNode(ctx, have, planned.settings(ctx))
 		tell(diags, decision.Notices)
 		memo = planner.NodeMemo{Prior: have.UUID}
-		planned.planInterfaces(ctx, config, prior, notes.OwnedFields)
+		planned.planInterfaces(config, prior, notes.OwnedFields)
 		planned.Claim, planned.DiskAction = prior.Claim, prior.DiskAction
 		planned.ProvisionState, planned.PowerState, planned.InstanceUUID = prior.ProvisionState, prior.PowerState, prior.InstanceUUID
 		if diags.Append(resp.Plan.Set(ctx, planned)...); decision.Pending || !resp.Plan.Raw.Equal(req.State.Raw) {
@@ -58,15 +59,15 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			if planned.Claim.IsNull() {
 				planned.Claim = types.StringUnknown()
 			}
+			diags.Append(resp.Plan.Set(ctx, planned)...)
 		}
 	}
 	savePrivate(ctx, diags, resp.Private, memoKey, memo)
-	diags.Append(resp.Plan.Set(ctx, planned)...)
 }
 
 // isIdentified reports whether all is known by which a create recognises an earlier try.
 func (m *nodeModel) isIdentified(ctx context.Context, config *nodeModel) bool {
-	bmc := m.bmc(ctx, lenient())
+	bmc := m.bmc()
 	values := []attr.Value{
 		m.Driver, m.DerivedDriverInfo, m.DriverInfo, bmc.Username, m.Properties, m.RootDevice, m.RootDeviceHints, m.BootMode, m.Extra, m.Ports, m.AutomatedClean,
 	}
@@ -80,26 +81,26 @@ func (m *nodeModel) isIdentified(ctx context.Context, config *nodeModel) bool {
 }
 
 func (r *nodeResource) planDriver(ctx context.Context, diags *diag.Diagnostics, config, planned *nodeModel) {
-	bmc := planned.bmc(ctx, diags)
+	bmc := planned.bmc()
 	addressKnown := !planned.BMC.IsUnknown() && !bmc.Address.IsUnknown()
 	if config.Driver.IsNull() {
 		planned.Driver = types.StringUnknown()
-		if driver := planned.parsedBMC(ctx, diags).Driver; driver != "" {
+		if driver := planned.parsedBMC(diags).Driver; driver != "" {
 			planned.Driver = types.StringValue(driver)
 		}
 	}
 	planned.DerivedDriverInfo = types.MapUnknown(types.StringType)
 	if addressKnown && fullyKnown(ctx, planned.DriverInfo, bmc.DisableVerification) && !r.bootstrapUnknown {
-		planned.DerivedDriverInfo = planned.derivedDriverInfo(ctx, diags, r.bootstrap)
+		planned.DerivedDriverInfo = planned.derivedDriverInfo(diags, r.bootstrap)
 	}
 }
 
 // planInterfaces keeps each interface that the configuration leaves to a
 // default, unless the update will give it another.
-func (m *nodeModel) planInterfaces(ctx context.Context, config, prior *nodeModel, owned []string) {
-	implied := m.parsedBMC(ctx, lenient()).Interfaces
-	impliedBefore := prior.parsedBMC(ctx, lenient()).Interfaces
-	open := m.Driver.IsUnknown() || lowered(m.Driver) != lowered(prior.Driver) || m.BMC.IsUnknown() || m.bmc(ctx, lenient()).Address.IsUnknown()
+func (m *nodeModel) planInterfaces(config, prior *nodeModel, owned []string) {
+	implied := m.parsedBMC(lenient()).Interfaces
+	impliedBefore := prior.parsedBMC(lenient()).Interfaces
+	open := m.Driver.IsUnknown() || lowered(m.Driver) != lowered(prior.Driver) || m.BMC.IsUnknown() || m.bmc().Address.IsUnknown()
 
 	configured, before := config.interfaces(), prior.interfaces()
 	for kind, planned := range m.interfaces() {

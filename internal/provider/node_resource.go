@@ -52,12 +52,12 @@ func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, r
 	}
 
 	refusals, err := r.planner.CheckEnrolment(ctx, planned.settings(ctx), text(planned.ID))
-	report(diags, "Unable to create node", planned.label(ctx), err)
+	report(diags, "Unable to create node", planned.label(), err)
 	if tell(diags, refusals); diags.HasError() {
 		return
 	}
 	claimed, err := r.provisioner.CreateNode(ctx, spec, r.permit(&planned, spec))
-	report(diags, "Unable to create node", planned.label(ctx), err)
+	report(diags, "Unable to create node", planned.label(), err)
 	if claimed != nil {
 		if claimed.TakenOver {
 			tell(diags, plan.TakeoverNotice(claimed.Node.Label(), "was"))
@@ -90,7 +90,7 @@ func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	if err == nil && refresh.Node != nil && len(state.Ports.Elements()) > 0 {
 		ports, err = r.provisioner.Client.ForRefresh().RefreshPortsOf(ctx, refresh.Node.UUID)
 	}
-	if reportRefresh(diags, "Unable to read node", state.label(ctx), err); err != nil {
+	if reportRefresh(diags, "Unable to read node", state.label(), err); err != nil {
 		return
 	}
 	if tell(diags, refresh.Notices); refresh.Gone {
@@ -130,7 +130,7 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 
 	// An unchanged version says that the write-only password is the old one.
 	priorConfig := &prior
-	if !prior.BMC.IsNull() && prior.bmc(ctx, diags).PasswordWOVersion.Equal(planned.bmc(ctx, diags).PasswordWOVersion) {
+	if !prior.BMC.IsNull() && prior.bmc().PasswordWOVersion.Equal(planned.bmc().PasswordWOVersion) {
 		priorConfig = &config
 	}
 	earlier := prior.spec(ctx, lenient(), priorConfig)
@@ -147,7 +147,7 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 		Spec: spec, Planned: r.planner.Policy.UpdateNode(prior.enrolled(ctx, notes), planned.settings(ctx)).Progress,
 		Permit: r.permit(&planned, spec), Resend: spec.ChangedSecrets(earlier),
 	})
-	if report(diags, "Unable to update node", prior.label(ctx), err); err != nil {
+	if report(diags, "Unable to update node", prior.label(), err); err != nil {
 		return
 	}
 	planned.complete(claimed)

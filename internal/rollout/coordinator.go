@@ -32,6 +32,8 @@ type group struct {
 	// working maps the UUIDs of the hosts that this run has down to their names.
 	working map[string]string
 	ended   map[string]ending
+	// drained holds the hosts that have run their before command, and still wait. They go next.
+	drained map[string]bool
 	// changed is closed, and replaced, when a host leaves working.
 	changed chan struct{}
 	latest  *survey
@@ -63,7 +65,7 @@ func (c *Coordinator) join(host Host) *group {
 	if g == nil {
 		g = &group{
 			Coordinator: c, name: host.Group, changed: make(chan struct{}),
-			checks: map[string]Check{}, working: map[string]string{}, ended: map[string]ending{},
+			checks: map[string]Check{}, working: map[string]string{}, ended: map[string]ending{}, drained: map[string]bool{},
 		}
 		c.groups[host.Group] = g
 	}
@@ -87,15 +89,20 @@ const (
 	Down
 	// Failed stops the group.
 	Failed
-	// untouched gives a place back.
+	// untouched gives a place back for good, and postponed until there is room again.
 	untouched
+	postponed
 )
 
 func (g *group) leave(host Host, outcome Outcome) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.working, host.UUID)
-	if outcome != untouched {
+	delete(g.drained, host.UUID)
+	if outcome == postponed && len(host.Before) > 0 {
+		g.drained[host.UUID] = true
+	}
+	if outcome != untouched && outcome != postponed {
 		g.ended[host.UUID] = ending{at: time.Now(), name: host.Name, up: outcome == Up}
 	}
 	if outcome == Failed && g.stoppedBy == "" {

@@ -55,7 +55,7 @@ func (c *Coordinator) Take(ctx context.Context, host Host) (end func(Outcome), e
 			c.logf(ctx, "it is the turn of %s in group %s", host.Name, host.Group)
 			return func(outcome Outcome) { g.leave(host, outcome) }, nil
 		}
-		g.leave(host, untouched)
+		g.leave(host, postponed)
 		// Two runs that have seen each other must not come back together.
 		sleep(ctx, rand.N(slowestProbe), nil) //nolint:gosec // It only spreads them out.
 	}
@@ -112,6 +112,7 @@ func (g *group) awaitPlace(ctx context.Context, host Host, careful bool) error {
 		place, working, changed, stoppedBy := g.placeFor(host, seen), len(g.working), g.changed, g.stoppedBy
 		if place.free && !place.barred {
 			g.working[host.UUID] = host.Name
+			delete(g.drained, host.UUID)
 		}
 		g.mu.Unlock()
 
@@ -178,7 +179,8 @@ func (g *group) placeFor(host Host, seen *survey) place {
 	for uuid, reason := range down {
 		found.down[names[uuid]] = reason
 	}
-	found.free = len(down) < found.budget || (wasDown && len(down) == found.budget)
+	yields := len(g.drained) > 0 && !g.drained[host.UUID]
+	found.free = (len(down) < found.budget && !yields) || (wasDown && len(down) <= found.budget)
 	return found
 }
 

@@ -169,3 +169,13 @@ func TestReadyMustHoldSteadily(t *testing.T) {
 		}
 	})
 }
+
+func TestHostThatIsDrainedAndHadToWaitGoesNext(t *testing.T) {
+	g := new(Coordinator).join(Host{UUID: "drained"})
+	g.leave(Host{UUID: "drained", Settings: Settings{Before: []string{"drain"}}}, postponed)
+	for uuid, want := range map[string]bool{"drained": true, "other": false} {
+		if got := g.placeFor(Host{UUID: uuid}, &survey{}).free; got != want {
+			t.Errorf("%s may go: %t", uuid, got)
+		}
+	}
+}
