@@ -59,6 +59,7 @@ linters:
             - "**/internal/fakeironic/**"
             - "**/internal/hardware/**"
             - "**/internal/retryafter/**"
+            - "**/internal/xz/**"
             - "!$test"
           deny: &own-packages
             - pkg: github.com/metalseed/terraform-provider-ironic/
@@ -76,6 +77,7 @@ linters:
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/retryafter
+            - github.com/metalseed/terraform-provider-ironic/internal/xz
         cluster:
           list-mode: lax
           files: ["**/internal/cluster/**", "!$test"]
@@ -172,6 +174,10 @@ linters:
       - path: _test\.go$|^internal/test/
         linters: [gosec]
         text: "G(101|204|304):"
+      # A decoder keeps the low bits of numbers on purpose. Its fuzz tests check the result.
+      - path: ^internal/xz/
+        linters: [gosec]
+        text: "G115:"
 
 formatters:
   enable:
