@@ -14,6 +14,11 @@ variable "image_url" {
   type        = string
 }
 
+variable "checksum_list_url" {
+  description = "A list that names the image, such as SHA512SUMS."
+  type        = string
+}
+
 variable "data_disk" {
   type    = string
   default = "/dev/vdb"

@@ -19,24 +19,13 @@ var (
 // Ironic's agent does, it takes a lone digest, or else the first line of the
 // form "DIGEST  name", "DIGEST *name" or "SHA256 (name) = DIGEST".
 func ParseChecksumFile(content, name string, algorithm Algorithm) (string, error) {
-	if len(content) > MaxChecksumFileBytes {
-		return "", fmt.Errorf("the checksum file is over the limit of %d bytes", MaxChecksumFileBytes)
+	lines, err := checksumLines(content)
+	if err != nil {
+		return "", err
 	}
-	var lines []string
-	for line := range strings.Lines(content) {
-		if line = trim(line); line != "" && !strings.HasPrefix(line, "#") {
-			lines = append(lines, line)
-		}
-	}
-	switch {
-	case len(lines) == 0:
-		return "", errors.New("the checksum file is empty")
-	case strings.HasPrefix(lines[0], "<"):
-		return "", errors.New("the checksum file is a web page")
-	case len(lines) == 1 && len(strings.Fields(lines[0])) == 1:
+	if len(lines) == 1 && len(strings.Fields(lines[0])) == 1 {
 		return algorithm.parseDigest(lines[0])
 	}
-
 	for _, line := range lines {
 		if bsd := bsdChecksumLine.FindStringSubmatch(line); bsd != nil {
 			if bsd[2] == name && strings.EqualFold(bsd[1], string(algorithm)) {
@@ -47,4 +36,23 @@ func ParseChecksumFile(content, name string, algorithm Algorithm) (string, error
 		}
 	}
 	return "", fmt.Errorf("the checksum file has no %s digest for %q, named with no directory", algorithm, name)
+}
+
+// checksumLines leaves out comments and empty lines.
+func checksumLines(content string) (lines []string, err error) {
+	if len(content) > MaxChecksumFileBytes {
+		return nil, fmt.Errorf("the checksum file is over the limit of %d bytes", MaxChecksumFileBytes)
+	}
+	for line := range strings.Lines(content) {
+		if line = trim(line); line != "" && !strings.HasPrefix(line, "#") {
+			lines = append(lines, line)
+		}
+	}
+	switch {
+	case len(lines) == 0:
+		return nil, errors.New("the checksum file is empty")
+	case strings.HasPrefix(lines[0], "<"):
+		return nil, errors.New("the checksum file is a web page")
+	}
+	return lines, nil
 }

@@ -4,8 +4,6 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"path"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -55,8 +53,7 @@ func (h Host) Computes(address string) bool {
 		return false
 	}
 	image := strings.TrimSuffix(strings.TrimSuffix(parsed.Path, MD5.Suffix()), SHA256.Suffix())
-	source := Source{Name: path.Base(path.Dir(image))}
-	return slices.Contains([]string{KernelPath, RamdiskPath, LayoutCached.Path(source), LayoutCompressed.Path(source)}, image)
+	return image == KernelPath || image == RamdiskPath || isImagePath(image)
 }
 
 // IronicURL returns the URL of the Ironic API on the host at ip.

@@ -76,5 +76,5 @@ func TestParseLayout(t *testing.T) {
 		}
 	}
 	_, err := ParseLayout("flat")
-	wantError(t, "flat", err, "cached or compressed")
+	wantError(t, "flat", err, "cached, compressed or versioned")
 }

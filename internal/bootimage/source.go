@@ -1,10 +1,13 @@
 package bootimage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,42 +19,45 @@ const (
 	maxNameBytes = 255 - len("cached-") - len(".sha256sum")
 )
 
-// Compression is how a download is packed, going by its name.
-type Compression string
-
-// The compressions that a source may have.
-const (
-	Uncompressed Compression = ""
-	Gzip         Compression = "gzip"
-	XZ           Compression = "xz"
-	Zstd         Compression = "zstd"
-)
-
-var compressionByExtension = map[string]Compression{".gz": Gzip, ".xz": XZ, ".zst": Zstd}
+var compressionByExtension = map[string]Format{".gz": Gzip, ".xz": XZ, ".zst": Zstd, ".bz2": Bzip2}
 
 // Source is where an image comes from. It prints without credentials or query.
 type Source struct {
-	// Name is the unescaped base name, without the compression's extension.
-	Name        string
-	Compression Compression
-	// SHA256 is the digest in the query, if any: of the download, or of the unpacked image.
-	SHA256 string
+	// Name is the unescaped base name, without .gz, .xz or .zst.
+	Name string
+	// Compression is how the download is packed, going by its name.
+	Compression Format
+	// SHA256 and SHA512 are the digests in the query, if any: of the download, or of the unpacked image.
+	SHA256, SHA512 string
+	// Given holds the digests that are configured beside the URL.
+	Given Digests
 
 	location url.URL
+}
+
+// Digests are lower-case hex, or "". SHA256 and SHA512 are of the download.
+type Digests struct {
+	SHA256, UncompressedSHA256, SHA512 string
 }
 
 // ParseSource reads the http or https URL of an image. Errors never repeat the
 // URL, which may hold credentials or a signature.
 func ParseSource(text string) (Source, error) {
-	location, err := parseSourceURL(trim(text))
+	location, err := parseWebURL(trim(text), "image")
 	if err != nil {
 		return Source{}, err
 	}
 	var source Source
-	if source.Name, source.Compression, err = imageName(location); err != nil {
+	if strings.HasSuffix(location.Path, "/") {
+		return Source{}, errors.New("the image URL ends in a slash: it must end in the image's file name")
+	}
+	if source.Name, source.Compression, err = imageName(location.Path, "image URL"); err != nil {
 		return Source{}, err
 	}
-	if source.SHA256, location.RawQuery, err = cutSHA256(location.RawQuery); err != nil {
+	if source.SHA256, location.RawQuery, err = cutDigest(location.RawQuery, SHA256); err != nil {
+		return Source{}, err
+	}
+	if source.SHA512, location.RawQuery, err = cutDigest(location.RawQuery, SHA512); err != nil {
 		return Source{}, err
 	}
 	location.Fragment, location.RawFragment = "", ""
@@ -59,7 +65,39 @@ func ParseSource(text string) (Source, error) {
 	return source, nil
 }
 
-// DownloadURL returns the URL to fetch, with its secrets and without the sha256 parameter.
+// ParseSourceFile reads the path of an image on this machine. Only its base name
+// counts, so that a checkout in another folder gives the same source.
+func ParseSourceFile(text string) (source Source, err error) {
+	if strings.Contains(text, "://") {
+		return Source{}, errors.New("this is a URL, and a path on this machine is expected")
+	}
+	_, name := filepath.Split(trim(text))
+	source.location = url.URL{Scheme: "file", Path: "/" + name}
+	source.Name, source.Compression, err = imageName(name, "path")
+	return source, err
+}
+
+// IsFile reports whether the source is from ParseSourceFile.
+func (s Source) IsFile() bool { return s.location.Scheme == "file" }
+
+// FileName is the unescaped base name of the download.
+func (s Source) FileName() string { return path.Base(s.location.Path) }
+
+// Pin returns the digest that says which image is meant, or "". The order is a stored format, as paths follow from it.
+func (s Source) Pin() string {
+	return cmp.Or(s.Given.SHA256, s.Given.UncompressedSHA256, s.SHA256, s.Given.SHA512, s.SHA512)
+}
+
+// CheckDigests refuses a digest in the URL that fits neither form of the file.
+func (s Source) CheckDigests() error {
+	given := []string{s.Given.SHA256, s.Given.UncompressedSHA256}
+	if s.SHA256 != "" && !slices.Contains(given, "") && !slices.Contains(given, s.SHA256) {
+		return errors.New("the URL's sha256 parameter equals neither sha256 nor uncompressed_sha256")
+	}
+	return nil
+}
+
+// DownloadURL returns the URL to fetch, with its secrets and without its digests.
 func (s Source) DownloadURL() string { return s.location.String() }
 
 // String returns the URL for logs and errors, without credentials or query.
@@ -82,35 +120,34 @@ func redact(location url.URL) string {
 	return public.String()
 }
 
-func parseSourceURL(text string) (*url.URL, error) {
+func parseWebURL(text, of string) (*url.URL, error) {
 	if len(text) > maxSourceBytes {
-		return nil, fmt.Errorf("the image URL is longer than the limit of %d bytes", maxSourceBytes)
+		return nil, fmt.Errorf("the %s URL is longer than the limit of %d bytes", of, maxSourceBytes)
 	}
 	location, err := url.Parse(text)
 	switch {
 	case err != nil:
-		return nil, errors.New("the image URL is malformed: check its host and port, and percent-encode any special character, % itself as %25")
+		return nil, fmt.Errorf("the %s URL is malformed: check its host and port, and percent-encode any special character, %% itself as %%25", of)
 	case location.Scheme != "http" && location.Scheme != "https":
-		return nil, errors.New("the image URL must start with http:// or https://")
+		return nil, fmt.Errorf("the %s URL must start with http:// or https://", of)
 	case location.Hostname() == "":
-		return nil, errors.New("the image URL has no host")
+		return nil, fmt.Errorf("the %s URL has no host", of)
 	}
 	return location, nil
 }
 
-func imageName(location *url.URL) (string, Compression, error) {
-	_, name := path.Split(location.Path)
+func imageName(file, what string) (string, Format, error) {
+	_, name := path.Split(file)
 	extension := path.Ext(name)
 	compression := compressionByExtension[strings.ToLower(extension)]
-	if compression != Uncompressed {
+	// Names keep .bz2, because deployed hosts have URLs with it.
+	if compression != "" && compression != Bzip2 {
 		name = strings.TrimSuffix(name, extension)
 	}
 
 	switch {
-	case strings.HasSuffix(location.Path, "/"):
-		return "", "", errors.New("the image URL ends in a slash: it must end in the image's file name")
 	case name == "" || name == "." || name == "..":
-		return "", "", errors.New("the image URL must end in the image's file name")
+		return "", "", fmt.Errorf("the %s must end in the image's file name", what)
 	case strings.HasPrefix(name, "."):
 		return "", "", errors.New("the image's file name starts with a dot, and the cache serves no such file")
 	case len(name) > maxNameBytes:
@@ -121,24 +158,24 @@ func imageName(location *url.URL) (string, Compression, error) {
 	return name, compression, nil
 }
 
-// cutSHA256 takes the digest out of a query. The rest stays byte for byte, as it may be signed.
-func cutSHA256(query string) (digest, rest string, err error) {
+// cutDigest takes a digest out of a query. The rest stays byte for byte, as it may be signed.
+func cutDigest(query string, algorithm Algorithm) (digest, rest string, err error) {
 	var kept []string
 	for parameter := range strings.SplitSeq(query, "&") {
 		name, value, _ := strings.Cut(parameter, "=")
-		if !strings.EqualFold(name, "sha256") {
+		if !strings.EqualFold(name, string(algorithm)) {
 			kept = append(kept, parameter)
 			continue
 		}
 		if value == "" {
 			continue
 		}
-		parsed, err := ParseSHA256(value)
+		parsed, err := algorithm.parsePrefixed(value)
 		if err != nil {
-			return "", "", fmt.Errorf("the image URL's sha256 parameter: %w", err)
+			return "", "", fmt.Errorf("the image URL's %s parameter: %w", algorithm, err)
 		}
 		if digest != "" && digest != parsed {
-			return "", "", errors.New("the image URL has two different sha256 parameters")
+			return "", "", fmt.Errorf("the image URL has two different %s parameters", algorithm)
 		}
 		digest = parsed
 	}

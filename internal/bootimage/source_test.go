@@ -12,10 +12,10 @@ import (
 func TestParseSource(t *testing.T) {
 	for _, test := range []struct {
 		text, name       string
-		compression      Compression
+		compression      Format
 		sha256, download string
 	}{
-		{"https://m/a/os.qcow2", "os.qcow2", Uncompressed, "", "https://m/a/os.qcow2"},
+		{"https://m/a/os.qcow2", "os.qcow2", "", "", "https://m/a/os.qcow2"},
 		{" HTTPS://m/os.qcow2.GZ#top\r\n", "os.qcow2", Gzip, "", "https://m/os.qcow2.GZ"},
 		{"http://m/os.raw.xz?sha256=" + strings.ToUpper(someSHA256), "os.raw", XZ, someSHA256, "http://m/os.raw.xz"},
 		{"http://u:p@m/my%20os.zst?z=%2f&sha256=" + someSHA256 + "&a=1", "my os", Zstd, someSHA256, "http://u:p@m/my%20os.zst?z=%2f&a=1"},

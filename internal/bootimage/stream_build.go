@@ -33,7 +33,7 @@ func (m buildMetadata) find(architecture, platform string) (StreamImage, error) 
 		return StreamImage{}, fmt.Errorf(`the metadata's %.80s image has no valid "path"`, platform)
 	}
 	if !file.IsAbs() {
-		base, err := parseSourceURL(trim(m.BaseURI))
+		base, err := parseWebURL(trim(m.BaseURI), "image")
 		if err != nil {
 			return StreamImage{}, errors.New(`the metadata needs a "baseURI": the http or https URL of the folder that holds its images`)
 		}

@@ -1,10 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
 func newCacheCommand() *cobra.Command {
@@ -28,13 +30,14 @@ func newCacheCommand() *cobra.Command {
 
 // storeFlags are what both cache commands know of the store.
 type storeFlags struct {
-	dir          string
+	dir, caCert  string
 	maxImageSize byteSize
 }
 
 func (f *storeFlags) register(cmd *cobra.Command) {
 	f.maxImageSize = byteSize(imagecache.DefaultMaxImageBytes)
 	cmd.Flags().StringVar(&f.dir, "dir", "", "the cache's web root, a `directory` (required)")
+	cmd.Flags().StringVar(&f.caCert, "ca-cert", "", "also trust the authorities in this PEM `file`, for an https mirror")
 	cmd.Flags().Var(&f.maxImageSize, "max-image-size", "refuse an image that unpacks to more than this")
 }
 
@@ -42,7 +45,21 @@ func (f *storeFlags) store() (imagecache.Store, error) {
 	if f.dir == "" {
 		return imagecache.Store{}, errors.New("--dir is required: name the cache's web root")
 	}
-	return imagecache.Store{Dir: f.dir, HTTP: http.DefaultClient, MaxImageBytes: int64(f.maxImageSize)}, nil
+	store := imagecache.Store{Dir: f.dir, MaxImageBytes: int64(f.maxImageSize)}
+	if f.caCert == "" {
+		return store, nil
+	}
+	authorities, err := os.ReadFile(f.caCert)
+	if err == nil && !bytes.Contains(authorities, []byte("BEGIN CERTIFICATE")) {
+		err = fmt.Errorf("%s holds no PEM certificate", f.caCert)
+	}
+	if err == nil {
+		store.HTTP, err = ironic.NewHTTPClient(ironic.TLS{CACert: string(authorities)})
+	}
+	if err != nil {
+		return store, fmt.Errorf("--ca-cert: %w", err)
+	}
+	return store, nil
 }
 
 // byteSize is a flag's value such as 1.5GiB. Every unit is a power of 1024.

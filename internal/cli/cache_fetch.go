@@ -12,21 +12,23 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 )
 
-const cacheFetchAbout = `Download an image, unpack it (gzip, xz or zstd), check its digests, and publish it
-with its checksum files at the names that the provider computes. A cut download
-resumes, and an image that is already there is not fetched again.
+const cacheFetchAbout = `Download an image, unpack it (gzip, xz, zstd, bzip2, or a tar with one disk), check
+its digests, and publish it with its checksum files at the names that the provider
+computes. A cut download resumes, and an image that is there is not fetched again.
 
 Progress goes to standard error. Standard output gets each file's SHA-256 digest
 and path, as "sha256sum --check" reads them.`
 
 const cacheFetchExamples = `  terraform-provider-ironic cache fetch --dir /var/lib/ironic-cache https://mirror.example.com/os.qcow2.gz
+  terraform-provider-ironic cache fetch --dir /var/lib/ironic-cache --layout versioned \
+    --source-checksum-url https://mirror.example.com/v2/SHA512SUMS https://mirror.example.com/v2/os.raw.xz
   terraform-provider-ironic cache fetch --dir /var/lib/ironic-cache \
     --kernel https://mirror.example.com/ipa.kernel --ramdisk https://mirror.example.com/ipa.initramfs`
 
 type cacheFetchFlags struct {
 	storeFlags
-	image           imagecache.Request
-	kernel, ramdisk string
+	image                 imagecache.Request
+	file, kernel, ramdisk string
 }
 
 func newCacheFetchCommand() *cobra.Command {
@@ -47,8 +49,12 @@ func newCacheFetchCommand() *cobra.Command {
 	f.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.image.SHA256, "sha256", "", "the `digest` of the image as downloaded")
+	flags.StringVar(&f.image.SHA512, "sha512", "", "the SHA-512 `digest` of the image as downloaded")
+	flags.StringVar(&f.image.ChecksumListURL, "source-checksum-url", "", "the `URL` of the vendor's checksum list")
+	flags.StringVar(&f.file, "source-file", "", "an image `file` on this machine, in place of a URL")
+	flags.BoolVar(&f.image.MD5, "md5", false, "also write an .md5sum in the versioned layout; the others always have one")
 	flags.StringVar(&f.image.UncompressedSHA256, "uncompressed-sha256", "", "the `digest` of the unpacked image")
-	flags.StringVar((*string)(&f.image.Layout), "layout", "cached", "the image's `layout`: cached or compressed")
+	flags.StringVar((*string)(&f.image.Layout), "layout", "cached", "the image's `layout`: cached, compressed or versioned")
 	flags.StringVar(&f.kernel, "kernel", "", "the `URL` of the agent's kernel; add ?sha256=DIGEST to check it")
 	flags.StringVar(&f.ramdisk, "ramdisk", "", "the `URL` of the agent's ramdisk; add ?sha256=DIGEST to check it")
 	return cmd
@@ -59,14 +65,24 @@ func (f *cacheFetchFlags) fetch(ctx context.Context, stdout, stderr io.Writer) e
 	switch {
 	case err != nil:
 		return err
-	case f.image.SourceURL+f.kernel+f.ramdisk == "":
-		return errors.New("nothing to fetch: give an image's URL, --kernel or --ramdisk")
-	case f.image.SourceURL == "" && f.image.SHA256+f.image.UncompressedSHA256 != "":
-		return errors.New("--sha256 and --uncompressed-sha256 need an image's URL: for the kernel or ramdisk, add ?sha256=DIGEST to its URL")
+	case f.image.SourceURL != "" && f.file != "":
+		return errors.New("give an image's URL or --source-file, not both")
+	case f.image.SourceURL+f.file+f.kernel+f.ramdisk == "":
+		return errors.New("nothing to fetch: give an image's URL, --source-file, --kernel or --ramdisk")
+	case f.image.SourceURL+f.file == "" && f.image.SHA256+f.image.SHA512+f.image.UncompressedSHA256+f.image.ChecksumListURL != "":
+		return errors.New("digests and checksum lists need an image's URL: for the kernel or ramdisk, add ?sha256=DIGEST to its URL")
 	}
 
-	fillImage := func(ctx context.Context, _ string, report func(imagecache.Progress)) (imagecache.Entry, error) {
-		return store.Fill(ctx, f.image, report)
+	fillImage := func(ctx context.Context, _ string, report func(imagecache.Progress)) (_ imagecache.Entry, err error) {
+		if f.file == "" {
+			return store.Fill(ctx, f.image, report)
+		}
+		if f.image.SourceName = filepath.Base(f.file); f.image.SHA256 == "" {
+			if f.image.SHA256, err = imagecache.FileSHA256(f.file); err != nil {
+				return imagecache.Entry{}, err
+			}
+		}
+		return store.FillFromFile(ctx, f.image, f.file, report)
 	}
 	// The image comes last, since the provider starts to boot hosts once it is there.
 	for _, file := range []struct {
@@ -75,7 +91,7 @@ func (f *cacheFetchFlags) fetch(ctx context.Context, stdout, stderr io.Writer) e
 	}{
 		{"kernel", f.kernel, store.PlaceKernel},
 		{"ramdisk", f.ramdisk, store.PlaceRamdisk},
-		{"image", f.image.SourceURL, fillImage},
+		{"image", f.image.SourceURL + f.file, fillImage},
 	} {
 		if file.url == "" {
 			continue

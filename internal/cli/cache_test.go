@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"crypto/tls"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/http"
@@ -127,5 +128,34 @@ func TestCacheServeWithTLS(t *testing.T) {
 	remote.HTTP = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: certificate.Pool}}}
 	if entry, err := remote.Fill(t.Context(), request, nil); err != nil || entry.SHA256 != digestOf(cacheImage) {
 		t.Errorf("got %+v, %v", entry, err)
+	}
+}
+
+func TestCacheFetchTakesVendorsImages(t *testing.T) {
+	mirror := httptest.NewTLSServer(http.FileServerFS(fstest.MapFS{
+		"v1/os.qcow2": {Data: []byte(cacheImage)}, "v1/SHA256SUMS": {Data: []byte(digestOf(cacheImage) + " *os.qcow2\n")},
+	}))
+	defer mirror.Close()
+	files := t.TempDir()
+	ca, built := filepath.Join(files, "ca.pem"), filepath.Join(files, "built.qcow2")
+	if err := errors.Join(os.WriteFile(built, []byte(cacheImage), 0o600),
+		os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: mirror.Certificate().Raw}), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	listed := "--layout versioned --source-checksum-url " + mirror.URL + "/v1/SHA256SUMS " + mirror.URL + "/v1/os.qcow2"
+	for args, want := range map[string]string{
+		listed:                         "with --ca-cert",
+		listed + " --ca-cert " + built: "holds no PEM certificate",
+		listed + " --ca-cert " + ca:    digestOf(cacheImage) + "  DIR/images/os.qcow2-",
+		"--source-file " + built:       digestOf(cacheImage) + "  DIR/images/built.qcow2/cached-built.qcow2",
+		"--source-file " + files:       "not a regular file",
+		"--source-file " + built + " --sha512 " + strings.Repeat("0", 128): "SHA-512 digest",
+	} {
+		var output strings.Builder
+		dir := t.TempDir()
+		code := cli.Run(t.Context(), append([]string{"cache", "fetch", "--dir", dir}, strings.Fields(args)...), "dev", nil, &output, &output)
+		if !strings.Contains(output.String(), strings.Replace(want, "DIR", dir, 1)) || (code == 0) != strings.Contains(want, "DIR") {
+			t.Errorf("%s: exit %d, with %s", args, code, &output)
+		}
 	}
 }

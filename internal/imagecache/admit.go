@@ -1,21 +1,20 @@
 package imagecache
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 )
+
+const useVersioned = `set layout = "versioned" to give each image its own URL, or give the digest if they are the same image`
 
 // admitSource refuses, before any download, a source that no digest ties to the image in its place.
 func (s slot) admitSource(held *record, want wanted) error {
 	if held == nil || want.agentFile || held.comesFrom(want) || s.abandoned(held, want) {
 		return nil
 	}
-	if want.pinned() && (want.imageSHA256 == "" || want.imageSHA256 == held.SHA256) {
+	if image := want.source.Given.UncompressedSHA256; want.pinned() && (image == "" || image == held.SHA256) {
 		return nil
 	}
 	return s.takenBy(held, want)
@@ -27,7 +26,7 @@ func (s slot) admitImage(held *record, want wanted, got fetched) (*record, error
 	switch {
 	case want.agentFile:
 	case held == nil:
-		digest, err := digestOfFile(s.image)
+		digest, err := FileSHA256(s.image)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
@@ -49,7 +48,7 @@ func (s slot) admitImage(held *record, want wanted, got fetched) (*record, error
 		next.Users = held.Users
 	}
 	next.Entry, next.Modified = got.Entry, got.modified
-	next.Downloads = withMember(next.Downloads, got.downloadSHA256)
+	next.addDigests(got)
 	next.add(want)
 	return next, nil
 }
@@ -66,17 +65,6 @@ func (s slot) abandoned(held *record, want wanted) bool {
 }
 
 func (s slot) takenBy(held *record, want wanted) error {
-	return fmt.Errorf("%w: %s holds the image from %s (SHA-256 %s), and %s has the same base name: rename one, remove the first, or give the digest if they are the same image",
-		ErrNameTaken, s.path, held.Sources[0], held.SHA256, want.source.Identity())
-}
-
-func digestOfFile(name string) (string, error) {
-	file, err := os.Open(name) //nolint:gosec // A slot's path.
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), err
+	return fmt.Errorf("%w: %s holds the image from %s (SHA-256 %s), and %s has the same base name: %s",
+		ErrNameTaken, s.path, held.Sources[0], held.SHA256, want.source.Identity(), useVersioned)
 }

@@ -33,16 +33,21 @@ type Caches struct {
 // filledStore is a Store or a Remote.
 type filledStore interface {
 	Fill(context.Context, Request, func(Progress)) (Entry, error)
+	FillFromFile(context.Context, Request, string, func(Progress)) (Entry, error)
 	Check(context.Context, Request) error
 	Look(context.Context, Request) (Entry, error)
 	Release(context.Context, Request) error
 }
 
 func (c *Caches) store(use Use) filledStore {
-	if use.Filler == ByDirectory {
-		return Store{Dir: use.root(), HTTP: c.Mirrors, MaxImageBytes: use.MaxImageBytes}
+	return c.storeAt(use.Filler, use.root(), use.MaxImageBytes)
+}
+
+func (c *Caches) storeAt(filler Filler, root string, maxImageBytes int64) filledStore {
+	if filler == ByDirectory {
+		return Store{Dir: root, HTTP: c.Mirrors, MaxImageBytes: maxImageBytes}
 	}
-	return Remote{URL: use.root(), Token: c.Token, HTTP: c.Web}
+	return Remote{URL: root, Token: c.Token, HTTP: c.Web}
 }
 
 // Fill returns once the cache holds the image. first says that no state records this place yet.
@@ -60,12 +65,18 @@ func (c *Caches) Fill(ctx context.Context, use Use, first bool) (Contents, error
 
 	store, report, pending := c.store(use), c.progressLogger(ctx, use), use.request()
 	pending.User = pendingUser
+	fill := func(request Request) (Entry, error) {
+		if use.SourceFile != "" {
+			return store.FillFromFile(ctx, request, use.SourceFile, report)
+		}
+		return store.Fill(ctx, request, report)
+	}
 	if first {
-		if _, err := store.Fill(ctx, pending, report); err != nil {
+		if _, err := fill(pending); err != nil {
 			return Contents{}, err
 		}
 	}
-	entry, err := store.Fill(ctx, use.request(), report)
+	entry, err := fill(use.request())
 	if err != nil {
 		return Contents{}, err
 	}
@@ -88,8 +99,8 @@ func (c *Caches) awaitDownloader(ctx context.Context, use Use) (Contents, error)
 		return contents, fmt.Errorf("%w\n\nCheck that the bootstrap host's downloader fetches this image, and that layout and "+
 			"checksum_algorithm match the files that it writes. If it is only slow, raise the resource's timeouts", err)
 	}
-	if use.UncompressedSHA256 != "" {
-		if err := use.Image.VerifySHA256(ctx, c.Web, use.UncompressedSHA256); err != nil {
+	if want := use.Source.Given.UncompressedSHA256; want != "" {
+		if err := use.Image.VerifySHA256(ctx, c.Web, want); err != nil {
 			return contents, fmt.Errorf("checking uncompressed_sha256: %w", err)
 		}
 	}
@@ -108,7 +119,7 @@ func (c *Caches) Look(ctx context.Context, use Use) (Contents, error) {
 		return contents, err
 	case err != nil:
 		return contents, fmt.Errorf("%w: %w", ErrNotCached, err)
-	case use.UncompressedSHA256 != "" && contents.Checksum != use.Checksum:
+	case use.Source.Given.UncompressedSHA256 != "" && contents.Checksum != use.Checksum:
 		// Only an apply may take the time to read the image.
 		return contents, fmt.Errorf("%w: the checksum is not that of the verified image", ErrNotCached)
 	}

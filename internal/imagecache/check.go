@@ -1,12 +1,10 @@
 package imagecache
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 )
 
 // Check returns the error that a fill would meet before its first byte, and writes nothing.
@@ -19,17 +17,11 @@ func (s Store) Check(ctx context.Context, request Request) error {
 	if err != nil {
 		return err
 	}
-	held, err := place.readRecord()
-	if err != nil {
+	_, _, need, err := s.prepare(ctx, place, want)
+	if err != nil || need == needsNothing || want.source.IsFile() {
 		return err
 	}
-	if err := place.check(held, want); !errors.Is(err, ErrNotCached) {
-		return err
-	}
-	if err := place.admitSource(held, want); err != nil {
-		return err
-	}
-	return CheckServed(ctx, cmp.Or(s.HTTP, http.DefaultClient), want.source.DownloadURL())
+	return withTrustAdvice(CheckServed(ctx, s.client(), want.source.DownloadURL()))
 }
 
 // Check is Store.Check.
@@ -45,8 +37,11 @@ func (c *Caches) Check(ctx context.Context, use Use) (err error) {
 	} else {
 		err = c.store(use).Check(ctx, use.request())
 	}
+	if err == nil && use.SourceFile != "" {
+		err = c.checkFile(ctx, use)
+	}
 	switch {
-	case err != nil && strings.HasSuffix(err.Error(), noSuchRoute):
+	case errors.Is(err, errOlderServer) && use.request().newerFeature() == "":
 		// The first release's server cannot check, and may reach mirrors that this machine does not.
 		return UnlessUnreachable(CheckServed(ctx, c.Mirrors, use.Source.DownloadURL()))
 	case use.Filler == ByDownloader && c.Outside:
@@ -56,6 +51,18 @@ func (c *Caches) Check(ctx context.Context, use Use) (err error) {
 	default:
 		return err
 	}
+}
+
+// checkFile compares a file with its configured digest, unless the cache has the image.
+func (c *Caches) checkFile(ctx context.Context, use Use) error {
+	if _, err := c.Look(ctx, use); !errors.Is(err, ErrNotCached) {
+		return err
+	}
+	digest, err := FileSHA256(use.SourceFile)
+	if err == nil && digest != use.Source.Given.SHA256 {
+		return fmt.Errorf("%s has the SHA-256 digest %s, not the expected %s", use.SourceFile, digest, use.Source.Given.SHA256)
+	}
+	return err
 }
 
 // CheckServed returns a *NotServedError unless url gives a file. It asks with

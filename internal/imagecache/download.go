@@ -2,7 +2,6 @@ package imagecache
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -53,13 +52,12 @@ type download struct {
 func (d *download) Read(buffer []byte) (int, error) {
 	n, err := d.try(buffer)
 	if passing(err) {
-		pauses := &backoff.ExponentialBackOff{InitialInterval: firstMirrorPause, Multiplier: 2, RandomizationFactor: 0.2, MaxInterval: time.Minute}
 		_, _ = backoff.Retry(d.ctx, func() (struct{}, error) {
 			if n, err = d.try(buffer); passing(err) {
 				return struct{}{}, err
 			}
 			return struct{}{}, nil
-		}, backoff.WithBackOff(pauses), backoff.WithMaxTries(mirrorTries-1), backoff.WithMaxElapsedTime(0))
+		}, backoff.WithBackOff(mirrorPauses()), backoff.WithMaxTries(mirrorTries-1), backoff.WithMaxElapsedTime(0))
 	}
 	if err != nil {
 		return 0, err
@@ -69,6 +67,10 @@ func (d *download) Read(buffer []byte) (int, error) {
 	}
 	d.meter.downloaded.Store(d.spool.Length)
 	return n, nil
+}
+
+func mirrorPauses() backoff.BackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: firstMirrorPause, Multiplier: 2, RandomizationFactor: 0.2, MaxInterval: time.Minute}
 }
 
 func passing(err error) bool {
@@ -118,10 +120,9 @@ func (d *download) connect() error {
 		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", d.spool.Length))
 		req.Header.Set("If-Range", d.spool.Validator)
 	}
-	response, err := d.client.Do(req) //nolint:bodyclose // hangUp closes it.
+	response, err := send(d.client, req) //nolint:bodyclose // hangUp closes it.
 	if err != nil {
-		var untrusted *tls.CertificateVerificationError
-		return mirrorError{withProxyAdvice(withoutURL(err), d.client, req), errors.As(err, &untrusted)}
+		return mirrorError{withTrustAdvice(withProxyAdvice(withoutURL(err), d.client, req)), isUntrusted(err)}
 	}
 	d.body = response.Body
 

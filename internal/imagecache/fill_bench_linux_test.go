@@ -6,15 +6,19 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
 const (
 	fillBenchBytes   = 1 << 30
-	fillBenchPeakMiB = 100
+	fillBenchPeakMiB = 200
+	fillBenchRounds  = 3
 )
 
 func fillBenchShell(b *testing.B, dir, script string) time.Duration {
@@ -29,9 +33,9 @@ func fillBenchShell(b *testing.B, dir, script string) time.Duration {
 }
 
 // fillBenchProcess returns the time and the peak MiB of one fill in a process of its own.
-func fillBenchProcess(b *testing.B, dir, url string) (time.Duration, float64) {
+func fillBenchProcess(b *testing.B, dir string, request Request) (time.Duration, float64) {
 	start := time.Now()
-	output, err := storeProcess(b, dir, url).Output()
+	output, err := storeProcess(b, dir, request).Output()
 	took := time.Since(start)
 	if err != nil {
 		b.Fatalf("%v: %s", err, output)
@@ -52,39 +56,60 @@ func BenchmarkFill(b *testing.B) {
 		test "$(stat -c %s raw)" = `+strconv.Itoa(fillBenchBytes)+`
 		qemu-img convert -f raw -O qcow2 raw os.qcow2
 		rm raw
-		head -c 64M os.qcow2 >part.qcow2`)
+		head -c 384M os.qcow2 >part.qcow2`)
 	mirror := httptest.NewServer(http.FileServer(http.Dir(files)))
 	defer mirror.Close()
 
-	// Packing all of the image with xz would take many minutes.
-	for _, test := range []struct{ tool, image, extension string }{
-		{"gzip", "os.qcow2", ".gz"}, {"zstd", "os.qcow2", ".zst"}, {"xz", "part.qcow2", ".xz"},
+	// Packing all of the image with xz would take many minutes. Its levels are those of Debian and of CoreOS.
+	for _, test := range []struct {
+		name, tool, options, image string
+		floor                      float64
+	}{
+		{"gzip", "gzip", "", "os.qcow2", 2.5},
+		{"zstd", "zstd", "", "os.qcow2", 1.5},
+		{"xz-one-block", "xz", "-5 -T1", "part.qcow2", 1},
+		{"xz-blocks", "xz", "-5 -T2", "part.qcow2", 1.3},
+		{"xz-large-blocks", "xz", "-9 -T2", "part.qcow2", 1.3},
 	} {
-		b.Run(test.tool, func(b *testing.B) {
-			packed := test.image + test.extension
-			fillBenchShell(b, files, test.tool+" -k "+test.image+"; sync -f .")
-			var fill, script, write time.Duration
-			var peak float64
-			for b.Loop() {
-				dir := b.TempDir()
-				script += fillBenchShell(b, dir, strings.NewReplacer("TOOL", test.tool, "PACKED", packed, "IMAGE", test.image).Replace(
-					"curl -fsS --noproxy '*' -o PACKED "+mirror.URL+"/PACKED; TOOL -d PACKED; rm -f PACKED; md5sum IMAGE >md5; sync IMAGE md5 ."))
-				took, used := fillBenchProcess(b, dir, mirror.URL+"/"+packed)
-				fill, peak = fill+took, max(peak, used)
-				write += fillBenchShell(b, dir, "dd bs=1M conv=fsync of=plain if="+test.image)
-				cached := "images/" + test.image + "/cached-" + test.image
-				fillBenchShell(b, dir, "cmp plain "+cached+"; grep -qFf "+cached+".md5sum md5")
-				storeMust(b, os.RemoveAll(dir))
+		b.Run(test.name, func(b *testing.B) {
+			words := strings.NewReplacer("TOOL", test.tool, "OPTIONS", test.options, "IMAGE", test.image, "URL", mirror.URL)
+			fillBenchShell(b, files, words.Replace("TOOL OPTIONS <IMAGE >packed; sha256sum packed >SHA256SUMS; sync -f ."))
+			requests := map[string]Request{
+				"versioned": {SourceURL: mirror.URL + "/packed", ChecksumListURL: mirror.URL + "/SHA256SUMS", Layout: bootimage.LayoutVersioned},
+				"cached":    {SourceURL: mirror.URL + "/packed"},
 			}
-			info, err := os.Stat(filepath.Join(files, packed))
+			seconds, peak := map[string][]float64{}, 0.0
+			for b.Loop() {
+				for range fillBenchRounds {
+					dir := b.TempDir()
+					timed := func(name string, took time.Duration) { seconds[name] = append(seconds[name], took.Seconds()) }
+					timed("script", fillBenchShell(b, dir, words.Replace(
+						"curl -fsS --noproxy '*' -o packed URL/packed; TOOL -d <packed >IMAGE; rm packed; sha256sum IMAGE >sum; sync IMAGE sum .")))
+					for layout, request := range requests {
+						took, used := fillBenchProcess(b, filepath.Join(dir, layout), request)
+						timed(layout, took)
+						peak = max(peak, used)
+						fillBenchShell(b, dir, words.Replace("cmp IMAGE "+layout+"/images/*/*packed; grep -qFf "+layout+"/images/*/*.sha256sum sum"))
+					}
+					timed("plain-write", fillBenchShell(b, dir, words.Replace("dd bs=1M conv=fsync of=plain if=IMAGE")))
+					storeMust(b, os.RemoveAll(dir))
+				}
+			}
+			median := func(name string) float64 { return slices.Sorted(slices.Values(seconds[name]))[len(seconds[name])/2] }
+			for name := range seconds {
+				b.ReportMetric(median(name), name+"-s")
+			}
+			info, err := os.Stat(filepath.Join(files, "packed"))
 			storeMust(b, err)
-			b.ReportMetric(float64(info.Size())/(1<<20), "packed-MiB")
+			ratio := median("script") / median("versioned")
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(fill.Seconds()/float64(b.N), "fill-s")
-			b.ReportMetric(script.Seconds()/float64(b.N), "script-s")
-			b.ReportMetric(write.Seconds()/float64(b.N), "plain-write-s")
-			b.ReportMetric(script.Seconds()/fill.Seconds(), "times-as-fast")
+			b.ReportMetric(float64(info.Size())/(1<<20), "packed-MiB")
+			b.ReportMetric(ratio, "times-as-fast")
 			b.ReportMetric(peak, "peak-MiB")
+			// Without SHA instructions the hashes take both cores, which only xz's targets allow for.
+			if cpu, _ := os.ReadFile("/proc/cpuinfo"); ratio < test.floor && (test.tool == "xz" || strings.Contains(string(cpu), " sha_ni")) {
+				b.Errorf("the fill is %.2f times as fast as the script, under the floor of %.1f; the rounds: %v", ratio, test.floor, seconds)
+			}
 		})
 	}
 }
@@ -102,7 +127,7 @@ func BenchmarkFillMemory(b *testing.B) {
 	defer mirror.Close()
 	for b.Loop() {
 		dir := b.TempDir()
-		_, peak := fillBenchProcess(b, dir, mirror.URL+"/os.img.gz")
+		_, peak := fillBenchProcess(b, dir, Request{SourceURL: mirror.URL + "/os.img.gz"})
 		fillBenchShell(b, dir, `test "$(stat -c %s images/os.img/cached-os.img)" = $((10 << 30))`)
 		b.ReportMetric(peak, "peak-MiB")
 	}

@@ -22,6 +22,8 @@ type Contents struct {
 	Checksum string
 	// Size is -1 if the server does not say.
 	Size int64
+	// Format is empty if it is not known.
+	Format bootimage.Format
 }
 
 // Look reports what the cache holds now. A missing file is a *NotServedError.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"path"
 	"strings"
 	"time"
@@ -29,9 +30,23 @@ func Probe(ctx context.Context, client *http.Client, url string) (int64, error) 
 	return response.ContentLength, nil
 }
 
-// ReadChecksum returns the digest that the checksum file at url gives for the
+// ReadChecksum returns the digest that the checksum file at address gives for the
 // image beside it. A file that is not there, or is still empty, is a *NotServedError.
-func ReadChecksum(ctx context.Context, client *http.Client, url string, algorithm bootimage.Algorithm) (string, error) {
+func ReadChecksum(ctx context.Context, client *http.Client, address string, algorithm bootimage.Algorithm) (string, error) {
+	content, err := readChecksumFile(ctx, client, address)
+	if err != nil {
+		return "", err
+	}
+	location, _ := url.Parse(address) // It was just fetched.
+	digest, err := bootimage.ParseChecksumFile(content, strings.TrimSuffix(path.Base(location.Path), algorithm.Suffix()), algorithm)
+	if err != nil {
+		return "", fmt.Errorf("reading %s: %w", bootimage.Redact(address), err)
+	}
+	return digest, nil
+}
+
+// readChecksumFile stops one byte past the limit, which the parsers then refuse.
+func readChecksumFile(ctx context.Context, client *http.Client, url string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 
@@ -48,19 +63,5 @@ func ReadChecksum(ctx context.Context, client *http.Client, url string, algorith
 	case len(content) == 0:
 		return "", &NotServedError{URL: bootimage.Redact(url), Err: errEmptyFile}
 	}
-
-	image := strings.TrimSuffix(path.Base(firstRequest(response).URL.Path), algorithm.Suffix())
-	digest, err := bootimage.ParseChecksumFile(string(content), image, algorithm)
-	if err != nil {
-		return "", fmt.Errorf("reading %s: %w", bootimage.Redact(url), err)
-	}
-	return digest, nil
-}
-
-// firstRequest returns the request from before any redirect.
-func firstRequest(response *http.Response) *http.Request {
-	for response.Request.Response != nil {
-		response = response.Request.Response
-	}
-	return response.Request
+	return string(content), nil
 }

@@ -3,6 +3,7 @@ package imagecache
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -21,6 +22,9 @@ func (s slot) checksumFiles(entry Entry) []checksumFile {
 		// Every release of Ironic and its agent reads a lone digest, whatever the image is called.
 		return checksumFile{s.image + algorithm.Suffix(), s.own(algorithm.Suffix() + unfinishedSuffix), digest + "\n"}
 	}
+	if entry.MD5 == "" {
+		return []checksumFile{file(bootimage.SHA256, entry.SHA256)}
+	}
 	return []checksumFile{file(bootimage.MD5, entry.MD5), file(bootimage.SHA256, entry.SHA256)}
 }
 
@@ -32,8 +36,11 @@ func (s slot) check(held *record, want wanted) error {
 	if !want.pinned() && !held.comesFrom(want) {
 		return fmt.Errorf("%w: %s comes from %s", ErrNotCached, s.path, held.Sources[0])
 	}
-	if err := want.verify(held.SHA256, held.Downloads...); err != nil {
+	if err := want.verify(held.digests()); err != nil {
 		return fmt.Errorf("%w: %w", ErrNotCached, err)
+	}
+	if want.md5 && held.MD5 == "" {
+		return fmt.Errorf("%w: %s has no MD5 checksum", ErrNotCached, s.path)
 	}
 	info, err := os.Stat(s.image)
 	switch {
@@ -54,6 +61,17 @@ func (s slot) check(held *record, want wanted) error {
 		}
 	}
 	return nil
+}
+
+// format also tells what the first release published, which may still be packed.
+func (s slot) format() bootimage.Format {
+	file, err := os.Open(s.image)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, bootimage.SniffBytes))
+	return bootimage.Sniff(head)
 }
 
 // publish moves the staged image into place. All that needs space comes first,

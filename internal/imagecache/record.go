@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
 // record is what the cache knows of a published file. It holds no secret.
@@ -17,8 +19,14 @@ type record struct {
 	// Sources are the identities of the sources that give this image.
 	Sources []string `json:"sources"`
 	// Downloads are the SHA-256 digests of the downloads that unpack to it.
-	Downloads []string              `json:"downloads"`
-	Users     map[string]recordUser `json:"users"`
+	Downloads []string `json:"downloads"`
+	// OtherDownloads and OtherDigests are the digests of other algorithms that were asked for, of the downloads and of the image.
+	OtherDownloads digests `json:"other_downloads,omitempty"`
+	OtherDigests   digests `json:"other_digests,omitempty"`
+	// Listed says that a vendor's checksum list has vouched for the image.
+	Listed bool `json:"listed,omitempty"`
+
+	Users map[string]recordUser `json:"users"`
 	// Adopted says that someone else put the same image there first, so it outlives its users.
 	Adopted bool `json:"adopted,omitempty"`
 }
@@ -30,13 +38,35 @@ type recordUser struct {
 func (r *record) add(want wanted) {
 	r.Sources = withMember(r.Sources, want.source.Identity())
 	r.Users[want.user] = recordUser{Pinned: want.pinned()}
+	r.Listed = r.Listed || want.listURL != ""
+}
+
+func (r *record) addDigests(got fetched) {
+	for _, digest := range got.downloads {
+		if digest.Algorithm == bootimage.SHA256 {
+			r.Downloads = withMember(r.Downloads, digest.Hex)
+		} else {
+			r.OtherDownloads = withMember(r.OtherDownloads, digest)
+		}
+	}
+	if hex := got.image.of(bootimage.SHA512); hex != "" {
+		r.OtherDigests = digests{{Algorithm: bootimage.SHA512, Hex: hex}}
+	}
+}
+
+func (r *record) digests() (image, downloads digests) {
+	downloads = slices.Clone(r.OtherDownloads)
+	for _, hex := range r.Downloads {
+		downloads = append(downloads, bootimage.Digest{Algorithm: bootimage.SHA256, Hex: hex})
+	}
+	return append(digests{{Algorithm: bootimage.SHA256, Hex: r.SHA256}}, r.OtherDigests...), downloads
 }
 
 func (r *record) comesFrom(want wanted) bool {
 	return slices.Contains(r.Sources, want.source.Identity())
 }
 
-func withMember(set []string, member string) []string {
+func withMember[T comparable](set []T, member T) []T {
 	if slices.Contains(set, member) {
 		return set
 	}

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,6 +33,7 @@ const longestSilence = 10 * time.Second
 var (
 	errRemoteSilent  = fmt.Errorf("the server has been silent for %s", longestSilence)
 	errRemoteStopped = errors.New("the server stopped before it finished")
+	errOlderServer   = errors.New(`its "cache serve" is from an older release`)
 )
 
 // Fill has the server fetch the image. Until ctx ends, it waits for a server that is not up yet
@@ -59,12 +59,29 @@ func (r Remote) call(parent context.Context, route string, request Request, repo
 	silence := time.AfterFunc(longestSilence, func() { cancel(errRemoteSilent) })
 	defer silence.Stop()
 
-	response, err := r.post(ctx, route, request)
+	message, feature := apiRequest{Request: request}, request.newerFeature()
+	if feature != "" && (route == fillRoute || route == checkRoute) {
+		message.Revision = apiRevision
+	}
+	body, err := json.Marshal(message)
+	if err != nil {
+		return Entry{}, r.failure(err)
+	}
+	response, err := r.post(ctx, route, "application/json", bytes.NewReader(body), int64(len(body)))
 	if err != nil {
 		return Entry{}, err
 	}
 	defer response.Body.Close()
 
+	entry, err := r.follow(parent, response, func() { silence.Reset(longestSilence) }, report)
+	if errors.Is(err, errOlderServer) && feature != "" {
+		err = fmt.Errorf("%w, which lacks %s. Run this release's binary there", err, feature)
+	}
+	return entry, err
+}
+
+// follow reads an answer up to its outcome. It calls heard for each line.
+func (r Remote) follow(ctx context.Context, response *http.Response, heard func(), report func(Progress)) (Entry, error) {
 	var reported Progress
 	lines := bufio.NewReaderSize(response.Body, maxAPIMessageBytes)
 	for {
@@ -72,14 +89,14 @@ func (r Remote) call(parent context.Context, route string, request Request, repo
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
 			return Entry{}, r.failure(fmt.Errorf("a line of the answer is over the limit of %d bytes", maxAPIMessageBytes))
-		case err != nil && parent.Err() != nil:
-			return Entry{}, r.failure(fmt.Errorf("stopped waiting while the server was at work: %w", parent.Err()))
+		case err != nil && ctx.Err() != nil:
+			return Entry{}, r.failure(fmt.Errorf("stopped waiting while the server was at work: %w", ctx.Err()))
 		case errors.Is(err, io.EOF):
 			return Entry{}, r.unreachable(errRemoteStopped)
 		case err != nil:
 			return Entry{}, r.unreachable(err)
 		}
-		silence.Reset(longestSilence)
+		heard()
 
 		var event apiEvent
 		if err := json.Unmarshal(line, &event); err != nil {
@@ -96,6 +113,9 @@ func (r Remote) call(parent context.Context, route string, request Request, repo
 		case apiNotCached:
 			return Entry{}, r.failure(remoteNotCached(event.Error))
 		case apiFailed:
+			if event.Error == noSuchRoute || strings.HasPrefix(event.Error, unknownField) {
+				return Entry{}, r.failure(errOlderServer)
+			}
 			return Entry{}, r.failure(errors.New(event.Error))
 		default:
 			return Entry{}, r.failure(fmt.Errorf("the answer has the unknown state %q", event.State))
@@ -104,21 +124,18 @@ func (r Remote) call(parent context.Context, route string, request Request, repo
 }
 
 // post returns the response only if it comes from the fill API. The caller closes its body.
-func (r Remote) post(ctx context.Context, route string, request Request) (*http.Response, error) {
+func (r Remote) post(ctx context.Context, route, contentType string, body io.Reader, length int64) (*http.Response, error) {
 	token := trimToken(r.Token)
 	if !httpguts.ValidHeaderFieldValue(token) {
 		return nil, r.failure(errors.New("the token holds a line break or another control character"))
 	}
-	body, err := json.Marshal(request)
-	if err != nil {
-		return nil, r.failure(err)
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(r.URL, "/")+route, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(r.URL, "/")+route, body)
 	if err != nil {
 		return nil, r.failure(withoutURL(err))
 	}
 	req.Header.Set("Authorization", "Bearer "+token)
-	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("Content-Type", contentType)
+	req.ContentLength = length
 
 	client := *cmp.Or(r.HTTP, http.DefaultClient)
 	// A redirect would pass on the secrets in the source URL.
@@ -126,10 +143,9 @@ func (r Remote) post(ctx context.Context, route string, request Request) (*http.
 	// A fill takes as long as it takes: silence is what ends a call.
 	client.Timeout = 0
 	response, err := client.Do(req)
-	var untrusted *tls.CertificateVerificationError
 	switch {
-	case errors.As(err, &untrusted):
-		return nil, r.failure(untrusted)
+	case isUntrusted(err):
+		return nil, r.failure(withoutURL(err))
 	case err != nil:
 		return nil, r.unreachable(withProxyAdvice(withoutURL(err), &client, req))
 	case response.StatusCode >= http.StatusInternalServerError:

@@ -2,6 +2,8 @@ package imagecache
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,6 +12,8 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
+
+const maxRedirects = 10
 
 // NotServedError says that a URL does not give its file.
 type NotServedError struct {
@@ -32,7 +36,7 @@ func IsUnreachable(err error) bool {
 
 var (
 	errEmptyFile = errors.New("the file is empty")
-	errWebPage   = errors.New("the server sends a web page in its place")
+	errWebPage   = errors.New("the server sends a web page or an error message in its place")
 )
 
 // request returns the response only if it is the file itself. The caller closes its body.
@@ -45,7 +49,7 @@ func request(ctx context.Context, client *http.Client, method, address string) (
 	req.Header.Set("Accept-Encoding", "identity")
 
 	notServed := &NotServedError{URL: bootimage.Redact(address)}
-	response, err := client.Do(req)
+	response, err := send(client, req)
 	if err != nil {
 		notServed.Unreachable, notServed.Err = true, withProxyAdvice(withoutURL(err), client, req)
 		return nil, notServed
@@ -65,6 +69,29 @@ func request(ctx context.Context, client *http.Client, method, address string) (
 	_ = response.Body.Close()
 	notServed.Err = withProxyAdvice(err, client, req)
 	return nil, notServed
+}
+
+// send follows redirects without a Referer, which would give the URL's token to the next host.
+func send(client *http.Client, req *http.Request) (*http.Response, error) {
+	discreet := *client
+	discreet.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		if len(via) >= maxRedirects {
+			return fmt.Errorf("stopped after %d redirects", maxRedirects)
+		}
+		next.Header.Del("Referer")
+		return nil
+	}
+	return discreet.Do(req)
+}
+
+func isUntrusted(err error) bool { return errors.As(err, new(*tls.CertificateVerificationError)) }
+
+func withTrustAdvice(err error) error {
+	if !errors.As(err, new(x509.UnknownAuthorityError)) {
+		return err
+	}
+	return fmt.Errorf(`%w. To trust a private CA, give its certificate to "cache serve" or "cache fetch" with --ca-cert, `+
+		`or to the provider as ca_cert for fill = "directory"`, err)
 }
 
 func isWebPage(response *http.Response) bool {

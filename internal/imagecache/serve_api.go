@@ -7,11 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"time"
-
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
@@ -31,6 +30,10 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
+	if r.URL.Path == uploadRoute {
+		s.serveUpload(w, r)
+		return
+	}
 	start, known := map[string]func(context.Context, Request) *apiJob{
 		fillRoute: s.startFill, checkRoute: s.startCheck, lookRoute: s.startLook, releaseRoute: s.startRelease,
 	}[r.URL.Path]
@@ -38,14 +41,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		refuseAPICall(w, http.StatusNotFound, noSuchRoute)
 		return
 	}
-	request, err := readAPIRequest(w, r)
-	var tooLarge *http.MaxBytesError
-	switch {
-	case errors.As(err, &tooLarge):
-		refuseAPICall(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over the limit of %d bytes", tooLarge.Limit))
-	case err != nil:
-		refuseAPICall(w, http.StatusBadRequest, "the request is malformed: "+err.Error())
-	default:
+	if request, valid := readAPIRequest(w, r.Body); valid {
 		s.followJob(w, r, start(r.Context(), request))
 	}
 }
@@ -57,13 +53,23 @@ func (s *Server) authorizes(r *http.Request) bool {
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }
 
-func readAPIRequest(w http.ResponseWriter, r *http.Request) (Request, error) {
-	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxAPIMessageBytes))
+// readAPIRequest answers a request that is not valid.
+func readAPIRequest(w http.ResponseWriter, body io.ReadCloser) (_ Request, valid bool) {
+	decoder := json.NewDecoder(http.MaxBytesReader(w, body, maxAPIMessageBytes))
 	// A misspelled digest must not pass for an absent one.
 	decoder.DisallowUnknownFields()
-	var request Request
-	err := decoder.Decode(&request)
-	return request, err
+	var request apiRequest
+	switch err := decoder.Decode(&request); {
+	case errors.As(err, new(*http.MaxBytesError)):
+		refuseAPICall(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over the limit of %d bytes", maxAPIMessageBytes))
+	case err != nil:
+		refuseAPICall(w, http.StatusBadRequest, "the request is malformed: "+err.Error())
+	case request.Revision > apiRevision:
+		refuseAPICall(w, http.StatusBadRequest, `the request needs a newer "cache serve"`)
+	default:
+		return request.Request, true
+	}
+	return Request{}, false
 }
 
 func refuseAPICall(w http.ResponseWriter, status int, message string) {
@@ -74,23 +80,29 @@ func refuseAPICall(w http.ResponseWriter, status int, message string) {
 // startFill ignores the request's context, since a fill outlives it.
 func (s *Server) startFill(_ context.Context, request Request) *apiJob {
 	return s.fills.join(request, func(ctx context.Context, report func(Progress)) (Entry, error) {
-		source, err := bootimage.ParseSource(request.SourceURL)
-		if err != nil {
-			return Entry{}, err
-		}
-		log := s.Log.With("source", source.String())
-		log.InfoContext(ctx, "fill started")
-		entry, err := s.store.Fill(ctx, request, report)
-		switch {
-		case err == nil:
-			log.InfoContext(ctx, "fill done", "path", entry.Path, "bytes", entry.Size)
-		case ctx.Err() != nil:
-			log.InfoContext(ctx, "fill stopped")
-		default:
-			log.ErrorContext(ctx, "fill failed", "error", err)
-		}
-		return entry, err
+		return s.fillAndLog(ctx, request, nil, report)
 	})
+}
+
+func (s *Server) fillAndLog(ctx context.Context, request Request, upload io.Reader, report func(Progress)) (Entry, error) {
+	source, err := request.source()
+	if err != nil {
+		return Entry{}, err
+	}
+	log := s.Log.With("source", source.String())
+	log.InfoContext(ctx, "fill started")
+	entry, err := s.store.Upload(ctx, request, upload, report)
+	switch {
+	case err == nil:
+		log.InfoContext(ctx, "fill done", "path", entry.Path, "bytes", entry.Size)
+	case errors.Is(err, errNeedsUpload):
+		log.InfoContext(ctx, "fill needs an upload")
+	case ctx.Err() != nil:
+		log.InfoContext(ctx, "fill stopped")
+	default:
+		log.ErrorContext(ctx, "fill failed", "error", err)
+	}
+	return entry, err
 }
 
 func (s *Server) startCheck(ctx context.Context, request Request) *apiJob {

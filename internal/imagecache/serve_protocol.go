@@ -13,9 +13,15 @@ const (
 	checkRoute   = apiPrefix + "check"
 	lookRoute    = apiPrefix + "look"
 	releaseRoute = apiPrefix + "release"
+	// uploadRoute takes a multipart form: first the Request, then the file that it names.
+	uploadRoute = apiPrefix + "upload"
 
-	// noSuchRoute is how every release answers a route that it lacks.
-	noSuchRoute = "the fill API has no such route"
+	// apiRevision counts the releases that changed what a fill does. The first is 1.
+	apiRevision = 2
+
+	// Every release answers so for a route or a field that it lacks.
+	noSuchRoute  = "the fill API has no such route"
+	unknownField = "the request is malformed: json: unknown field"
 
 	apiContentType = "application/x-ndjson"
 	// apiHeartbeat lets a client tell a slow operation from a host that is gone.
@@ -23,6 +29,13 @@ const (
 	// maxAPIMessageBytes has room for the longest source URL with every byte escaped.
 	maxAPIMessageBytes = 128 << 10
 )
+
+// apiRequest names a revision if an older server would misread the request.
+// The first release refuses any field that it does not know, and so this one.
+type apiRequest struct {
+	Request
+	Revision int `json:"revision,omitempty"`
+}
 
 type apiState string
 

@@ -38,7 +38,7 @@ func newSparseWriter(name string, limit int64, meter *fillMeter) (*sparseWriter,
 
 func (w *sparseWriter) Write(data []byte) (int, error) {
 	if int64(len(data)) > w.limit-w.size {
-		return 0, fmt.Errorf("the image is larger than the limit of %d bytes", w.limit)
+		return 0, tooLarge(w.limit)
 	}
 	for start := 0; start < len(data); {
 		end := start
@@ -57,6 +57,10 @@ func (w *sparseWriter) Write(data []byte) (int, error) {
 		w.unflushed = 0
 	}
 	return len(data), nil
+}
+
+func tooLarge(limit int64) error {
+	return fmt.Errorf("the image is larger than the limit of %d bytes", limit)
 }
 
 func startsWithHole(data []byte) bool { return bytes.HasPrefix(data, zeroBlock[:]) }

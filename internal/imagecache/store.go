@@ -1,9 +1,11 @@
 package imagecache
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
@@ -19,25 +21,20 @@ var (
 	ErrNotCached = errors.New("the image is not in the cache")
 	// ErrNameTaken says that another image has the place of the one asked for.
 	ErrNameTaken = errors.New("another image has this name")
-)
 
-// Request names an image and who uses it.
-type Request struct {
-	SourceURL          string           `json:"source_url"`
-	SHA256             string           `json:"sha256,omitempty"`
-	UncompressedSHA256 string           `json:"uncompressed_sha256,omitempty"`
-	Layout             bootimage.Layout `json:"layout,omitempty"`
-	// User is the opaque ID of the cache resource that uses the image.
-	User string `json:"user,omitempty"`
-}
+	errNeedsUpload = fmt.Errorf("%w, and its file must be uploaded", ErrNotCached)
+)
 
 // Entry is a published file.
 type Entry struct {
 	// Path is the unescaped URL path under the web root.
-	Path   string `json:"path"`
-	Size   int64  `json:"size"`
+	Path string `json:"path"`
+	Size int64  `json:"size"`
+	// MD5 is empty for a versioned image, unless it was asked for.
 	MD5    string `json:"md5"`
 	SHA256 string `json:"sha256"`
+	// Format is empty for content with no known signature.
+	Format bootimage.Format `json:"format,omitempty"`
 }
 
 // Progress counts the bytes of a fill. It goes back when a download starts again.
@@ -57,13 +54,23 @@ type Store struct {
 	MaxImageBytes int64
 }
 
+func (s Store) client() *http.Client { return cmp.Or(s.HTTP, http.DefaultClient) }
+
+func (s Store) limit() int64 { return cmp.Or(s.MaxImageBytes, DefaultMaxImageBytes) }
+
 // Fill publishes the image, unless it is there already, and notes its user.
 // It calls report, which may be nil, from the calling goroutine.
 func (s Store) Fill(ctx context.Context, request Request, report func(Progress)) (Entry, error) {
+	return s.Upload(ctx, request, nil, report)
+}
+
+// Upload is Fill with the content of the request's SourceName.
+func (s Store) Upload(ctx context.Context, request Request, content io.Reader, report func(Progress)) (Entry, error) {
 	want, err := request.parse()
 	if err != nil {
 		return Entry{}, err
 	}
+	want.upload = content
 	return s.fill(ctx, want, report)
 }
 
@@ -93,9 +100,13 @@ func (s Store) Look(_ context.Context, request Request) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
+	if held != nil && held.OtherDigests == nil && held.comesFrom(want) {
+		want.source.SHA512 = "" // The first release ignored it, and an upgrade must plan no refill.
+	}
 	if err := place.check(held, want); err != nil {
 		return Entry{}, err
 	}
+	held.Format = cmp.Or(held.Format, place.format())
 	return held.Entry, nil
 }
 
@@ -133,45 +144,4 @@ func (s Store) Release(ctx context.Context, request Request) error {
 		return place.writeRecord(held)
 	}
 	return place.remove(held)
-}
-
-func (s Store) fill(ctx context.Context, want wanted, report func(Progress)) (Entry, error) {
-	place, err := s.slotOf(want)
-	if err != nil {
-		return Entry{}, err
-	}
-	unlock, err := place.lock(ctx)
-	if err != nil {
-		return Entry{}, err
-	}
-	defer unlock()
-	place.sweepOthers()
-
-	held, err := place.readRecord()
-	if err != nil {
-		return Entry{}, err
-	}
-	switch err := place.check(held, want); {
-	case err == nil:
-		held.add(want)
-		return held.Entry, errors.Join(place.writeRecord(held), removeFiles(place.own(downloadSuffix)))
-	case !errors.Is(err, ErrNotCached):
-		return Entry{}, err
-	}
-	if err := place.admitSource(held, want); err != nil {
-		return Entry{}, err
-	}
-
-	got, err := s.fetch(ctx, place, want, report)
-	if err != nil {
-		return Entry{}, fmt.Errorf("fetching %s: %w", want.source, err)
-	}
-	next, err := place.admitImage(held, want, got)
-	if err != nil {
-		return Entry{}, err
-	}
-	if err := place.publish(next); err != nil {
-		return Entry{}, fmt.Errorf("publishing %s: %w", want.path, err)
-	}
-	return next.Entry, nil
 }

@@ -3,6 +3,7 @@ package imagecache
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -26,7 +27,9 @@ func init() {
 	if limit, err := strconv.ParseUint(os.Getenv("STORE_PROCESS_FILE_LIMIT"), 10, 64); err == nil {
 		_ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: limit, Max: limit})
 	}
-	_, err := Store{Dir: dir}.Fill(context.Background(), Request{SourceURL: os.Getenv("STORE_PROCESS_URL")}, nil)
+	var request Request
+	_ = json.Unmarshal([]byte(os.Getenv("STORE_PROCESS_REQUEST")), &request)
+	_, err := Store{Dir: dir}.Fill(context.Background(), request, nil)
 	if err != nil {
 		fmt.Print(err)
 		os.Exit(1)
@@ -39,11 +42,13 @@ func init() {
 }
 
 // storeProcess prints its peak memory in KiB, or its error.
-func storeProcess(tb testing.TB, dir, url string) *exec.Cmd {
+func storeProcess(tb testing.TB, dir string, request Request) *exec.Cmd {
+	encoded, err := json.Marshal(request)
+	storeMust(tb, err)
 	self, err := os.Executable()
 	storeMust(tb, err)
 	command := exec.CommandContext(tb.Context(), self)
-	command.Env = append(os.Environ(), "STORE_PROCESS_DIR="+dir, "STORE_PROCESS_URL="+url)
+	command.Env = append(os.Environ(), "STORE_PROCESS_DIR="+dir, "STORE_PROCESS_REQUEST="+string(encoded))
 	return command
 }
 
@@ -54,7 +59,7 @@ func TestStoreDownloadsOnceForSeveralProcesses(t *testing.T) {
 		storeFile(image)(w, r)
 	})
 	store, url := Store{Dir: t.TempDir()}, mirror.URL+"/os.img"
-	first, second := storeProcess(t, store.Dir, url), storeProcess(t, store.Dir, url)
+	first, second := storeProcess(t, store.Dir, Request{SourceURL: url}), storeProcess(t, store.Dir, Request{SourceURL: url})
 	storeMust(t, errors.Join(first.Start(), second.Start()))
 	storeFills(t, store, Request{SourceURL: url}, image)
 	storeMust(t, errors.Join(first.Wait(), second.Wait()))
@@ -71,7 +76,7 @@ func TestStoreResumesAfterAKill(t *testing.T) {
 		<-r.Context().Done()
 	})
 	store, url := Store{Dir: t.TempDir()}, mirror.URL+"/os.img?sig=secret"
-	process := storeProcess(t, store.Dir, url)
+	process := storeProcess(t, store.Dir, Request{SourceURL: url})
 	storeMust(t, process.Start())
 	place, err := store.slotOf(wanted{path: "/images/os.img/cached-os.img"})
 	storeMust(t, err)
@@ -106,7 +111,7 @@ func TestStoreKeepsTheEarlierImageWhenAWriteFails(t *testing.T) {
 	entry := storeFills(t, store, Request{SourceURL: url}, image)
 	for _, extension := range []string{"", ".gz"} {
 		mirror.answer(storeFile(storePack(t, extension, next)))
-		process := storeProcess(t, store.Dir, url+"?sha256="+storeDigest(next))
+		process := storeProcess(t, store.Dir, Request{SourceURL: url + "?sha256=" + storeDigest(next)})
 		process.Env = append(process.Env, "STORE_PROCESS_FILE_LIMIT=1000000")
 		if output, err := process.Output(); err == nil || !strings.Contains(string(output), syscall.EFBIG.Error()) {
 			t.Fatalf("the fill gave %s, %v", output, err)

@@ -73,7 +73,7 @@ func storeFile(content []byte) http.HandlerFunc {
 
 func storeHolds(t *testing.T, store Store, entry Entry, image []byte) {
 	t.Helper()
-	want := Entry{entry.Path, int64(len(image)), fmt.Sprintf("%x", md5.Sum(image)), storeDigest(image)} //nolint:gosec // See the import.
+	want := Entry{entry.Path, int64(len(image)), fmt.Sprintf("%x", md5.Sum(image)), storeDigest(image), entry.Format} //nolint:gosec // See the import.
 	if entry != want {
 		t.Fatalf("entry = %+v, want %+v", entry, want)
 	}

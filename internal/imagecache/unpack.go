@@ -2,95 +2,84 @@ package imagecache
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"regexp"
-	"strings"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-	"github.com/mikelolasagasti/xz"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
-const (
-	sniffBytes = 512
-	// maxWindowBytes bounds the memory that an archive can ask for.
-	maxWindowBytes = 128 << 20
-)
+// unpacker finds the image in a download: under at most one compression, and
+// then in at most one tar. Content outranks the name, since an archive written
+// to a host's disk would not boot.
+type unpacker struct {
+	want wanted
+	// limit bounds the image, and scratch is where xz.Decode keeps its files.
+	limit   int64
+	scratch string
 
-var (
-	compressionByMagic = map[string]bootimage.Compression{
-		"\x1f\x8b\x08": bootimage.Gzip, "\xfd7zXZ\x00": bootimage.XZ, "\x28\xb5\x2f\xfd": bootimage.Zstd,
-	}
-	markupOrJSON = regexp.MustCompile(`^\x{FEFF}?\s*(<[!?A-Za-z]|\{\s*")`)
-)
-
-// unpack returns the image in a download. The first bytes outrank the name,
-// since an archive written to a host's disk would not boot.
-func unpack(packed *bufio.Reader, want wanted) (io.ReadCloser, error) {
-	head, err := packed.Peek(sniffBytes)
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
-	case len(head) == 0:
-		return nil, errEmptyFile
-	case markupOrJSON.Match(head) && strings.HasPrefix(http.DetectContentType(head), "text/"):
-		return nil, errWebPage
-	case want.agentFile:
-		return io.NopCloser(packed), nil
-	}
-	compression := want.source.Compression
-	for magic, found := range compressionByMagic {
-		if bytes.HasPrefix(head, []byte(magic)) {
-			compression = found
-		}
-	}
-	if compression == bootimage.Uncompressed {
-		return io.NopCloser(packed), nil
-	}
-	image, err := decompressor(packed, compression)
-	if err != nil {
-		return nil, archiveError(compression, err)
-	}
-	return archiveReader{image, compression}, nil
+	// open sets these.
+	format       bootimage.Format
+	wasPacked    bool
+	decompressor io.Closer
 }
 
-func decompressor(packed *bufio.Reader, compression bootimage.Compression) (io.ReadCloser, error) {
-	switch compression {
-	case bootimage.Gzip:
-		return gzip.NewReader(packed)
-	case bootimage.XZ:
-		image, err := xz.NewReader(packed, maxWindowBytes)
-		return io.NopCloser(image), err
-	default:
-		image, err := zstd.NewReader(packed, zstd.WithDecoderMaxWindow(maxWindowBytes))
+// open returns a reader that ends only once all of the download is read, and found whole.
+func (u *unpacker) open(content *bufio.Reader) (_ io.Reader, err error) {
+	if u.format, err = sniff(content); err != nil || (u.want.agentFile && u.format != bootimage.ErrorPage) {
+		return content, err
+	}
+	// With no signature, a name such as .gz means that the archive's start is damaged.
+	if compression := cmp.Or(u.format, u.want.source.Compression); decompressors[compression] != nil {
+		stream := decompress(content, compression, u.scratch)
+		u.wasPacked, u.decompressor, content = true, stream, bufio.NewReaderSize(stream, bootimage.SniffBytes)
+		if u.format, err = sniff(content); err != nil {
+			return nil, err
+		}
+	}
+	if u.format == bootimage.Tar {
+		disk, err := openTarDisk(content, u.limit)
 		if err != nil {
 			return nil, err
 		}
-		return image.IOReadCloser(), nil
+		u.wasPacked, u.format = true, disk.format
+		return disk, checkUnpacked(u.format, u.want)
+	}
+	return content, checkUnpacked(u.format, u.want)
+}
+
+func (u *unpacker) close() {
+	if u.decompressor != nil {
+		_ = u.decompressor.Close()
 	}
 }
 
-// archiveReader says in its errors that the archive is at fault.
-type archiveReader struct {
-	io.ReadCloser
-	compression bootimage.Compression
-}
-
-func (a archiveReader) Read(buffer []byte) (int, error) {
-	n, err := a.ReadCloser.Read(buffer)
-	if err != nil && err != io.EOF { //nolint:errorlint // Only io.EOF itself ends a stream.
-		err = archiveError(a.compression, err)
+func sniff(content *bufio.Reader) (bootimage.Format, error) {
+	head, err := content.Peek(bootimage.SniffBytes)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return "", err
+	case len(head) == 0:
+		return "", errEmptyFile
+	default:
+		return bootimage.Sniff(head), nil
 	}
-	return n, err
 }
 
-// archiveError does not wrap, so that no reader takes a wrapped io.EOF for the end.
-func archiveError(compression bootimage.Compression, err error) error {
-	return fmt.Errorf("the download is not a whole, valid %s archive: %s", compression, err.Error())
+// ramdiskName is that of a cpio which is booted as it is.
+var ramdiskName = regexp.MustCompile(`(?i)initrd|initramfs|ramdisk|rootfs`)
+
+// checkUnpacked refuses what must not be published as an image.
+func checkUnpacked(format bootimage.Format, want wanted) error {
+	switch {
+	case format == bootimage.ErrorPage:
+		return errWebPage
+	case format.IsContainer() && (format != bootimage.Cpio || !ramdiskName.MatchString(want.source.Name)):
+		return fmt.Errorf("what is left to publish is an archive (%s), which would not boot. The cache unpacks one layer of "+
+			"gzip, xz, zstd or bzip2, and then a tar with one disk. Unpack it yourself, and give the disk as a file", format)
+	default:
+		return nil
+	}
 }

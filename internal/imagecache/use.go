@@ -27,10 +27,11 @@ type Use struct {
 	Directory     string
 	MaxImageBytes int64
 
-	Source                     bootimage.Source
-	SourceURL                  string
-	Layout                     bootimage.Layout
-	SHA256, UncompressedSHA256 string
+	Source bootimage.Source
+	// Source is parsed from one of SourceURL and SourceFile.
+	SourceURL, SourceFile string
+	ChecksumListURL       string
+	Layout                bootimage.Layout
 
 	// Image is where the image is served.
 	Image Image
@@ -56,36 +57,45 @@ func (u Use) place() string { return string(u.Filler) + " " + u.root() + u.path(
 // spelling of the same directory, and releasing the old place must not remove the new.
 func (u Use) request() Request {
 	place := sha256.Sum256([]byte(u.place()))
-	return Request{
-		SourceURL: u.SourceURL, SHA256: u.SHA256, UncompressedSHA256: u.UncompressedSHA256, Layout: u.Layout,
+	given := u.Source.Given
+	request := Request{
+		SourceURL: u.SourceURL, ChecksumListURL: u.ChecksumListURL, SHA256: given.SHA256, SHA512: given.SHA512, UncompressedSHA256: given.UncompressedSHA256,
+		Layout: u.Layout, MD5: u.Layout == bootimage.LayoutVersioned && u.Image.Algorithm == bootimage.MD5,
 		User: fmt.Sprintf("%s-%x", u.ID, place[:4]),
 	}
+	if u.Source.IsFile() {
+		request.SourceName = u.Source.FileName()
+	}
+	return request
 }
 
 func (u Use) contents(entry Entry) Contents {
+	contents := Contents{Checksum: entry.SHA256, Size: entry.Size, Format: entry.Format}
 	if u.Image.Algorithm == bootimage.MD5 {
-		return Contents{Checksum: entry.MD5, Size: entry.Size}
+		contents.Checksum = entry.MD5
 	}
-	return Contents{Checksum: entry.SHA256, Size: entry.Size}
+	return contents
 }
 
 // MovedFrom reports whether the image has another place than it had in prior.
 func (u Use) MovedFrom(prior Use) bool { return u.place() != prior.place() }
 
-// Frees reports whether prior is to be released once u is filled. The files
-// that a downloader is said to own may be the very ones that prior wrote.
-func (u Use) Frees(prior Use) bool {
-	return u.MovedFrom(prior) && (u.Filler != ByDownloader || u.path() != prior.path())
-}
-
 // FilledBy reports whether the cache already holds what u asks for, so that an
 // update needs no bootstrap host: it may be long gone.
 func (u Use) FilledBy(prior Use) bool {
-	wasChecked := func(wanted, checked string) bool { return wanted == "" || wanted == checked }
-	if u.Filler != prior.Filler || u.Image != prior.Image || !wasChecked(u.UncompressedSHA256, prior.UncompressedSHA256) {
+	if u.Filler != prior.Filler || u.Image != prior.Image || !wasChecked(u.Source.Given.UncompressedSHA256, prior.Source.Given.UncompressedSHA256) {
 		return false
 	}
-	// Credentials and signatures may change while the image does not.
-	return u.Filler == ByDownloader || (!u.MovedFrom(prior) && wasChecked(u.SHA256, prior.SHA256) &&
-		u.Source.Identity() == prior.Source.Identity() && wasChecked(u.Source.SHA256, prior.Source.SHA256))
+	// Credentials, signatures and the list's address may change while the image does not.
+	return u.Filler == ByDownloader || (!u.MovedFrom(prior) && u.Source.Identity() == prior.Source.Identity() &&
+		!u.hasNewDigest(prior) && (u.ChecksumListURL == "" || prior.ChecksumListURL != ""))
+}
+
+func wasChecked(wanted, checked string) bool { return wanted == "" || wanted == checked }
+
+func (u Use) hasNewDigest(prior Use) bool {
+	now, then := u.Source, prior.Source
+	return !wasChecked(now.Given.SHA256, then.Given.SHA256) || !wasChecked(now.Given.SHA512, then.Given.SHA512) ||
+		!wasChecked(now.Given.UncompressedSHA256, then.Given.UncompressedSHA256) ||
+		!wasChecked(now.SHA256, then.SHA256) || !wasChecked(now.SHA512, then.SHA512)
 }

@@ -1,24 +1,48 @@
 package imagecache
 
 import (
+	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"io"
+	"regexp"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
+// Request names an image and who uses it.
+type Request struct {
+	SourceURL string `json:"source_url,omitempty"`
+	// SourceName is, in place of SourceURL, the name of a file that the caller has. It needs SHA256.
+	SourceName         string `json:"source_name,omitempty"`
+	ChecksumListURL    string `json:"source_checksum_url,omitempty"`
+	SHA256             string `json:"sha256,omitempty"`
+	SHA512             string `json:"sha512,omitempty"`
+	UncompressedSHA256 string `json:"uncompressed_sha256,omitempty"`
+
+	Layout bootimage.Layout `json:"layout,omitempty"`
+	// MD5 asks for an .md5sum in the versioned layout. The others always have one.
+	MD5 bool `json:"md5,omitempty"`
+	// User is the opaque ID of the cache resource that uses the image.
+	User string `json:"user,omitempty"`
+}
+
 // wanted is a valid Request.
 type wanted struct {
-	source                      bootimage.Source
-	path, user                  string
-	downloadSHA256, imageSHA256 string
+	source         bootimage.Source
+	path, user     string
+	versioned, md5 bool
 	// agentFile is a kernel or ramdisk: it stays packed and has no checksum files.
 	agentFile bool
+
+	listURL string
+	// listed is what the list says, once it is read.
+	listed bootimage.Digest
+	// upload is the content of a source that is a file.
+	upload io.Reader
 }
 
 func (r Request) parse() (wanted, error) {
-	source, err := bootimage.ParseSource(r.SourceURL)
+	source, err := r.source()
 	if err != nil {
 		return wanted{}, err
 	}
@@ -26,38 +50,57 @@ func (r Request) parse() (wanted, error) {
 	if err != nil {
 		return wanted{}, err
 	}
-	want := wanted{source: source, path: layout.Path(source), user: r.User}
-	if want.downloadSHA256, err = optionalSHA256(r.SHA256); err != nil {
-		return wanted{}, fmt.Errorf("sha256: %w", err)
-	}
-	if want.imageSHA256, err = optionalSHA256(r.UncompressedSHA256); err != nil {
-		return wanted{}, fmt.Errorf("uncompressed_sha256: %w", err)
-	}
-	return want, nil
+	want := wanted{user: r.User, versioned: layout == bootimage.LayoutVersioned}
+	err = errors.Join(
+		parseOptional(&source.Given.SHA256, "sha256", r.SHA256, bootimage.ParseSHA256),
+		parseOptional(&source.Given.SHA512, "sha512", r.SHA512, bootimage.ParseSHA512),
+		parseOptional(&source.Given.UncompressedSHA256, "uncompressed_sha256", r.UncompressedSHA256, bootimage.ParseSHA256),
+		parseOptional(&want.listURL, "source_checksum_url", r.ChecksumListURL, bootimage.ParseListURL),
+	)
+	want.source, want.path, want.md5 = source, layout.Path(source), r.MD5 || !want.versioned
+	return want, err
 }
 
-func optionalSHA256(text string) (string, error) {
-	if text == "" {
-		return "", nil
+func (r Request) source() (bootimage.Source, error) {
+	switch {
+	case r.SourceName == "":
+		return bootimage.ParseSource(r.SourceURL)
+	case r.SourceURL != "" || r.SHA256 == "":
+		return bootimage.Source{}, errors.New("source_name goes with sha256, and without source_url")
+	default:
+		return bootimage.ParseSourceFile(r.SourceName)
 	}
-	return bootimage.ParseSHA256(text)
+}
+
+func parseOptional(into *string, name, text string, parse func(string) (string, error)) (err error) {
+	if text == "" {
+		return nil
+	}
+	if *into, err = parse(text); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
 }
 
 // pinned reports whether a digest says which image is meant.
-func (w wanted) pinned() bool {
-	return w.downloadSHA256 != "" || w.imageSHA256 != "" || w.source.SHA256 != ""
-}
+func (w wanted) pinned() bool { return w.source.Pin() != "" }
 
-// verify checks each given digest against an image and the downloads that unpack to it.
-func (w wanted) verify(image string, downloads ...string) error {
-	packed := strings.Join(downloads, " or ")
-	switch either := w.source.SHA256; {
-	case w.downloadSHA256 != "" && !slices.Contains(downloads, w.downloadSHA256):
-		return fmt.Errorf("the download has the SHA-256 digest %s, not the expected %s (unpacked, it has %s)", packed, w.downloadSHA256, image)
-	case w.imageSHA256 != "" && w.imageSHA256 != image:
-		return fmt.Errorf("the unpacked image has the SHA-256 digest %s, not the expected %s (the download has %s)", image, w.imageSHA256, packed)
-	case either != "" && either != image && !slices.Contains(downloads, either):
-		return fmt.Errorf("the URL asks for the SHA-256 digest %s, but the download has %s and the unpacked image has %s", either, packed, image)
+var tarName = regexp.MustCompile(`(?i)\.(tar|tgz|txz)$`)
+
+// newerFeature names what the request needs that the first release's server lacks, or is "".
+func (r Request) newerFeature() string {
+	switch want, _ := r.parse(); {
+	case want.versioned:
+		return `layout = "versioned"`
+	case want.source.IsFile():
+		return "uploads"
+	case want.listURL != "":
+		return "checksum lists"
+	case want.source.SHA512+want.source.Given.SHA512 != "":
+		return "SHA-512"
+	case want.source.Compression == bootimage.Bzip2 || tarName.MatchString(want.source.Name):
+		return "the unpacking of bzip2 and tar"
+	default:
+		return ""
 	}
-	return nil
 }

@@ -40,6 +40,7 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 	}
 
 	decision := p.Policy.Update(update)
+	decision.Notices = append(decision.Notices, p.imageNotices(want, decision.Action != plan.None)...)
 	switch {
 	case decision.Notices.HasError():
 	case decision.Step == plan.StepReplace:
@@ -160,6 +161,7 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 	}
 
 	decision := p.Policy.Create(create)
+	decision.Notices = append(decision.Notices, p.imageNotices(want, decision.Action != plan.None)...)
 	next := DeploymentMemo{Creates: true, Removes: map[string]plan.Notes{}}
 	olds := create.Leaves
 	if old := create.Replaces; old != nil {

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
@@ -68,8 +67,8 @@ type ledger struct {
 	together plan.Together
 	// promises holds the Memo.Promises of each destroy that is done.
 	promises map[string]bool
-	// fills is keyed by the URL of each image that the plan has yet to cache.
-	fills map[string]imagecache.Use
+	// images is keyed by URL.
+	images map[string]*imageEntry
 }
 
 // with is the only way in to the ledger.
@@ -79,7 +78,7 @@ func (l *ledger) with(use func(*ledger)) {
 	if l.sites == nil {
 		l.sites, l.nodes, l.deployments = map[string]plan.Site{}, map[string]*nodeEntry{}, map[string]*deploymentEntry{}
 		l.gone, l.newSites, l.reallocated, l.promises = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
-		l.fills = map[string]imagecache.Use{}
+		l.images = map[string]*imageEntry{}
 	}
 	use(l)
 }
@@ -163,11 +162,6 @@ func (p *Planner) Saw(node *ironic.Node) {
 func (p *Planner) NameOf(id string) (name string) {
 	p.ledger.with(func(l *ledger) { name = cmp.Or(l.sites[id].Label, id) })
 	return name
-}
-
-// PlanFill notes that an image is not in its cache until apply.
-func (p *Planner) PlanFill(use imagecache.Use) {
-	p.ledger.with(func(l *ledger) { l.fills[use.Image.URL] = use })
 }
 
 // Destroyed notes that the destroy half of a replacement is done. Terraform

@@ -56,11 +56,11 @@ func (p *Planner) checkDeploy(ctx context.Context, have plan.Deployed, want Want
 			urls = entry.want.AgentURLs
 		}
 	})
-	if use, pending := p.pendingFill(want); pending {
+	for _, use := range p.pendingFills(want) {
 		if err := p.once("fill "+use.Image.URL, func() error { return p.Caches.Check(ctx, use) }); err != nil {
 			return fmt.Errorf("%w. Correct the ironic_image_cache, or apply it first with -target", err)
 		}
-		images = nil
+		images = slices.DeleteFunc(images, func(url string) bool { return strings.HasPrefix(url, use.Image.URL) }) // With its checksum file.
 	}
 	for _, url := range slices.Concat(urls, images) {
 		if err := p.once(url, func() error { return p.CheckServed(ctx, url) }); err != nil {
@@ -104,14 +104,9 @@ func (p *Planner) checkURL(ctx context.Context, url string) error {
 	}
 }
 
-func (p *Planner) pendingFill(want Wanted) (use imagecache.Use, pending bool) {
-	p.ledger.with(func(l *ledger) { use, pending = l.fills[want.InstanceInfo.Text("image_source")] })
-	return use, pending
-}
-
 // warnOfLateFill is for a replacement, whose destroy Terraform runs before any other change.
 func (p *Planner) warnOfLateFill(have plan.Deployed, want Wanted) (notices plan.Notices) {
-	if use, pending := p.pendingFill(want); pending && have.Runs() && use.Filler != imagecache.ByDownloader {
+	if have.Runs() && slices.ContainsFunc(p.pendingFills(want), func(use imagecache.Use) bool { return use.Filler != imagecache.ByDownloader }) {
 		notices.Warn("Host "+have.Label()+" is undeployed before its image is cached",
 			"If the download fails or its digest is wrong, the host is left empty. To fill the cache first, apply with -target on the ironic_image_cache alone.")
 	}

@@ -1,9 +1,9 @@
 package provider
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
@@ -17,6 +17,9 @@ import (
 
 type imageCacheModel struct {
 	SourceURL          types.String   `tfsdk:"source_url"`
+	SourceFile         types.String   `tfsdk:"source_file"`
+	SourceChecksumURL  types.String   `tfsdk:"source_checksum_url"`
+	SHA512             types.String   `tfsdk:"sha512"`
 	SHA256             types.String   `tfsdk:"sha256"`
 	UncompressedSHA256 types.String   `tfsdk:"uncompressed_sha256"`
 	Fill               types.String   `tfsdk:"fill"`
@@ -31,6 +34,7 @@ type imageCacheModel struct {
 	Timeouts           timeouts.Value `tfsdk:"timeouts"`
 
 	ID                 types.String `tfsdk:"id"`
+	SourceFileSHA256   types.String `tfsdk:"source_file_sha256"`
 	ImageURL           types.String `tfsdk:"image_url"`
 	ChecksumURL        types.String `tfsdk:"checksum_url"`
 	ClusterImageURL    types.String `tfsdk:"cluster_image_url"`
@@ -38,6 +42,11 @@ type imageCacheModel struct {
 	InstanceInfo       types.Map    `tfsdk:"instance_info"`
 	Checksum           types.String `tfsdk:"checksum"`
 	SizeBytes          types.Int64  `tfsdk:"size_bytes"`
+}
+
+// imageCacheNotes is the resource's private state: a stored format.
+type imageCacheNotes struct {
+	Kept []imagecache.Kept `json:"kept,omitempty"`
 }
 
 // cacheArgument parses one argument, and reports a failure on its attribute.
@@ -57,43 +66,44 @@ func (m *imageCacheModel) fill() imagecache.Filler {
 	return keyword(m.Fill, parseCacheFill)
 }
 
-func parseCacheDirectory(directory string) (string, error) {
-	if directory == "~" || strings.HasPrefix(directory, "~/") {
+func parseLocalPath(name string) (string, error) {
+	if name == "~" || strings.HasPrefix(name, "~/") {
 		return "", errors.New("only a shell expands ~: use pathexpand() or an absolute path")
 	}
-	return filepath.Clean(directory), nil
+	return filepath.Clean(name), nil
 }
 
 // use decodes the model. Unknown values count as unset.
 func (m *imageCacheModel) use() imagecache.Use {
-	source, _ := bootimage.ParseSource(text(m.SourceURL))
 	layout, _ := bootimage.ParseLayout(text(m.Layout))
 	return imagecache.Use{
 		ID: m.ID.ValueString(), Filler: m.fill(),
-		Directory: keyword(m.Directory, parseCacheDirectory), MaxImageBytes: m.MaxSizeBytes.ValueInt64(),
-		Source: source, SourceURL: text(m.SourceURL), Layout: layout,
-		SHA256: knownSHA256(m.SHA256), UncompressedSHA256: m.wantedSHA256(),
+		Directory: keyword(m.Directory, parseLocalPath), MaxImageBytes: m.MaxSizeBytes.ValueInt64(),
+		Source: m.source(), SourceURL: text(m.SourceURL), SourceFile: text(m.SourceFile), ChecksumListURL: text(m.SourceChecksumURL), Layout: layout,
 		Image: m.image(), Checksum: m.Checksum.ValueString(),
 	}
 }
 
-// parseSource also refuses a digest in the URL that fits neither form of the file.
-func (m *imageCacheModel) parseSource(url string) (bootimage.Source, error) {
-	source, err := bootimage.ParseSource(url)
-	digests := []string{knownSHA256(m.SHA256), m.wantedSHA256()}
-	if source.SHA256 != "" && !slices.Contains(digests, "") && !slices.Contains(digests, source.SHA256) {
-		return source, errors.New("the URL's sha256 parameter equals neither sha256 nor uncompressed_sha256")
+// source leaves out what is unknown. The schema's validators refuse what is malformed.
+func (m *imageCacheModel) source() bootimage.Source {
+	source, _ := bootimage.ParseSource(text(m.SourceURL))
+	if text(m.SourceFile) != "" {
+		source, _ = bootimage.ParseSourceFile(text(m.SourceFile))
 	}
-	return source, err
+	source.Given = bootimage.Digests{
+		SHA256:             cmp.Or(keyword(m.SHA256, bootimage.ParseSHA256), text(m.SourceFileSHA256)),
+		SHA512:             keyword(m.SHA512, bootimage.ParseSHA512),
+		UncompressedSHA256: keyword(m.UncompressedSHA256, bootimage.ParseSHA256),
+	}
+	return source
 }
 
-// wantedSHA256 is the digest that the served image must have, or "".
-func (m *imageCacheModel) wantedSHA256() string { return knownSHA256(m.UncompressedSHA256) }
+func (m *imageCacheModel) sourceUnknown() bool {
+	return m.SourceURL.IsUnknown() || m.SourceFile.IsUnknown()
+}
 
-// knownSHA256 returns "" for a digest that is unset or unknown. The schema's validators refuse a malformed one.
-func knownSHA256(value types.String) string {
-	digest, _ := bootimage.ParseSHA256(text(value))
-	return digest
+func (m *imageCacheModel) digestUnknown() bool {
+	return m.SHA256.IsUnknown() || m.SHA512.IsUnknown() || m.UncompressedSHA256.IsUnknown()
 }
 
 // image takes the algorithm from the checksum's URL, as checksum_algorithm may be "".

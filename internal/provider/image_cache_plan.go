@@ -3,7 +3,10 @@ package provider
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -13,12 +16,23 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 )
 
 func (r *imageCacheResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	var cache imageCacheModel
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &cache)...); resp.Diagnostics.HasError() {
 		return
+	}
+	if given := []string{text(cache.SourceURL), text(cache.SourceFile)}; !slices.Contains(given, "") || (given[0] == given[1] && !cache.sourceUnknown()) {
+		resp.Diagnostics.AddAttributeError(path.Root("source_url"), "Invalid source", "Set exactly one of source_url and source_file.")
+	}
+	invalid(&resp.Diagnostics, path.Root("source_url"), cache.source().CheckDigests())
+	for name, value := range map[string]types.String{"source_file": cache.SourceFile, "source_checksum_url": cache.SourceChecksumURL} {
+		if text(value) != "" && (cache.Fill.IsNull() || cache.fill() == imagecache.ByDownloader) {
+			resp.Diagnostics.AddAttributeError(path.Root(name), "Invalid "+name,
+				name+` needs fill = "server" or "directory". With the default, "external", the provider never sees the source.`)
+		}
 	}
 	switch fill := cache.fill(); fill {
 	case imagecache.ByDirectory:
@@ -58,8 +72,14 @@ func (r *imageCacheResource) ModifyPlan(ctx context.Context, req resource.Modify
 	if resp.Diagnostics.Append(cache.plan(r.services, prior)...); resp.Diagnostics.HasError() {
 		return
 	}
-	if r.services != nil && cache.Checksum.IsUnknown() && fullyKnown(ctx, cache.ChecksumURL, cache.Fill, cache.Directory) {
-		r.planner.PlanFill(cache.use())
+	if r.services != nil && fullyKnown(ctx, cache.ChecksumURL, cache.Fill, cache.Directory) {
+		change := planner.ImageChange{Use: cache.use(), Fills: cache.Checksum.IsUnknown(), Replaces: loadPrivate[bool](ctx, &resp.Diagnostics, req.Private, memoKey)}
+		if prior != nil {
+			before := prior.use()
+			change.Prior, change.Undecided = &before, cache.digestUnknown()
+			savePrivate(ctx, &resp.Diagnostics, resp.Private, memoKey, true)
+		}
+		tell(&resp.Diagnostics, r.planner.PlanImage(ctx, change))
 	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, &cache)...)
 }
@@ -71,13 +91,11 @@ func (m *imageCacheModel) plan(provider *services, prior *imageCacheModel) (diag
 	bootstrap := m.bootstrapHost(&diags, provider)
 	cluster := m.clusterHost(&diags)
 	layout := cacheArgument(&diags, "layout", m.Layout, bootimage.ParseLayout)
-	var source bootimage.Source
-	if !m.SourceURL.IsUnknown() {
-		source = cacheArgument(&diags, "source_url", m.SourceURL, m.parseSource)
-	}
+	m.planFileDigest(&diags, prior)
+	source := m.source()
 
 	urls := func(host *bootimage.Host) (image, checksum types.String) {
-		if host == nil || m.SourceURL.IsUnknown() || m.Layout.IsUnknown() {
+		if host == nil || m.sourceUnknown() || m.Layout.IsUnknown() || (layout == bootimage.LayoutVersioned && m.digestUnknown()) {
 			return types.StringUnknown(), types.StringUnknown()
 		}
 		image = types.StringValue(host.ImageURL(source, layout))
@@ -110,10 +128,29 @@ func (m *imageCacheModel) plan(provider *services, prior *imageCacheModel) (diag
 	return diags
 }
 
+// planFileDigest reads source_file, unless sha256 says what it holds.
+func (m *imageCacheModel) planFileDigest(diags *diag.Diagnostics, prior *imageCacheModel) {
+	m.SourceFileSHA256 = types.StringNull()
+	switch name := text(m.SourceFile); {
+	case m.SourceFile.IsUnknown() || (name != "" && m.SHA256.IsUnknown()):
+		m.SourceFileSHA256 = types.StringUnknown()
+	case name != "" && text(m.SHA256) != "":
+		m.SourceFileSHA256 = types.StringValue(keyword(m.SHA256, bootimage.ParseSHA256))
+	case name != "":
+		digest, err := imagecache.FileSHA256(name)
+		if errors.Is(err, fs.ErrNotExist) && prior != nil && text(prior.SourceFile) == name && !prior.Checksum.IsNull() {
+			diags.AddWarning("Image file is missing", name+" does not exist here, so the cache keeps the image that it has. Set sha256, and no plan needs the file.")
+			digest, err = text(prior.SourceFileSHA256), nil
+		}
+		invalid(diags, path.Root("source_file"), err)
+		m.SourceFileSHA256 = types.StringValue(digest)
+	}
+}
+
 // isFilledBy is false while a value that decides it is unknown.
 func (m *imageCacheModel) isFilledBy(prior *imageCacheModel) bool {
 	unknown := m.ChecksumURL.IsUnknown() || m.UncompressedSHA256.IsUnknown() ||
-		(m.fill() != imagecache.ByDownloader && (m.Directory.IsUnknown() || m.SHA256.IsUnknown()))
+		(m.fill() != imagecache.ByDownloader && (m.Directory.IsUnknown() || m.digestUnknown() || m.SourceChecksumURL.IsUnknown()))
 	return !unknown && !prior.Checksum.IsNull() && m.use().FilledBy(prior.use())
 }
 
@@ -127,6 +164,9 @@ func (m *imageCacheModel) planAlgorithm(diags *diag.Diagnostics, prior *imageCac
 		algorithm = cacheArgument(diags, "checksum_algorithm", m.ChecksumAlgorithm, bootimage.ParseAlgorithm)
 	case prior != nil:
 		algorithm = prior.image().Algorithm
+	case keyword(m.Layout, bootimage.ParseLayout) == bootimage.LayoutVersioned:
+		algorithm = bootimage.SHA256
+	case m.fill() == imagecache.ByDownloader && m.Layout.IsUnknown():
 	case m.fill() == imagecache.ByDownloader:
 		// OpenShift's downloader writes only an .md5sum.
 		algorithm = bootimage.MD5

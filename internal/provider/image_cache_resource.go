@@ -61,6 +61,7 @@ func (r *imageCacheResource) Read(ctx context.Context, req resource.ReadRequest,
 	switch {
 	case err == nil:
 		cache.setContents(contents)
+		r.planner.SawImage(cache.use().Image.URL, contents, true)
 	case errors.Is(err, imagecache.ErrNotCached):
 		tflog.Info(ctx, "The cache needs a refill", map[string]any{"reason": err.Error()})
 		cache.setEmpty()
@@ -87,10 +88,17 @@ func (r *imageCacheResource) Update(ctx context.Context, req resource.UpdateRequ
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, &cache)...)
 
-	if cache.use().Frees(prior.use()) {
-		if err := r.release(ctx, &prior); err != nil {
-			resp.Diagnostics.AddWarning("Old image left in the cache", sentence(err))
-		}
+	ctx, cancel := context.WithTimeout(ctx, cacheReleaseTimeout)
+	defer cancel()
+	notes := loadNotes[imageCacheNotes](ctx, &resp.Diagnostics, req.Private)
+	kept, err := r.caches.Retire(ctx, cache.use(), prior.use(), notes.Kept, r.planner.HostImageURLs)
+	warnOfOldImage(&resp.Diagnostics, err)
+	saveNotes(ctx, &resp.Diagnostics, resp.Private, imageCacheNotes{Kept: kept})
+}
+
+func warnOfOldImage(diags *diag.Diagnostics, err error) {
+	if err != nil {
+		diags.AddWarning("Old image left in the cache", sentence(err))
 	}
 }
 
@@ -99,8 +107,13 @@ func (r *imageCacheResource) Delete(ctx context.Context, req resource.DeleteRequ
 	if resp.Diagnostics.Append(req.State.Get(ctx, &cache)...); resp.Diagnostics.HasError() {
 		return
 	}
-	switch err := r.release(ctx, &cache); {
+	releaseCtx, cancel := context.WithTimeout(ctx, cacheReleaseTimeout)
+	defer cancel()
+	switch err := r.caches.Release(releaseCtx, cache.use()); {
 	case err == nil:
+		for _, old := range loadNotes[imageCacheNotes](ctx, &resp.Diagnostics, req.Private).Kept {
+			warnOfOldImage(&resp.Diagnostics, r.caches.ReleaseKept(releaseCtx, old))
+		}
 	case imagecache.IsUnreachable(err) && ctx.Err() == nil:
 		resp.Diagnostics.AddWarning("Unable to reach image cache", err.Error()+
 			"\n\nThis is expected once the bootstrap host is gone. The image was only removed from state.")
@@ -126,11 +139,6 @@ func (r *imageCacheResource) fill(
 		return diags
 	}
 	cache.setContents(contents)
+	r.planner.SawImage(cache.use().Image.URL, contents, false)
 	return diags
-}
-
-func (r *imageCacheResource) release(ctx context.Context, cache *imageCacheModel) error {
-	ctx, cancel := context.WithTimeout(ctx, cacheReleaseTimeout)
-	defer cancel()
-	return r.caches.Release(ctx, cache.use())
 }

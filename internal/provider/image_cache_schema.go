@@ -29,18 +29,33 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 			"redeploy. Every argument updates in place. If the image is missing or altered, the plan shows an update that fills " +
 			"the cache again. If the bootstrap host is gone, refresh and destroy only warn.\n\nWith `fill = \"directory\"` or " +
 			"`\"server\"`, destroy removes the image unless another resource uses it. An update that moves the image removes the " +
-			"old one once the new one is there, but a change to `fill = \"external\"` leaves an image of the same name in place.",
+			"old one once the new one is there, unless the layout is `versioned`. A change to `fill = \"external\"` leaves an image of the same name in place. " +
+			"[Images](../guides/images.md) has a recipe for each vendor.",
 		Attributes: map[string]schema.Attribute{
 			"id": computedString("A random identifier, by which the cache knows who still uses an image."),
 			"source_url": schema.StringAttribute{
-				MarkdownDescription: "The `http` or `https` URL that the image comes from. Its base name, without `.gz`, `.xz` or " +
-					"`.zst`, names the image in the cache. A `?sha256=` may be the digest of the download or of the unpacked " +
-					"image. The cache never overwrites an image with that of another source of the same name; to move to " +
-					"another mirror, give a digest. Sensitive, as it may hold credentials or a signature.",
-				Required:   true,
+				MarkdownDescription: "The `http` or `https` URL that the image comes from. It may be packed with gzip, xz, zstd or bzip2, " +
+					"or be a tar that holds one disk. Its base name, without `.gz`, `.xz` or `.zst`, names the image in the cache. " +
+					"A `?sha256=` or `?sha512=` may be the digest of the download or of the unpacked image. The cache never overwrites an " +
+					"image with that of another source of the same name; to move to another mirror, give a digest. " +
+					"Sensitive, as it may hold credentials or a signature.",
+				Optional:   true,
 				Sensitive:  true,
 				Validators: []validator.String{parses("image URL", bootimage.ParseSource)},
 			},
+			"source_file": optionalString("An image on this machine, in place of `source_url`. For `fill = \"server\"` it is uploaded. "+
+				"Each plan reads the whole file to see whether it has changed, unless `sha256` is set.",
+				parses("path", parseLocalPath), parses("path", bootimage.ParseSourceFile)),
+			"source_checksum_url": schema.StringAttribute{
+				MarkdownDescription: "The URL of the vendor's checksum list, such as `SHA512SUMS`, which must name the downloaded file. It only " +
+					"verifies a fill: a vendor who changes it never causes a plan. A PGP signature on it is not checked. " +
+					"Needs `fill = \"server\"` or `\"directory\"`.",
+				Optional:   true,
+				Sensitive:  true,
+				Validators: []validator.String{parses("checksum list URL", bootimage.ParseListURL)},
+			},
+			"sha512": optionalString("SHA-512 digest of the download. Like `sha256`, it is not checked under `fill = \"external\"`.",
+				parses("SHA-512 digest", bootimage.ParseSHA512)),
 			"sha256": schema.StringAttribute{
 				MarkdownDescription: "SHA-256 digest of the download. `fill = \"external\"` never sees the download, and cannot check it.",
 				Optional:            true,
@@ -57,14 +72,14 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 					"waits for. `directory`: this machine, which writes into `directory`. `server`: `cache serve` on the bootstrap host, " +
 					"which needs the provider's `cache_token`. `TF_LOG=INFO` shows the progress of a download.\n\n  For an `https` " +
 					"mirror, `directory` trusts the system's certificates and the provider's `ca_cert`, and `server` those of the " +
-					"bootstrap host. The provider's `insecure` and `client_cert` never apply to a mirror.",
+					"bootstrap host and of `cache serve --ca-cert`. The provider's `insecure` and `client_cert` never apply to a mirror.",
 				Optional:   true,
 				Computed:   true,
 				Default:    stringdefault.StaticString(string(imagecache.ByDownloader)),
 				Validators: []validator.String{parses("fill", parseCacheFill)},
 			},
 			"directory": optionalString("For `fill = \"directory\"`: the web root on this machine, under which the image goes into "+
-				"`images/`. A relative path starts at Terraform's working directory.", parses("directory", parseCacheDirectory)),
+				"`images/`. A relative path starts at Terraform's working directory.", parses("directory", parseLocalPath)),
 			"max_size_bytes": schema.Int64Attribute{
 				MarkdownDescription: fmt.Sprintf("For `fill = \"directory\"`: an image that unpacks to more than this is refused. "+
 					"Defaults to %d GiB.", imagecache.DefaultMaxImageBytes>>30),
@@ -74,7 +89,9 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 			"layout": schema.StringAttribute{
 				MarkdownDescription: "Where the cache keeps an image called `NAME`. `cached` (the default): `/images/NAME/cached-NAME`. " +
 					"`compressed`, as in OpenShift 4.7 and earlier: `/images/NAME/NAME`, with `openstack` in the file's name " +
-					"changed to `compressed`.",
+					"changed to `compressed`. `versioned`: `/images/NAME-VERSION/NAME`, where `VERSION` follows from a digest if one is given, " +
+					"and else from `source_url`. So a new version is a new URL, which upgrades the hosts. The version before stays in the " +
+					"cache, and so does any that a host was deployed from.",
 				Optional:   true,
 				Computed:   true,
 				Default:    stringdefault.StaticString(string(bootimage.LayoutCached)),
@@ -103,12 +120,13 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 				Validators:          port,
 			},
 			"checksum_algorithm": schema.StringAttribute{
-				MarkdownDescription: "`md5` or `sha256`. Defaults to `md5` for `fill = \"external\"`, else to `sha256`. The default is fixed at create.",
+				MarkdownDescription: "`md5` or `sha256`. Defaults to `md5` for `fill = \"external\"` under the older layouts, else to `sha256`. The default is fixed at create.",
 				Optional:            true,
 				Computed:            true,
 				Validators:          []validator.String{parses("checksum algorithm", bootimage.ParseAlgorithm)},
 			},
 
+			"source_file_sha256": computedString("SHA-256 digest of `source_file`."),
 			"image_url": schema.StringAttribute{
 				MarkdownDescription: "URL of the image on the bootstrap host.",
 				Computed:            true,

@@ -22,7 +22,7 @@ func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *deploymen
 	if err := d.pass(goal, goalVerbs[goal]); err != nil {
 		return err
 	}
-	if err := d.awaitBootFiles(ctx, d.InstanceInfo.Text("image_source"), d.InstanceInfo.Text("image_checksum")); err != nil {
+	if err := d.awaitBootFiles(ctx, plan.ImageURLs(d.InstanceInfo)...); err != nil {
 		return d.stopped(ctx, goal, err)
 	}
 

@@ -75,7 +75,7 @@ func TestCacheUpdatesInPlace(t *testing.T) {
 	source, _ := mirrorGzip(t, mirror, "/os.qcow2.gz", "first")
 	next, _ := mirrorGzip(t, mirror, "/next.qcow2.gz", "next")
 	moved, movedDigest := mirrorGzip(t, mirror, "/moved/next.qcow2.gz", "next")
-	const onServer, compressed = `fill = "server"`, `layout = "compressed"`
+	const compressed = `layout = "compressed"`
 	w := server.workspace(t, cacheBlock("os", source, onServer))
 	apply(w)
 	update := func(what string, want fields, source string, arguments ...string) {

@@ -38,7 +38,8 @@ func TestReleasedAttributesFunctionsAndFlagsAreStillThere(t *testing.T) {
 		}
 		released := strings.Split(strings.TrimSpace(readFile(t, dir, "surface.txt")), "\n")
 		for _, line := range released {
-			if !slices.Contains(now, line) {
+			relaxed := strings.TrimSuffix(line, " required") + " optional"
+			if !slices.Contains(now, line) && !slices.Contains(now, relaxed) {
 				t.Errorf("gone: %s", line)
 			}
 		}

@@ -1,4 +1,4 @@
-// Package metallab_test applies examples/metal and examples/etcd to virtual servers, through a real Ironic and its
+// Package metallab_test applies some of examples/ to virtual servers, through a real Ironic and its
 // real agent. "make test-metal" and "make test-upgrade" start the lab in ./lab and run a test in its network.
 package metallab_test
 
@@ -33,6 +33,8 @@ type lab struct {
 	t     *testing.T
 	dir   string
 	hosts []host
+	// earlier is how much of each host's console other tests have caused.
+	earlier map[string]int
 }
 
 type host struct {
@@ -50,6 +52,10 @@ func enterLab(t *testing.T) *lab {
 	}
 	if err := json.Unmarshal([]byte(l.read("hosts.json")), &l.hosts); err != nil || len(l.hosts) != 3 {
 		t.Fatalf("the lab has %d hosts, not 3: %v", len(l.hosts), err)
+	}
+	l.earlier = map[string]int{}
+	for _, h := range l.hosts {
+		l.earlier[h.Name] = len(l.read(h.Name + "/serial.log"))
 	}
 	return l
 }
@@ -108,7 +114,7 @@ func (l *lab) moves(uuid, from, to string) int {
 // boots returns what a deployed image printed on the host's serial console, for each boot.
 func (l *lab) boots(h host) []string {
 	var boots []string
-	for _, rest := range strings.Split(l.read(h.Name+"/serial.log"), "metal-lab: image ")[1:] {
+	for _, rest := range strings.Split(l.read(h.Name + "/serial.log")[l.earlier[h.Name]:], "metal-lab: image ")[1:] {
 		if printed, _, booted := strings.Cut(rest, "metal-lab: booted"); booted {
 			boots = append(boots, printed)
 		}

@@ -7,7 +7,7 @@ METAL_LAB_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/terraform-provider-ironi
 metal-lab:
 	"$(METAL_LAB)" build "$(METAL_LAB_DIR)"
 
-# Runs the test named $(1) in a fresh lab. That has no route out, so modules are downloaded first.
+# Runs the tests that match $(1) in a fresh lab. That has no route out, so modules are downloaded first.
 IN_METAL_LAB = go mod download && \
 	terraform=$$(.ci/tool terraform 1.15.5) && \
 	"$(METAL_LAB)" up "$(METAL_LAB_DIR)" 3 >/dev/null && \
@@ -15,9 +15,9 @@ IN_METAL_LAB = go mod download && \
 	TF_ACC_TERRAFORM_PATH=$$terraform go test -exec '"$(METAL_LAB)" exec "$(METAL_LAB_DIR)"' \
 		-count 1 -timeout 90m -v -run '^$(1)$$' $(TESTARGS) ./internal/test/metallab
 
-# examples/metal on virtual servers.
+# examples/live-iso and examples/metal on virtual servers.
 test-metal: metal-lab
-	$(call IN_METAL_LAB,TestMastersOnMetal)
+	$(call IN_METAL_LAB,Test(LiveISOBoots|MastersOnMetal))
 
 # examples/etcd on virtual servers: an upgrade under a client that keeps writing.
 test-upgrade: metal-lab

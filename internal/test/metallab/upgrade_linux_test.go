@@ -32,19 +32,19 @@ func TestEtcdIsUpgradedOneHostAtATime(t *testing.T) {
 	}
 
 	l.stage("form the cluster", func() {
-		c.configure("debian-1", "20m")
+		c.configure("v1", "20m")
 		c.w.Run("apply", "-auto-approve")
-		c.allRun("debian-1")
+		c.allRun("v1")
 		network := c.ssh(etcdAddresses[2], "cat /proc/net/bonding/* /proc/net/vlan/config; ip -brief address")
 		t.Logf("the third host's network:\n%s", network)
 		c.equal("members of the bond", strings.Count(network, "Slave Interface"), 2)
 		c.equal("it has VLAN 10 on the bond", strings.Contains(network, "bond0.10@bond0"), true)
 	})
 	c.underLoad("upgrade", func() {
-		c.configure("debian-2", "20m")
+		c.configure("v2", "20m")
 		c.w.Run("apply", "-auto-approve")
 	})
-	c.allRun("debian-2")
+	c.allRun("v2")
 	c.equal("rebuilds of each host", c.rebuilds(), [3]int{1, 1, 1})
 
 	c.underLoad("try an image that does not boot, and go back", func() {
@@ -54,10 +54,10 @@ func TestEtcdIsUpgradedOneHostAtATime(t *testing.T) {
 		if err == nil || strings.Count(out, "was not ready within") != 1 || strings.Count(out, "the rollout of group etcd stopped") != 2 {
 			t.Errorf("one host should fail, and two say that they were left: %v\n%s", err, out)
 		}
-		c.configure("debian-2", "20m")
+		c.configure("v2", "20m")
 		c.w.Run("apply", "-auto-approve")
 	})
-	c.allRun("debian-2")
+	c.allRun("v2")
 	c.equal("rebuilds, from fewest to most", c.rebuilds(), [3]int{1, 1, 3})
 	c.equal("planned changes", len(c.w.Changes()), 0)
 }
@@ -95,7 +95,8 @@ func (c *etcdCluster) configure(image, readyTimeout string) {
 	}
 	// The lab's disks are new, so erasing them would only cost a boot of the agent.
 	variables, err := json.Marshal(testbed.Object{
-		"members": members, "image_url": debianURL + image + ".qcow2", "ready_timeout": readyTimeout, "erase_disks": false,
+		"members": members, "image_url": debianURL + image + "/os.qcow2.xz", "checksum_list_url": debianURL + image + "/SHA512SUMS",
+		"ready_timeout": readyTimeout, "erase_disks": false,
 		"ssh_public_key": strings.TrimSpace(string(publicKey)), "bmc_password": c.hosts[0].Password,
 	})
 	if err != nil {
