@@ -43,7 +43,7 @@ func checksumLines(content string) (lines []string, err error) {
 	if len(content) > MaxChecksumFileBytes {
 		return nil, fmt.Errorf("the checksum file is over the limit of %d bytes", MaxChecksumFileBytes)
 	}
-	for line := range strings.Lines(content) {
+	for line := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if line = trim(line); line != "" && !strings.HasPrefix(line, "#") {
 			lines = append(lines, line)
 		}

@@ -46,7 +46,7 @@ func TestFindInListReadsEachVendorsForm(t *testing.T) {
 	for vendor, test := range vendorLists {
 		list, want := fillDigests.Replace(test.list), Digest{test.want, fillDigests.Replace("<" + string(test.want) + ">")}
 		savedOnWindows := "\uFEFF" + strings.NewReplacer("\n", " \r\n", want.Hex, strings.ToUpper(want.Hex)).Replace(list)
-		for _, content := range []string{list, savedOnWindows, strings.TrimSpace(list)} {
+		for _, content := range []string{list, savedOnWindows, strings.ReplaceAll(list, "\n", "\r"), strings.TrimSpace(list)} {
 			if got, err := FindInList(content, listedSource(t)); got != want {
 				t.Errorf("%s: got %v, %v from %q", vendor, got, err, content)
 			}

@@ -1,15 +1,23 @@
 package imagecache
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
-// Check returns the error that a fill would meet before its first byte, and writes nothing.
-func (s Store) Check(ctx context.Context, request Request) error {
-	want, err := request.parse()
+// Check returns the error that a fill would meet at its start, and writes nothing to the cache.
+func (s Store) Check(ctx context.Context, image Request) error {
+	want, err := image.parse()
 	if err != nil {
 		return err
 	}
@@ -21,7 +29,29 @@ func (s Store) Check(ctx context.Context, request Request) error {
 	if err != nil || need == needsNothing || want.source.IsFile() {
 		return err
 	}
-	return withTrustAdvice(CheckServed(ctx, s.client(), want.source.DownloadURL()))
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	response, err := request(ctx, s.client(), http.MethodGet, want.source.DownloadURL())
+	if err != nil {
+		return withTrustAdvice(err)
+	}
+	defer response.Body.Close()
+	return checkStart(response.Body, want)
+}
+
+// startBytes is enough to see through a compression, and quick to fetch.
+const startBytes = 1 << 20
+
+// checkStart fails if a download's first bytes already show that it holds no image.
+func checkStart(download io.Reader, want wanted) error {
+	start, _ := io.ReadAll(io.LimitReader(download, startBytes)) // Fewer bytes only prove less.
+	image := &unpacker{want: want, limit: math.MaxInt64, scratch: filepath.Join(os.TempDir(), "ironic-cache-*")}
+	defer image.close()
+	_, err := image.open(bufio.NewReaderSize(bytes.NewReader(start), bootimage.SniffBytes))
+	if errors.As(err, new(unfitError)) {
+		return fmt.Errorf("%s: %w", want.source, err)
+	}
+	return nil
 }
 
 // Check is Store.Check.
@@ -53,9 +83,17 @@ func (c *Caches) Check(ctx context.Context, use Use) (err error) {
 	}
 }
 
-// checkFile compares a file with its configured digest, unless the cache has the image.
+// checkFile looks at a file and compares it with its digest, unless the cache has the image.
 func (c *Caches) checkFile(ctx context.Context, use Use) error {
 	if _, err := c.Look(ctx, use); !errors.Is(err, ErrNotCached) {
+		return err
+	}
+	file, _, err := openRegular(use.SourceFile)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := checkStart(file, wanted{source: use.Source}); err != nil {
 		return err
 	}
 	digest, err := FileSHA256(use.SourceFile)

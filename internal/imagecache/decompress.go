@@ -57,8 +57,8 @@ func archiveError(format bootimage.Format, err error) error {
 	case errors.As(err, new(*fs.PathError)):
 		return err // The disk is at fault.
 	case errors.Is(err, xz.ErrWindowTooLarge), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return fmt.Errorf("the %s archive needs a window of more than the limit of %d MiB, as those of zstd --long=31 do. "+
-			"Pack it with a smaller one, or unpack it yourself and give the disk as a file", format, xz.MaxWindowBytes>>20)
+		return unfitError{fmt.Errorf("the %s archive needs a window of more than the limit of %d MiB, as those of zstd --long=31 do. "+
+			"Pack it with a smaller one, or unpack it yourself and give the disk as a file", format, xz.MaxWindowBytes>>20)}
 	default:
 		return fmt.Errorf("the download is not a whole, valid %s archive: %s", format, err.Error())
 	}

@@ -84,7 +84,7 @@ func (t *tarDisk) nextDisk() (found bool, err error) {
 		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
 			return false, err
 		case t.seen > maxTarMembers:
-			return false, fmt.Errorf("the tar has more than the limit of %d members: it seems to hold a file tree, not a disk", maxTarMembers)
+			return false, unfitError{fmt.Errorf("the tar has more than the limit of %d members: it seems to hold a file tree, not a disk", maxTarMembers)}
 		case header.Size > t.limit:
 			return false, tooLarge(t.limit)
 		case header.Size == 0 || (header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeGNUSparse):

@@ -68,6 +68,11 @@ func sniff(content *bufio.Reader) (bootimage.Format, error) {
 	}
 }
 
+// unfitError is a fault of the content that no further bytes could mend.
+type unfitError struct{ error }
+
+func (e unfitError) Unwrap() error { return e.error }
+
 // ramdiskName is that of a cpio which is booted as it is.
 var ramdiskName = regexp.MustCompile(`(?i)initrd|initramfs|ramdisk|rootfs`)
 
@@ -75,10 +80,10 @@ var ramdiskName = regexp.MustCompile(`(?i)initrd|initramfs|ramdisk|rootfs`)
 func checkUnpacked(format bootimage.Format, want wanted) error {
 	switch {
 	case format == bootimage.ErrorPage:
-		return errWebPage
+		return unfitError{errWebPage}
 	case format.IsContainer() && (format != bootimage.Cpio || !ramdiskName.MatchString(want.source.Name)):
-		return fmt.Errorf("what is left to publish is an archive (%s), which would not boot. The cache unpacks one layer of "+
-			"gzip, xz, zstd or bzip2, and then a tar with one disk. Unpack it yourself, and give the disk as a file", format)
+		return unfitError{fmt.Errorf("what is left to publish is an archive (%s), which would not boot. The cache unpacks one layer of "+
+			"gzip, xz, zstd or bzip2, and then a tar with one disk. Unpack it yourself, and give the disk as a file", format)}
 	default:
 		return nil
 	}

@@ -150,6 +150,16 @@ func TestWhatTheFirstReleaseCachedNeedsNoRefillAndIsMendedByOne(t *testing.T) {
 	storeFills(t, store, Request{SourceURL: mirror.URL + "/os.qcow2.bz2"}, smallDisk)
 }
 
+func TestCheckSeesAnUnfitSourceFromItsStart(t *testing.T) {
+	v, store, large := newVendor(t), Store{Dir: t.TempDir()}, storeImage(1, 2*startBytes)
+	v.publish(t, large)
+	storeMust(t, store.Check(t.Context(), v.request))
+	v.publish(t, tarOf(t, "notes", string(large), "os.raw", "blank"))
+	storeMust(t, store.Check(t.Context(), v.request))
+	v.publish(t, append([]byte("PK\x03\x04"), large...))
+	failsWith(t, store.Check(t.Context(), v.request), "os.qcow2.gz", "zip")
+}
+
 func TestARedirectCarriesNoSecret(t *testing.T) {
 	v := newVendor(t)
 	var seen atomic.Int32
