@@ -33,9 +33,6 @@ resource "ironic_node" "member" {
   root_device_hints = { min_size_gigabytes = 8 }
   automated_clean   = var.erase_disks
   available         = true
-
-  # Debian's Ironic 29.0.5 makes a node its own parent, and cannot power it on without this.
-  driver_info = { has_dedicated_power_supply = "true" }
 }
 
 locals {

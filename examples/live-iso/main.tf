@@ -41,9 +41,6 @@ resource "ironic_node" "host" {
 
   # Without this, Ironic erases the disks before and after, as for any deployment.
   automated_clean = false
-
-  # Debian's Ironic 29.0.5 makes a node its own parent, and cannot power it on without this.
-  driver_info = { has_dedicated_power_supply = "true" }
 }
 
 resource "ironic_deployment" "host" {

@@ -30,9 +30,6 @@ resource "ironic_node" "master" {
   root_device_hints = { min_size_gigabytes = 8 }
   inspect           = true
   available         = true
-
-  # Debian's Ironic 29.0.5 makes a node its own parent, and cannot power it on without this.
-  driver_info = { has_dedicated_power_supply = "true" }
 }
 
 resource "ironic_deployment" "master" {

@@ -1,6 +1,7 @@
 package bootimage
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
 	"net/url"
@@ -13,31 +14,44 @@ const (
 	DefaultBootstrapPort = 80
 	DefaultClusterPort   = 6181
 	ironicPort           = 6385
+	httpsPort            = 443
 )
 
-// The paths of the agent's kernel and ramdisk under a cache's web root.
+const imagesPath = "/images/"
+
+// Scheme is that of a host's URLs. Empty means HTTP.
+type Scheme string
+
+// The schemes.
 const (
-	KernelPath  = imagesPath + "ironic-python-agent.kernel"
-	RamdiskPath = imagesPath + "ironic-python-agent.initramfs"
-
-	imagesPath = "/images/"
+	HTTP  Scheme = "http"
+	HTTPS Scheme = "https"
 )
+
+// DefaultPort is that of a bootstrap host's web server.
+func (s Scheme) DefaultPort() int {
+	if s == HTTPS {
+		return httpsPort
+	}
+	return DefaultBootstrapPort
+}
 
 // Host is a web server that caches images. Its URLs always spell out the port.
 type Host struct {
-	IP   netip.Addr
-	Port int
+	IP     netip.Addr
+	Port   int
+	Scheme Scheme
 }
 
-// Kernel returns the URL of the agent's kernel.
-func (h Host) Kernel() string { return h.url(KernelPath) }
+// Kernel returns the URL of the generic agent's kernel.
+func (h Host) Kernel() string { return h.URL(KernelPath) }
 
-// Ramdisk returns the URL of the agent's ramdisk.
-func (h Host) Ramdisk() string { return h.url(RamdiskPath) }
+// Ramdisk returns the URL of the generic agent's ramdisk.
+func (h Host) Ramdisk() string { return h.URL(RamdiskPath) }
 
 // ImageURL returns the URL of the cached copy of source.
 func (h Host) ImageURL(source Source, layout Layout) string {
-	return h.url(layout.Path(source))
+	return h.URL(layout.Path(source))
 }
 
 // ChecksumURL returns the URL of the checksum file beside the cached copy of source.
@@ -49,19 +63,21 @@ func (h Host) ChecksumURL(source Source, layout Layout, algorithm Algorithm) str
 // as opposed to a user's own file on the same server.
 func (h Host) Computes(address string) bool {
 	parsed, err := url.Parse(address)
-	if err != nil || h.url(parsed.Path) != address {
+	if err != nil || h.URL(parsed.Path) != address {
 		return false
 	}
 	image := strings.TrimSuffix(strings.TrimSuffix(parsed.Path, MD5.Suffix()), SHA256.Suffix())
-	return image == KernelPath || image == RamdiskPath || isImagePath(image)
+	return IsAgentPath(image) || isImagePath(image)
 }
 
-// IronicURL returns the URL of the Ironic API on the host at ip.
-func IronicURL(ip netip.Addr) string {
-	return Host{IP: ip, Port: ironicPort}.url("/v1")
+// IronicURL returns the URL of the Ironic API on the host.
+func (h Host) IronicURL() string {
+	h.Port = ironicPort
+	return h.URL("/v1")
 }
 
-func (h Host) url(file string) string {
-	address := url.URL{Scheme: "http", Host: net.JoinHostPort(h.IP.String(), strconv.Itoa(h.Port)), Path: file}
+// URL returns the URL of an unescaped path.
+func (h Host) URL(file string) string {
+	address := url.URL{Scheme: string(cmp.Or(h.Scheme, HTTP)), Host: net.JoinHostPort(h.IP.String(), strconv.Itoa(h.Port)), Path: file}
 	return address.String()
 }

@@ -58,7 +58,7 @@ func TestURLs(t *testing.T) {
 	for _, test := range [][2]string{
 		{v4.Kernel(), "http://172.22.0.2:80/images/ironic-python-agent.kernel"},
 		{v6.Ramdisk(), "http://[2001:db8::2]:6181/images/ironic-python-agent.initramfs"},
-		{IronicURL(v6.IP), "http://[2001:db8::2]:6385/v1"},
+		{v6.IronicURL(), "http://[2001:db8::2]:6385/v1"},
 		{v4.ImageURL(image, LayoutCached), "http://172.22.0.2:80/images/os-openstack.qcow2/cached-os-openstack.qcow2"},
 		{v4.ChecksumURL(image, LayoutCompressed, MD5), "http://172.22.0.2:80/images/os-openstack.qcow2/os-compressed.qcow2.md5sum"},
 		{v4.ChecksumURL(Source{Name: "a b?#%"}, LayoutCached, SHA256), "http://172.22.0.2:80/images/a%20b%3F%23%25/cached-a%20b%3F%23%25.sha256sum"},

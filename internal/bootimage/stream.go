@@ -24,9 +24,6 @@ type StreamImage struct {
 	UncompressedSHA256 string `json:"uncompressed-sha256"`
 }
 
-// streamArchitectureAliases maps the names in an install-config to those of CoreOS.
-var streamArchitectureAliases = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
-
 // streamDiskFormats are those that Ironic writes to a disk, the best first.
 var streamDiskFormats = []string{"qcow2.gz", "qcow2.zst", "qcow2.xz", "qcow2", "raw.gz", "raw.zst", "raw.xz", "raw"}
 
@@ -55,7 +52,7 @@ func FindStreamImage(document, architecture, platform string) (StreamImage, erro
 		return StreamImage{}, err
 	}
 	architecture, platform = strings.ToLower(trim(architecture)), strings.ToLower(trim(platform))
-	architecture = cmp.Or(streamArchitectureAliases[architecture], architecture)
+	architecture = cmp.Or(architectureAliases[architecture], architecture)
 
 	find := metadata.streamMetadata.find
 	if metadata.Architectures == nil {

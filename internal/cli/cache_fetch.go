@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 )
 
@@ -27,9 +28,11 @@ const cacheFetchExamples = `  terraform-provider-ironic cache fetch --dir /var/l
 
 type cacheFetchFlags struct {
 	storeFlags
-	image                 imagecache.Request
-	file, kernel, ramdisk string
+	image                               imagecache.Request
+	file, kernel, ramdisk, architecture string
 }
+
+type fetchFunc func(ctx context.Context, url string, report func(imagecache.Progress)) (imagecache.Entry, error)
 
 func newCacheFetchCommand() *cobra.Command {
 	f := cacheFetchFlags{image: imagecache.Request{User: "cli"}}
@@ -57,6 +60,7 @@ func newCacheFetchCommand() *cobra.Command {
 	flags.StringVar((*string)(&f.image.Layout), "layout", "cached", "the image's `layout`: cached, compressed or versioned")
 	flags.StringVar(&f.kernel, "kernel", "", "the `URL` of the agent's kernel; add ?sha256=DIGEST to check it")
 	flags.StringVar(&f.ramdisk, "ramdisk", "", "the `URL` of the agent's ramdisk; add ?sha256=DIGEST to check it")
+	flags.StringVar(&f.architecture, "arch", "", "the `architecture` of --kernel and --ramdisk, for agent_files = \"by_architecture\"")
 	return cmd
 }
 
@@ -73,6 +77,16 @@ func (f *cacheFetchFlags) fetch(ctx context.Context, stdout, stderr io.Writer) e
 		return errors.New("digests and checksum lists need an image's URL: for the kernel or ramdisk, add ?sha256=DIGEST to its URL")
 	}
 
+	architecture, err := bootimage.ParseArchitecture(f.architecture)
+	if err != nil {
+		return fmt.Errorf("--arch: %w", err)
+	}
+	kernelPath, ramdiskPath := architecture.AgentPaths()
+	placeAt := func(urlPath string) fetchFunc {
+		return func(ctx context.Context, url string, report func(imagecache.Progress)) (imagecache.Entry, error) {
+			return store.Place(ctx, url, urlPath, report)
+		}
+	}
 	fillImage := func(ctx context.Context, _ string, report func(imagecache.Progress)) (_ imagecache.Entry, err error) {
 		if f.file == "" {
 			return store.Fill(ctx, f.image, report)
@@ -87,10 +101,10 @@ func (f *cacheFetchFlags) fetch(ctx context.Context, stdout, stderr io.Writer) e
 	// The image comes last, since the provider starts to boot hosts once it is there.
 	for _, file := range []struct {
 		label, url string
-		fetch      func(context.Context, string, func(imagecache.Progress)) (imagecache.Entry, error)
+		fetch      fetchFunc
 	}{
-		{"kernel", f.kernel, store.PlaceKernel},
-		{"ramdisk", f.ramdisk, store.PlaceRamdisk},
+		{"kernel", f.kernel, placeAt(kernelPath)},
+		{"ramdisk", f.ramdisk, placeAt(ramdiskPath)},
 		{"image", f.image.SourceURL + f.file, fillImage},
 	} {
 		if file.url == "" {

@@ -15,6 +15,8 @@ const (
 	firstPollInterval   = 50 * time.Millisecond
 	longestPollInterval = 5 * time.Second
 	pollIntervalGrowth  = 1.25
+	// refusalPatience allows for a server that is starting, or a file whose mode is about to be set.
+	refusalPatience = 45 * time.Second
 )
 
 // Await waits until each URL is served. If ctx ends first, it returns a
@@ -28,9 +30,10 @@ func Await(ctx context.Context, client *http.Client, urls ...string) error {
 	return nil
 }
 
-// poll repeats look for as long as it returns a *NotServedError.
+// poll repeats look for as long as it returns a *NotServedError, but does not wait long for a refusal to end.
 func poll[T any](ctx context.Context, look func() (T, error)) (T, error) {
 	var last *NotServedError
+	lastHope := time.Now()
 	intervals := &backoff.ExponentialBackOff{
 		InitialInterval: firstPollInterval, Multiplier: pollIntervalGrowth, MaxInterval: longestPollInterval,
 	}
@@ -39,6 +42,12 @@ func poll[T any](ctx context.Context, look func() (T, error)) (T, error) {
 		var notServed *NotServedError
 		if !errors.As(err, &notServed) {
 			return result, backoff.Permanent(err)
+		}
+		if !notServed.Refused {
+			lastHope = time.Now()
+		} else if time.Since(lastHope) > refusalPatience {
+			return result, backoff.Permanent(fmt.Errorf("%w. That has lasted %s, so waiting will not help. If the server uses TLS, check the provider's bootstrap_scheme, "+
+				"bootstrap_http_port and ca_cert", err, refusalPatience))
 		}
 		// A request that the deadline cuts says less than the answer before it.
 		if last == nil || ctx.Err() == nil {

@@ -65,6 +65,27 @@ func TestAwaitPollsQuicklyThenBacksOff(t *testing.T) {
 	}
 }
 
+func TestAwaitGivesUpOnARefusalThatLasts(t *testing.T) {
+	for refusedFor, fails := range map[time.Duration]bool{30 * time.Second: false, time.Hour: true} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			err := Await(t.Context(), clientOf(func(w http.ResponseWriter, req *http.Request) {
+				if time.Since(start) < refusedFor {
+					w.WriteHeader(http.StatusForbidden)
+					return
+				}
+				http.FileServerFS(kernelOnly).ServeHTTP(w, req)
+			}), "http://localhost/kernel")
+			if (err != nil) != fails || time.Since(start) > time.Minute {
+				t.Errorf("refused for %s: %v after %s", refusedFor, err, time.Since(start))
+			}
+			if fails {
+				failsWith(t, err, "http://localhost/kernel", "403", "bootstrap_scheme")
+			}
+		})
+	}
+}
+
 func TestAwaitNamesTheMissingURL(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

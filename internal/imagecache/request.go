@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
@@ -22,7 +23,9 @@ type NotServedError struct {
 	// Unreachable says that the failure proves nothing about the file: the
 	// server, or a proxy before it, was down or refused the request.
 	Unreachable bool
-	Err         error
+	// Refused says that the server answered, and turned the request down.
+	Refused bool
+	Err     error
 }
 
 func (e *NotServedError) Error() string { return fmt.Sprintf("%s is not served: %v", e.URL, e.Err) }
@@ -52,11 +55,13 @@ func request(ctx context.Context, client *http.Client, method, address string) (
 	response, err := send(client, req)
 	if err != nil {
 		notServed.Unreachable, notServed.Err = true, withProxyAdvice(withoutURL(err), client, req)
+		notServed.Refused = isUntrusted(err) || errors.Is(err, http.ErrSchemeMismatch)
 		return nil, notServed
 	}
 	switch {
 	case response.StatusCode != http.StatusOK:
 		notServed.Unreachable = response.StatusCode != http.StatusNotFound && response.StatusCode != http.StatusGone
+		notServed.Refused = slices.Contains([]int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden}, response.StatusCode)
 		err = fmt.Errorf("the server answers %s", response.Status)
 	case isWebPage(response):
 		// Ironic takes this type for a directory.

@@ -76,7 +76,7 @@ func (s Store) Upload(ctx context.Context, request Request, content io.Reader, r
 
 // Place publishes the agent's kernel or ramdisk as it is, in place of any other.
 func (s Store) Place(ctx context.Context, sourceURL, urlPath string, report func(Progress)) (Entry, error) {
-	if urlPath != bootimage.KernelPath && urlPath != bootimage.RamdiskPath {
+	if !bootimage.IsAgentPath(urlPath) {
 		return Entry{}, fmt.Errorf("%q is not the path of the agent's kernel or ramdisk", urlPath)
 	}
 	source, err := bootimage.ParseSource(sourceURL)

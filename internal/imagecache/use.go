@@ -44,8 +44,9 @@ func (u Use) root() string {
 	if u.Filler == ByDirectory {
 		return u.Directory
 	}
-	address, _, _ := strings.Cut(strings.TrimPrefix(u.Image.URL, "http://"), "/")
-	return "http://" + address
+	scheme, rest, _ := strings.Cut(u.Image.URL, "://")
+	address, _, _ := strings.Cut(rest, "/")
+	return scheme + "://" + address
 }
 
 func (u Use) path() string { return u.Layout.Path(u.Source) }

@@ -13,11 +13,21 @@ import (
 // Driver is a hardware type that some conductor serves.
 type Driver struct{ fields Document }
 
-// Offers reports whether the driver has an implementation, such as "redfish",
-// of a kind of interface, such as "raid".
-func (d Driver) Offers(kind, implementation string) bool {
+// Name is the hardware type, such as "redfish".
+func (d Driver) Name() string { return d.fields.Text("name") }
+
+// Enabled lists the driver's implementations, such as "redfish", of a kind of interface, such as "raid".
+func (d Driver) Enabled(kind string) (names []string) {
 	enabled, _ := d.fields["enabled_"+kind+"_interfaces"].([]any)
-	return slices.Contains(enabled, any(implementation))
+	for _, name := range enabled {
+		names = append(names, Text(name))
+	}
+	return names
+}
+
+// Offers reports whether an implementation is enabled.
+func (d Driver) Offers(kind, implementation string) bool {
+	return slices.Contains(d.Enabled(kind), implementation)
 }
 
 // Default returns the implementation that a node gets unless it names one.
@@ -47,17 +57,16 @@ func (c *Client) AwaitDriver(ctx context.Context, name string) (Driver, error) {
 	return c.drivers.entry(name).get(ctx, func() (Driver, error) {
 		deadline := time.Now().Add(c.config.StartupWait)
 		for pace := newPace(); ; {
-			var reply struct{ Drivers []Document }
-			req := request{method: http.MethodGet, path: []string{"drivers"}, query: map[string][]string{"detail": {"true"}}}
-			if err := c.call(ctx, req, &reply); err != nil {
+			drivers, err := listDrivers(ctx, c.call)
+			if err != nil {
 				return Driver{}, err
 			}
 			var names []string
-			for _, fields := range reply.Drivers {
-				if fields.Text("name") == name {
-					return Driver{fields}, nil
+			for _, driver := range drivers {
+				if driver.Name() == name {
+					return driver, nil
 				}
-				names = append(names, fields.Text("name"))
+				names = append(names, driver.Name())
 			}
 			left := time.Until(deadline)
 			if left <= 0 || sleep(ctx, min(left, pace.NextBackOff())) != nil {
@@ -65,6 +74,15 @@ func (c *Client) AwaitDriver(ctx context.Context, name string) (Driver, error) {
 			}
 		}
 	})
+}
+
+func listDrivers(ctx context.Context, send func(context.Context, request, any) error) (drivers []Driver, err error) {
+	var reply struct{ Drivers []Document }
+	err = send(ctx, request{method: http.MethodGet, path: []string{"drivers"}, query: map[string][]string{"detail": {"true"}}}, &reply)
+	for _, fields := range reply.Drivers {
+		drivers = append(drivers, Driver{fields})
+	}
+	return drivers, err
 }
 
 func missingDriver(name string, enabled []string) error {

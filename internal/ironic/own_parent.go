@@ -5,9 +5,12 @@ import "regexp"
 // OwnParentDefect explains why a node is its own parent_node.
 const OwnParentDefect = "Debian's Ironic 29.0.5 makes every node that is updated its own parent_node"
 
-// OwnParentAdvice is the way round a lock for which LocksItself is true.
-const OwnParentAdvice = OwnParentDefect + ", and then waits for the node's own lock to change its power. " +
-	`Set driver_info = { has_dedicated_power_supply = "true" } on the node, or use an Ironic without that defect`
+// OwnPowerKey in driver_info is the way round: with it, Ironic does not power a node's parent first.
+const OwnPowerKey = "has_dedicated_power_supply"
+
+// OwnParentAdvice is for a lock for which LocksItself is true.
+const OwnParentAdvice = OwnParentDefect + ", and then waits for the node's own lock to change its power. The provider sets " +
+	`driver_info = { ` + OwnPowerKey + ` = "true" } by itself where it can see that. Set it on the node, or use an Ironic without that defect`
 
 var relativeLocked = regexp.MustCompile(`Node (\S+) (?:parent|child)_node (\S+) is presently locked`)
 
@@ -23,3 +26,8 @@ func (n *Node) Parent() string { return n.Fields.Text("parent_node") }
 
 // IsChild reports whether the node is part of another one.
 func (n *Node) IsChild() bool { return n.Parent() != "" && n.Parent() != n.UUID }
+
+// WouldLockItself reports whether the node needs OwnPowerKey.
+func (n *Node) WouldLockItself() bool {
+	return n.Parent() == n.UUID && !n.HidesDriverInfo() && n.DriverInfo()[OwnPowerKey] == nil
+}

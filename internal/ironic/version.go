@@ -28,6 +28,7 @@ var fieldVersions = map[string]Version{
 	"node":               58, // An allocation's, to record one for a host that already runs.
 	"is_smartnic":        53,
 	"lessee":             65,
+	"network_data":       66,
 	"firmware_interface": 86,
 }
 

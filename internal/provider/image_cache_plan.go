@@ -89,7 +89,7 @@ func (r *imageCacheResource) ModifyPlan(ctx context.Context, req resource.Modify
 func (m *imageCacheModel) plan(provider *services, prior *imageCacheModel) (diags diag.Diagnostics) {
 	algorithm := m.planAlgorithm(&diags, prior)
 	bootstrap := m.bootstrapHost(&diags, provider)
-	cluster := m.clusterHost(&diags)
+	cluster := m.clusterHost(&diags, provider)
 	layout := cacheArgument(&diags, "layout", m.Layout, bootimage.ParseLayout)
 	m.planFileDigest(&diags, prior)
 	source := m.source()
@@ -186,12 +186,11 @@ func (m *imageCacheModel) planAlgorithm(diags *diag.Diagnostics, prior *imageCac
 // bootstrapHost returns nil while the host is unknown.
 func (m *imageCacheModel) bootstrapHost(diags *diag.Diagnostics, provider *services) *bootimage.Host {
 	ownIP, ownPort := text(m.BootstrapIP) != "", !m.BootstrapPort.IsNull()
-	providerUnknown := provider == nil || provider.bootstrapUnknown
-	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() || providerUnknown && (!ownIP || !ownPort) {
+	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() || provider == nil || provider.schemeUnknown || (provider.bootstrapUnknown && (!ownIP || !ownPort)) {
 		return nil
 	}
 
-	host := &bootimage.Host{Port: int(m.BootstrapPort.ValueInt64())}
+	host := &bootimage.Host{Port: int(m.BootstrapPort.ValueInt64()), Scheme: provider.bootstrapScheme}
 	if !ownPort {
 		host.Port = cmp.Or(provider.bootstrapPort, bootimage.DefaultBootstrapPort)
 	}
@@ -209,12 +208,13 @@ func (m *imageCacheModel) bootstrapHost(diags *diag.Diagnostics, provider *servi
 }
 
 // clusterHost returns nil while the host is unknown or unset.
-func (m *imageCacheModel) clusterHost(diags *diag.Diagnostics) *bootimage.Host {
-	if text(m.ClusterIP) == "" || m.ClusterPort.IsUnknown() {
+func (m *imageCacheModel) clusterHost(diags *diag.Diagnostics, provider *services) *bootimage.Host {
+	if text(m.ClusterIP) == "" || m.ClusterPort.IsUnknown() || provider == nil || provider.schemeUnknown {
 		return nil
 	}
 	return &bootimage.Host{
-		IP:   cacheArgument(diags, "cluster_provisioning_ip", m.ClusterIP, bootimage.ParseIP),
-		Port: int(m.ClusterPort.ValueInt64()),
+		IP:     cacheArgument(diags, "cluster_provisioning_ip", m.ClusterIP, bootimage.ParseIP),
+		Port:   int(m.ClusterPort.ValueInt64()),
+		Scheme: provider.bootstrapScheme,
 	}
 }

@@ -50,6 +50,9 @@ func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *n
 			spec.Fields[name] = value
 		}
 	}
+	if encoded := spec.Fields.Text("network_data"); encoded != "" {
+		spec.Fields["network_data"], _ = ironic.ParseValue(encoded) // parseNetworkData has read it.
+	}
 	configured := config.interfaces()
 	for kind, planned := range m.interfaces() {
 		if text(*configured[kind]) != "" && text(*planned) != "" {
@@ -107,6 +110,20 @@ func (m *nodeModel) lifecycle(diags *diag.Diagnostics) plan.Lifecycle {
 	}
 }
 
+// parseNetworkData returns the JSON in the form in which it compares with Ironic's.
+func parseNetworkData(text string) (string, error) {
+	value, err := ironic.ParseValue(text)
+	members, isObject := value.(map[string]any)
+	switch format := hardware.ForeignNetworkFormat(members); {
+	case err != nil || !isObject || len(members) == 0:
+		return "", errors.New("expected the JSON of an object with links and networks, as from provider::ironic::network_data")
+	case format != "":
+		return "", fmt.Errorf("this looks like %s, and Ironic takes OpenStack's format: make it with provider::ironic::network_data", format)
+	default:
+		return ironic.Text(members), nil
+	}
+}
+
 // driverInfoValue never takes a password for JSON.
 func driverInfoValue(key, text string) (any, error) {
 	if ironic.IsSecretKey(key) {
@@ -135,7 +152,7 @@ func (m *nodeModel) driverInfo(diags *diag.Diagnostics, bmc hardware.BMC, writeO
 }
 
 // derivedDriverInfo is what the BMC's address and the bootstrap host add.
-func (m *nodeModel) derivedDriverInfo(diags *diag.Diagnostics, bootstrap *bootimage.Host) types.Map {
+func (m *nodeModel) derivedDriverInfo(diags *diag.Diagnostics, bootstrap *bootimage.Host, files bootimage.AgentFiles) types.Map {
 	bmc := m.parsedBMC(diags)
 	derived := map[string]string{}
 	maps.Copy(derived, bmc.DriverInfo)
@@ -143,13 +160,17 @@ func (m *nodeModel) derivedDriverInfo(diags *diag.Diagnostics, bootstrap *bootim
 		derived[bmc.VerifyCAKey] = "false"
 	}
 	if bootstrap != nil {
-		derived["deploy_kernel"], derived["deploy_ramdisk"] = bootstrap.Kernel(), bootstrap.Ramdisk()
+		agent, err := files.DriverInfo(*bootstrap, m.cpuArch())
+		invalid(diags, path.Root("properties").AtMapKey("cpu_arch"), err)
+		maps.Copy(derived, agent)
 	}
 	for key := range entries(m.DriverInfo) {
 		delete(derived, key)
 	}
 	return stringMap(derived)
 }
+
+func (m *nodeModel) cpuArch() string { return entries(m.Properties)["cpu_arch"] }
 
 func (m *nodeModel) properties(ctx context.Context, diags *diag.Diagnostics) (ironic.Document, map[string]string) {
 	at := path.Root("properties")

@@ -30,6 +30,7 @@ type nodeModel struct {
 	Lessee            types.String `tfsdk:"lessee"`
 	Description       types.String `tfsdk:"description"`
 	ConductorGroup    types.String `tfsdk:"conductor_group"`
+	NetworkData       types.String `tfsdk:"network_data"`
 	AutomatedClean    types.Bool   `tfsdk:"automated_clean"`
 	Maintenance       types.Bool   `tfsdk:"maintenance"`
 	MaintenanceReason types.String `tfsdk:"maintenance_reason"`
@@ -105,6 +106,7 @@ func (m *nodeModel) textFields() map[string]textField {
 		"owner":           {&m.Owner, verbatim},
 		"lessee":          {&m.Lessee, verbatim},
 		"description":     {&m.Description, verbatim},
+		"network_data":    {&m.NetworkData, parseNetworkData},
 		"conductor_group": {&m.ConductorGroup, ironic.ParseConductorGroup},
 	}
 }

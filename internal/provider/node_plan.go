@@ -2,13 +2,16 @@ package provider
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
@@ -90,8 +93,16 @@ func (r *nodeResource) planDriver(ctx context.Context, diags *diag.Diagnostics, 
 		}
 	}
 	planned.DerivedDriverInfo = types.MapUnknown(types.StringType)
-	if addressKnown && fullyKnown(ctx, planned.DriverInfo, bmc.DisableVerification) && !r.bootstrapUnknown {
-		planned.DerivedDriverInfo = planned.derivedDriverInfo(diags, r.bootstrap)
+	architecture := planned.Properties.Elements()["cpu_arch"]
+	agentUnknown := r.bootstrapUnknown ||
+		(r.agentFiles == bootimage.AgentByArchitecture && (planned.Properties.IsUnknown() || (architecture != nil && architecture.IsUnknown())))
+	if addressKnown && fullyKnown(ctx, planned.DriverInfo, bmc.DisableVerification) && !agentUnknown {
+		planned.DerivedDriverInfo = planned.derivedDriverInfo(diags, r.bootstrap, r.agentFiles)
+	}
+	if entries(planned.DerivedDriverInfo)["deploy_kernel"] != "" && r.agentFiles.MayNotFit(planned.cpuArch()) {
+		diags.AddAttributeWarning(path.Root("properties"), "A node may get the wrong agent", fmt.Sprintf(
+			`Host %s has cpu_arch %s, and gets the generic agent, which is usually for x86_64. Set agent_files = "by_architecture" on the provider, `+
+				`or "generic" if that agent does fit.`, planned.label(), planned.cpuArch()))
 	}
 }
 

@@ -55,6 +55,8 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 		"lessee":          optionalString("The project that leases the node. Needs API 1.65.", stringvalidator.UTF8LengthAtMost(255)),
 		"description":     optionalString("A description for people.", stringvalidator.UTF8LengthAtMost(4096)),
 		"conductor_group": optionalString("The group of conductors that serves the node."),
+		"network_data": optionalString("The agent's addresses where there is no DHCP, as JSON from the function `network_data`. Ironic puts it on the " +
+			"virtual CD, and the agent's image must be one that reads it. It never reaches the deployed system. Needs API 1.66."),
 		"automated_clean": optionalBool("Whether Ironic erases the disks when the node becomes available. Default: Ironic's own setting."),
 		"maintenance":     optionalBool("Whether the node is in maintenance. Unset leaves that to Ironic and its operators."),
 

@@ -31,7 +31,7 @@ func (m *providerModel) access(diags *diag.Diagnostics, config *ironic.Config, b
 	address := m.URL
 	// A token is not sent to a guessed address when the catalogue has the real one.
 	if text(address) == "" && bootstrap != nil && strategy != authKeystone {
-		address = types.StringValue(bootimage.IronicURL(bootstrap.IP))
+		address = types.StringValue(bootstrap.IronicURL())
 	}
 	if text(address) != "" || text(m.Cloud) == "" {
 		config.Endpoint = setting(diags, "url", address, "IRONIC_ENDPOINT", ironic.ParseEndpoint)

@@ -26,11 +26,17 @@ const (
 	maxSeconds = 7 * 24 * 60 * 60
 )
 
-var parseOnLostHost = oneOf(plan.LostAdopt, plan.LostRedeploy)
+var (
+	parseOnLostHost = oneOf(plan.LostAdopt, plan.LostRedeploy)
+	parseScheme     = oneOf(bootimage.HTTP, bootimage.HTTPS)
+	parseAgentFiles = oneOf(bootimage.GenericAgent, bootimage.AgentByArchitecture, bootimage.IronicsAgent)
+)
 
 type providerModel struct {
 	BootstrapIP       types.String `tfsdk:"bootstrap_provisioning_ip"`
 	BootstrapPort     types.Int64  `tfsdk:"bootstrap_http_port"`
+	BootstrapScheme   types.String `tfsdk:"bootstrap_scheme"`
+	AgentFiles        types.String `tfsdk:"agent_files"`
 	URL               types.String `tfsdk:"url"`
 	Inspector         types.String `tfsdk:"inspector"`
 	Microversion      types.String `tfsdk:"microversion"`
@@ -54,19 +60,22 @@ type providerModel struct {
 // services builds what the resources share. While a plan does not know the
 // whole configuration, there is no client.
 func (m *providerModel) services(diags *diag.Diagnostics, version string, known bool) *services {
+	scheme := argument(diags, path.Root("bootstrap_scheme"), m.BootstrapScheme, parseScheme)
 	built := &services{
-		unknown:       !known,
-		bootstrapPort: int(cmp.Or(m.BootstrapPort.ValueInt64(), bootimage.DefaultBootstrapPort)),
+		unknown:         !known,
+		bootstrapScheme: scheme,
+		bootstrapPort:   cmp.Or(int(m.BootstrapPort.ValueInt64()), scheme.DefaultPort()),
+		agentFiles:      argument(diags, path.Root("agent_files"), m.AgentFiles, parseAgentFiles),
 		caches: &imagecache.Caches{
 			Web: http.DefaultClient, Mirrors: http.DefaultClient, Outside: !unlessFalse(m.WaitForImages), Log: logInfo,
 			Token: setting(diags, "cache_token", m.CacheToken, "IRONIC_CACHE_TOKEN", verbatim),
 		},
 	}
-	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() {
-		built.bootstrapUnknown = true
+	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() || m.BootstrapScheme.IsUnknown() || m.AgentFiles.IsUnknown() {
+		built.bootstrapUnknown, built.schemeUnknown = true, m.BootstrapScheme.IsUnknown()
 	} else if text(m.BootstrapIP) != "" {
 		ip := argument(diags, path.Root("bootstrap_provisioning_ip"), m.BootstrapIP, bootimage.ParseIP)
-		built.bootstrap = &bootimage.Host{IP: ip, Port: built.bootstrapPort}
+		built.bootstrap = &bootimage.Host{IP: ip, Port: built.bootstrapPort, Scheme: scheme}
 	}
 	built.planner = &planner.Planner{
 		Policy: plan.Policy{AllowWipe: unlessFalse(m.AllowWipe), OnLostHost: argument(diags, path.Root("on_lost_host"), m.OnLostHost, parseOnLostHost)},

@@ -27,9 +27,15 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 				parses("IP address", bootimage.ParseIP)),
 			"bootstrap_http_port": schema.Int64Attribute{
 				Optional:            true,
-				MarkdownDescription: "Port of the bootstrap host's web server. Default: 80.",
+				MarkdownDescription: "Port of the bootstrap host's web server. Default: 80, or 443 under `https`.",
 				Validators:          []validator.Int64{int64validator.Between(1, 65535)},
 			},
+			"bootstrap_scheme": plain("`http` or `https`, for every URL that the provider computes, Ironic's too. Default: `http`.",
+				parses("scheme", parseScheme)),
+			"agent_files": plain("Where a node gets its agent from, unless its `driver_info` says. `generic` (the default): "+
+				"`/images/ironic-python-agent.kernel` and `.initramfs` on the bootstrap host. `by_architecture`: `ironic-python-agent_ARCH.kernel` "+
+				"and `.initramfs`, for a node whose `properties` have `cpu_arch`, and else the generic one. `ironic`: from Ironic's own settings.",
+				parses("agent_files", parseAgentFiles)),
 			"url": plain("Ironic's URL, with or without `/v1`. Default: `IRONIC_ENDPOINT`, unless `bootstrap_provisioning_ip` or `cloud` is set. "+
 				"Under `keystone`, the catalogue supplies it.",
 				parses("URL", ironic.ParseEndpoint)),
@@ -57,7 +63,7 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			"client_key":         secret("PEM key of `client_cert`."),
 			"insecure":           schema.BoolAttribute{Optional: true, MarkdownDescription: "Skips the verification of server certificates, except those of image mirrors. Default: false."},
 			"cache_token": secret("The token of `cache serve` on the bootstrap host, for an `ironic_image_cache` with `fill = \"server\"`. " +
-				"It travels over plain HTTP, like the images. Default: `IRONIC_CACHE_TOKEN`."),
+				"It travels as the images do, which by default is over plain HTTP. Default: `IRONIC_CACHE_TOKEN`."),
 			"wait_for_images": schema.BoolAttribute{
 				Optional: true,
 				MarkdownDescription: "Before a host boots, wait until the URLs that the provider computed are served. " +

@@ -31,9 +31,12 @@ type services struct {
 	provisioner *provision.Provisioner
 	caches      *imagecache.Caches
 
-	bootstrap        *bootimage.Host // Nil without bootstrap_provisioning_ip.
-	bootstrapPort    int
-	bootstrapUnknown bool
+	bootstrap       *bootimage.Host // Nil without bootstrap_provisioning_ip.
+	bootstrapPort   int
+	bootstrapScheme bootimage.Scheme
+	agentFiles      bootimage.AgentFiles
+	// bootstrapUnknown is set while any of the above is unknown.
+	bootstrapUnknown, schemeUnknown bool
 
 	planner *planner.Planner
 }

@@ -49,6 +49,7 @@ func (n *nodeRun) transition(ctx context.Context, goal Goal, transition ironic.T
 	if err := n.passNow(goal, transition.Verb); err != nil {
 		return false, err
 	}
+	n.avoidOwnLock(ctx)
 	n.Client.Logf(ctx, "asking Ironic to %s %s", transition.Verb.Words(), n.node.Label())
 	if started, err = n.Client.Transition(ctx, n.node.UUID, n.status, transition); started {
 		n.permit = n.permit.Used()
@@ -60,6 +61,7 @@ func (n *nodeRun) startPower(ctx context.Context, goal Goal, target ironic.Verb,
 	if err := n.passNow(goal, target); err != nil {
 		return err
 	}
+	n.avoidOwnLock(ctx)
 	n.Client.Logf(ctx, "asking Ironic for %q of %s", target, n.node.Label())
 	return n.Client.StartPower(ctx, n.node, target, timeout)
 }

@@ -45,6 +45,11 @@ var argumentHosts = []argumentHost{
 		{argument: "node.owner", to: `"us"`, node: fields{"owner": "us"}},
 		{argument: "node.lessee", to: `"them"`, node: fields{"lessee": "them"}},
 		{argument: "node.description", to: `"top shelf"`, node: fields{"description": "top shelf"}},
+		{
+			argument: "node.network_data", node: fields{"network_data.services": `[{"address":"192.0.2.1","type":"dns"}]`},
+			to: `" { \"links\": [], \"services\": [{\"type\": \"dns\", \"address\": \"192.0.2.1\"}], \"networks\": [] }"`,
+		},
+		{argument: "node.network_data", node: fields{"network_data.services": ""}},
 		{argument: "node.traits", to: `["CUSTOM_A"]`, node: fields{"traits": `["CUSTOM_A"]`}},
 		{argument: "node.automated_clean", to: "false", node: fields{"automated_clean": "false"}},
 		{argument: "node.maintenance", to: "true", node: fields{"maintenance": "true"}},
@@ -222,6 +227,9 @@ var argumentHosts = []argumentHost{
 		{argument: "image_cache.directory", to: `"second"`},
 		{argument: "image_cache.max_size_bytes", to: "1000"},
 		{argument: "image_cache.sha256", to: `"` + argumentImageSHA256 + `"`},
+		{argument: "image_cache.sha512", to: `sha512(file("one.qcow2"))`},
+		{argument: "image_cache.source_checksum_url", to: `"<mirror>/one.qcow2.sha256sum"`},
+		{argument: "image_cache.source_file", to: `"one.qcow2"`, with: argumentValues{"image_cache.source_url": "", "image_cache.sha256": ""}},
 	}},
 
 	{label: "port", start: argumentValues{

@@ -89,6 +89,7 @@ func TestEveryArgumentChangesUnderADeployedHost(t *testing.T) {
 	w.RequireVersion("1.11.0", "write-only arguments")
 	w.Write("provider.tf", providerBlock(ironic, bootstrapHost(images)))
 	certificate := testbed.NewCertificate(t)
+	w.Write("one.qcow2", argumentImage)
 	w.Write("ca.pem", certificate.CertPEM)
 	w.Write("key.pem", certificate.KeyPEM)
 

@@ -40,6 +40,19 @@ func TestOwnParentLockNamesTheWayRoundAndIsNotRetried(t *testing.T) {
 	}
 }
 
+func TestOwnParentGetsTheWayRoundByItself(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.FakeOnly(t, ownParentReason, fakeironic.Options{})
+	w := workspace(t, providerBlock(ironic)+availableNodeBlock("host"))
+	apply(w)
+	holds(t, ironic.Node("host"), fields{"driver_info.has_dedicated_power_supply": ""})
+
+	ironic.Set("host", "/parent_node", ironic.Node("host").Text("uuid"))
+	reportedApply(w, w.Read("main.tf")+deploymentBlock(ownImage(emptyCache(t), "os.qcow2")))
+	holds(t, ironic.Node("host"), fields{"driver_info.has_dedicated_power_supply": "true", "provision_state": "active"})
+	plansNothing(t, w)
+}
+
 func TestOwnParentIsListedAndExplainsItsFailedAllocation(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.FakeOnly(t, ownParentReason, fakeironic.Options{})

@@ -1,0 +1,29 @@
+package ironic
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+// Server is what an Ironic says of itself before any login.
+type Server struct {
+	URL    string
+	Newest Version
+	// Clock is zero if the reply has no date.
+	Clock time.Time
+}
+
+// Describe asks once, without waiting for an Ironic that is down.
+func (c *Client) Describe(ctx context.Context) (Server, error) {
+	session, err := c.connect(ctx)
+	if err != nil {
+		return Server{}, err
+	}
+	headers, err := c.exchange(ctx, session.service, request{method: http.MethodGet}, map[string]string{}, nil)
+	clock, _ := http.ParseTime(headers.Get("Date"))
+	return Server{URL: session.service.Endpoint, Newest: session.serverMax, Clock: clock}, err
+}
+
+// Drivers asks once for those that a live conductor serves.
+func (c *Client) Drivers(ctx context.Context) ([]Driver, error) { return listDrivers(ctx, c.attempt) }
