@@ -131,11 +131,21 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
+        bootstrap:
+          list-mode: lax
+          files: ["**/internal/bootstrap/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/imagecache
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
         cli:
           list-mode: lax
           files: ["**/internal/cli/**", "!$test"]
           deny: *own-packages
           allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/bootstrap
             - github.com/metalseed/terraform-provider-ironic/internal/fakeironic
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic

@@ -17,15 +17,7 @@ import (
 )
 
 func newCacheCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "cache",
-		Short: "Fill and serve the image cache of a bootstrap host",
-		// Without these, cobra answers a misspelled subcommand with help and success.
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newCacheFetchCommand(), newCacheServeCommand())
-	return cmd
+	return newCommandGroup("cache", "Fill and serve the image cache of a bootstrap host", newCacheFetchCommand(), newCacheServeCommand())
 }
 
 // storeFlags are what both cache commands know of the store.

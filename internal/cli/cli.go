@@ -4,6 +4,8 @@ package cli
 import (
 	"context"
 	"io"
+	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +30,7 @@ func Run(ctx context.Context, args []string, version string, connect Connect, st
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(newVersionCommand(version), newCacheCommand(), newFakeIronicCommand(), newWatchCommand(connect)) //nolint:contextcheck // Commands get ctx from cobra.
+	root.AddCommand(newVersionCommand(version), newBootstrapCommand(connect), newCacheCommand(), newFakeIronicCommand(), newWatchCommand(connect)) //nolint:contextcheck // Commands get ctx from cobra.
 	// Given nil, cobra would read os.Args.
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
@@ -37,4 +39,21 @@ func Run(ctx context.Context, args []string, version string, connect Connect, st
 		return 1
 	}
 	return 0
+}
+
+func newCommandGroup(name, short string, members ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   name,
+		Short: short,
+		// Without these, cobra answers a misspelled subcommand with help and success.
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(members...)
+	return cmd
+}
+
+// printable puts a server's text on one line. None of it may steer the terminal.
+func printable(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -96,9 +95,7 @@ func hostTable(nodes []*ironic.Node, now time.Time) string {
 		}
 		cells := []string{node.Label(), state, node.CurrentStep(), age, strings.TrimPrefix(node.PowerState, "power "), node.LastError}
 		for i, cell := range cells {
-			// A host can put anything into last_error, and none of it may steer the terminal.
-			words := strings.FieldsFunc(cell, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-			cells[i] = fmt.Sprintf("%.120s", cmp.Or(strings.Join(words, " "), "-"))
+			cells[i] = fmt.Sprintf("%.120s", cmp.Or(printable(cell), "-"))
 		}
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}

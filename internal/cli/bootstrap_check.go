@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/bootstrap"
+)
+
+const bootstrapCheckAbout = `Check any bootstrap host, from "bootstrap init" or not, and change nothing. Each
+failure comes with its cure, and makes the exit code 1.
+
+It takes the provider's environment variables for the login and the cache's token.`
+
+type bootstrapCheckFlags struct {
+	ip, scheme, url string
+	port            uint16
+	architectures   []string
+	wait            time.Duration
+}
+
+func newBootstrapCheckCommand(connect Connect) *cobra.Command {
+	var f bootstrapCheckFlags
+	cmd := &cobra.Command{
+		Use:   "check --ip ADDRESS",
+		Short: "Check that a bootstrap host can deploy",
+		Long:  bootstrapCheckAbout,
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			checker, err := f.checker()
+			if err != nil {
+				return err
+			}
+			if checker.Ironic, err = connect(cmd.Root().Version, cmp.Or(f.url, checker.Host.IronicURL())); err != nil {
+				return err
+			}
+			return checkBootstrapHost(cmd.Context(), checker, f.wait, cmd.OutOrStdout())
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.ip, "ip", "", "the bootstrap host's provisioning `address` (required)")
+	flags.Uint16Var(&f.port, "http-port", 0, "the `port` of its web server (default 80, or 443 under https)")
+	flags.StringVar(&f.scheme, "scheme", string(bootimage.HTTP), "http or https, as the provider's bootstrap_scheme")
+	flags.StringVar(&f.url, "url", "", "Ironic's `URL`, if it is not on port 6385 of that address")
+	flags.StringSliceVar(&f.architectures, "arch", nil, "look for the agents of these `architectures`, and not for the generic one")
+	flags.DurationVar(&f.wait, "wait", 0, "try for up to this `long`, for a host that is starting")
+	return cmd
+}
+
+func (f bootstrapCheckFlags) checker() (checker bootstrap.Checker, err error) {
+	scheme := bootimage.Scheme(strings.ToLower(strings.TrimSpace(f.scheme)))
+	checker = bootstrap.Checker{
+		Host: bootimage.Host{Scheme: scheme, Port: cmp.Or(int(f.port), scheme.DefaultPort())}, Web: http.DefaultClient, Token: os.Getenv("IRONIC_CACHE_TOKEN"),
+	}
+	switch checker.Host.IP, err = bootimage.ParseIP(f.ip); {
+	case f.ip == "":
+		return checker, errors.New("--ip is required: the bootstrap host's provisioning address")
+	case err != nil:
+		return checker, fmt.Errorf("--ip: %w", err)
+	case scheme != bootimage.HTTP && scheme != bootimage.HTTPS:
+		return checker, errors.New("--scheme must be http or https")
+	}
+	for _, name := range f.architectures {
+		architecture, err := bootimage.ParseArchitecture(name)
+		if err != nil {
+			return checker, fmt.Errorf("--arch: %w", err)
+		}
+		checker.Architectures = append(checker.Architectures, architecture)
+	}
+	return checker, nil
+}
+
+func checkBootstrapHost(ctx context.Context, checker bootstrap.Checker, wait time.Duration, out io.Writer) error {
+	failed := func(result bootstrap.Result) bool { return result.Verdict == bootstrap.Failed }
+	deadline, results := time.Now().Add(wait), checker.Run(ctx)
+	for slices.ContainsFunc(results, failed) && time.Now().Before(deadline) && ctx.Err() == nil {
+		time.Sleep(time.Second)
+		results = checker.Run(ctx)
+	}
+	for _, result := range results {
+		_, _ = fmt.Fprintf(out, "%-7s  %-9s  %s\n", result.Verdict, result.Name, printable(result.Detail))
+		if failed(result) {
+			_, _ = fmt.Fprintf(out, "%20s%s\n", "", result.Cure)
+		}
+	}
+	if slices.ContainsFunc(results, failed) {
+		return errors.New("the bootstrap host is not ready")
+	}
+	return nil
+}
