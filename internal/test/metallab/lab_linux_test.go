@@ -7,8 +7,8 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -17,13 +17,13 @@ import (
 )
 
 const (
-	ironicURL = "http://172.22.0.2:6385/v1"
-	mirrorURL = "http://172.22.0.2:6180/images/"
-	debianURL = "http://172.22.0.2:6180/debian/"
-	cacheAt   = "172.22.0.2:80"
+	ironicURL   = "http://172.22.0.2:6385/v1"
+	mirrorURL   = "http://172.22.0.2:8080/images/"
+	debianURL   = "http://172.22.0.2:8080/debian/"
+	ipmiOfHost2 = "ipmi://172.22.0.2:6230"
+	cacheAt     = "172.22.0.2:80"
 
-	cacheToken = "IRONIC_CACHE_TOKEN=metal-lab-cache-token-0123456789abcdef"
-	patience   = 10 * time.Minute
+	patience = 10 * time.Minute
 )
 
 func TestMain(m *testing.M) { os.Exit(testbed.Main(m)) }
@@ -33,6 +33,8 @@ type lab struct {
 	t     *testing.T
 	dir   string
 	hosts []host
+	// env is from the bootstrap host's provider.env.
+	env map[string]string
 	// earlier is how much of each host's console other tests have caused.
 	earlier map[string]int
 }
@@ -45,6 +47,8 @@ type host struct {
 	Password string `json:"redfish_password"`
 }
 
+func (h host) virtualMedia() string { return "redfish-virtualmedia+" + h.BMC + h.System }
+
 func enterLab(t *testing.T) *lab {
 	l := &lab{t: t, dir: os.Getenv("IRONIC_TEST_METAL_LAB")}
 	if l.dir == "" {
@@ -52,6 +56,10 @@ func enterLab(t *testing.T) *lab {
 	}
 	if err := json.Unmarshal([]byte(l.read("hosts.json")), &l.hosts); err != nil || len(l.hosts) != 3 {
 		t.Fatalf("the lab has %d hosts, not 3: %v", len(l.hosts), err)
+	}
+	l.env = map[string]string{}
+	for _, export := range regexp.MustCompile(`export (\w+)='(.*)'`).FindAllStringSubmatch(l.read("bootstrap/provider.env"), -1) {
+		l.env[export[1]] = export[2]
 	}
 	l.earlier = map[string]int{}
 	for _, h := range l.hosts {
@@ -69,22 +77,6 @@ func (l *lab) read(name string) string {
 	return strings.ReplaceAll(string(content), "\r", "")
 }
 
-// serveCache starts the provider's cache with only the agent in it.
-func (l *lab) serveCache() {
-	binary, dir := testbed.ProviderBinary(l.t), l.t.TempDir()
-	fetch := exec.CommandContext(l.t.Context(), binary, "cache", "fetch", "--dir", dir,
-		"--kernel", mirrorURL+"ironic-python-agent.kernel", "--ramdisk", mirrorURL+"ironic-python-agent.initramfs")
-	if out, err := fetch.CombinedOutput(); err != nil {
-		l.t.Fatalf("cache fetch: %v\n%s", err, out)
-	}
-	serve := exec.CommandContext(l.t.Context(), binary, "cache", "serve", "--dir", dir, "--listen", cacheAt)
-	serve.Env, serve.Stderr = append(os.Environ(), cacheToken), os.Stderr
-	if err := serve.Start(); err != nil {
-		l.t.Fatal(err)
-	}
-	l.t.Cleanup(func() { _ = serve.Wait() })
-}
-
 func (l *lab) get(path string) testbed.Object {
 	l.t.Helper()
 	request, err := http.NewRequestWithContext(l.t.Context(), http.MethodGet, ironicURL+path, nil)
@@ -92,6 +84,7 @@ func (l *lab) get(path string) testbed.Object {
 		l.t.Fatal(err)
 	}
 	request.Header.Set("X-OpenStack-Ironic-API-Version", "latest")
+	request.SetBasicAuth(l.env["IRONIC_HTTP_BASIC_USERNAME"], l.env["IRONIC_HTTP_BASIC_PASSWORD"])
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {
 		l.t.Fatal(err)
@@ -131,10 +124,18 @@ func (l *lab) await(what string, happened func() bool) {
 	}
 }
 
+func (l *lab) workspace() *testbed.Workspace {
+	w := testbed.NewWorkspace(l.t)
+	w.Env = []string{"TF_LOG_PROVIDER=INFO", "TF_LOG_PATH=" + filepath.Join(l.dir, "provider.log")}
+	for name, value := range l.env {
+		w.Env = append(w.Env, name+"="+value)
+	}
+	return w
+}
+
 // example returns a workspace with a copy of one of examples/.
 func (l *lab) example(name string) *testbed.Workspace {
-	w := testbed.NewWorkspace(l.t)
-	w.Env = []string{cacheToken, "TF_LOG_PROVIDER=INFO", "TF_LOG_PATH=" + filepath.Join(l.dir, "provider.log")}
+	w := l.workspace()
 	w.CopyFrom(filepath.Join(testbed.Root(), "examples", name))
 	return w
 }

@@ -8,10 +8,9 @@ import (
 
 func TestLiveISOBoots(t *testing.T) {
 	l := enterLab(t)
-	l.serveCache()
 	h, w := l.hosts[0], l.example("live-iso")
 	w.Write("terraform.tfvars", fmt.Sprintf("iso_url = %q\nbmc_password = %q\nhost = { name = %q, bmc = %q, mac = %q }\n",
-		mirrorURL+"live.iso", h.Password, h.Name, "redfish-virtualmedia+"+h.BMC+h.System, h.MAC))
+		mirrorURL+"live.iso", h.Password, h.Name, h.virtualMedia(), h.MAC))
 
 	l.stage("boot a live ISO", func() {
 		w.Run("apply", "-auto-approve")

@@ -4,20 +4,23 @@ METAL_LAB = $(CURDIR)/internal/test/metallab/lab/metal-lab
 # Outside the checkout, where Go's tools would walk through its three Debian systems.
 METAL_LAB_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/terraform-provider-ironic/metal-lab
 
-metal-lab:
+metal-lab test-metal test-upgrade: export METAL_LAB_BINARY = $(CURDIR)/$(BINARY)
+
+metal-lab: build
 	"$(METAL_LAB)" build "$(METAL_LAB_DIR)"
 
-# Runs the tests that match $(1) in a fresh lab. That has no route out, so modules are downloaded first.
+# Runs the tests that match $(1) in a fresh lab, with the option $(2). It has no route out, so modules are downloaded first.
 IN_METAL_LAB = go mod download && \
 	terraform=$$(.ci/tool terraform 1.15.5) && \
-	"$(METAL_LAB)" up "$(METAL_LAB_DIR)" 3 >/dev/null && \
+	"$(METAL_LAB)" up "$(METAL_LAB_DIR)" $(2) >/dev/null && \
 	trap '"$(METAL_LAB)" down "$(METAL_LAB_DIR)"' EXIT && trap 'exit 1' HUP INT TERM && \
 	TF_ACC_TERRAFORM_PATH=$$terraform go test -exec '"$(METAL_LAB)" exec "$(METAL_LAB_DIR)"' \
 		-count 1 -timeout 90m -v -run '^$(1)$$' $(TESTARGS) ./internal/test/metallab
 
-# examples/live-iso and examples/metal on virtual servers.
+# examples/live-iso and examples/metal on virtual servers, and then one host with no DHCP.
 test-metal: metal-lab
 	$(call IN_METAL_LAB,Test(LiveISOBoots|MastersOnMetal))
+	$(call IN_METAL_LAB,TestVirtualMediaNeedsNoDHCP,no-dhcp)
 
 # examples/etcd on virtual servers: an upgrade under a client that keeps writing.
 test-upgrade: metal-lab

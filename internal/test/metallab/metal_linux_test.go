@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,7 +19,7 @@ const oldImage, newImage = "target-a", "target-b"
 // master is a host with what the configuration says about it.
 type master struct {
 	host
-	scheme, bootInterface, onChange, image string
+	bmc, bootInterface, onChange, image string
 }
 
 func (m *master) deployment() string { return fmt.Sprintf("ironic_deployment.master[%q]", m.Name) }
@@ -35,12 +36,11 @@ func (c *cluster) masters() []*master { return []*master{c.replaced, c.rebuilt, 
 // The stages share one set of hosts, because each boot of the agent takes a minute or two.
 func TestMastersOnMetal(t *testing.T) {
 	l := enterLab(t)
-	l.serveCache()
 	c := &cluster{
 		lab: l, w: l.example("metal"),
-		replaced: &master{l.hosts[0], "redfish-virtualmedia", "redfish-virtual-media", "replace", oldImage},
-		rebuilt:  &master{l.hosts[1], "redfish", "ipxe", "rebuild", oldImage},
-		kept:     &master{l.hosts[2], "redfish-virtualmedia", "redfish-virtual-media", "replace", oldImage},
+		replaced: &master{l.hosts[0], l.hosts[0].virtualMedia(), "redfish-virtual-media", "replace", oldImage},
+		rebuilt:  &master{l.hosts[1], ipmiOfHost2, "ipxe", "rebuild", oldImage},
+		kept:     &master{l.hosts[2], l.hosts[2].virtualMedia(), "redfish-virtual-media", "replace", oldImage},
 	}
 	l.stage("inspect, clean and deploy", c.deploy)
 	l.stage("read the hardware", c.readHardware)
@@ -73,6 +73,9 @@ func (c *cluster) readHardware() {
 			c.t.Errorf("%s has two disks, and one NIC or, as the third host, two; but the data sources give\n%v\n%v", m.Name, inventory, introspection)
 			continue
 		}
+		// The agent lists NICs in any order, and the one that boots has the lower MAC.
+		slices.SortFunc(nics, func(a, b testbed.Object) int { return strings.Compare(a.Text("mac_address"), b.Text("mac_address")) })
+		slices.SortFunc(seen, func(a, b testbed.Object) int { return strings.Compare(a.Text("mac"), b.Text("mac")) })
 		c.t.Logf("%s has the disk %v and the NIC %v", m.Name, disks[0], seen[0])
 		c.equal("machine", inventory.Text("system_vendor", "serial_number"), m.Name)
 		c.equal("boot mode", inventory.Text("boot_mode"), "uefi")
@@ -152,7 +155,7 @@ func (c *cluster) configure() {
 	masters := map[string]map[string]string{}
 	for _, m := range c.masters() {
 		masters[m.Name] = map[string]string{
-			"bmc": m.scheme + "+" + m.BMC + m.System, "mac": m.MAC, "image_url": mirrorURL + m.image + ".qcow2", "on_change": m.onChange,
+			"bmc": m.bmc, "mac": m.MAC, "image_url": mirrorURL + m.image + ".qcow2", "on_change": m.onChange,
 			"user_data": c.userData(m),
 		}
 	}

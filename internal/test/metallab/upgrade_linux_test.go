@@ -25,7 +25,6 @@ type etcdCluster struct {
 
 func TestEtcdIsUpgradedOneHostAtATime(t *testing.T) {
 	l := enterLab(t)
-	l.serveCache()
 	c := &etcdCluster{lab: l, w: l.example("etcd"), sshKey: filepath.Join(t.TempDir(), "key")}
 	if out, err := exec.CommandContext(t.Context(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", c.sshKey).CombinedOutput(); err != nil {
 		t.Fatalf("ssh-keygen: %v\n%s", err, out)
