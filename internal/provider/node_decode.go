@@ -115,8 +115,10 @@ func parseNetworkData(text string) (string, error) {
 	value, err := ironic.ParseValue(text)
 	members, isObject := value.(map[string]any)
 	switch format := hardware.ForeignNetworkFormat(members); {
-	case err != nil || !isObject || len(members) == 0:
+	case err != nil || !isObject:
 		return "", errors.New("expected the JSON of an object with links and networks, as from provider::ironic::network_data")
+	case len(members) == 0:
+		return "", nil // Ironic's own way to say that there is none.
 	case format != "":
 		return "", fmt.Errorf("this looks like %s, and Ironic takes OpenStack's format: make it with provider::ironic::network_data", format)
 	default:

@@ -161,6 +161,9 @@ func (m *nodeModel) describe(ctx context.Context, diags *diag.Diagnostics, node 
 	for name, field := range m.textFields() {
 		*field.value = textOrNull(node.Fields.Text(name))
 	}
+	if len(node.Fields.Object("network_data")) == 0 {
+		m.NetworkData = types.StringNull()
+	}
 	m.AutomatedClean = types.BoolPointerValue(node.AutomatedClean)
 	m.Extra = stringMap(without(node.Extra(), provision.NoteKeys...))
 	m.Properties = stringMap(without(node.Properties(), "root_device"))
