@@ -15,9 +15,9 @@ import (
 const (
 	username = "terraform"
 
-	passwordFile = "secrets/ironic-password" //nolint:gosec // A file's name.
-	tokenFile    = "secrets/cache-token"     //nolint:gosec // A file's name.
-	htpasswdFile = "secrets/htpasswd"        //nolint:gosec // A file's name.
+	passwordFile = "secrets/ironic-password"
+	tokenFile    = "secrets/cache-token"
+	htpasswdFile = "secrets/htpasswd"
 )
 
 // secretForm needs no quoting in any of the files. bcrypt reads 72 bytes at most.
