@@ -55,7 +55,8 @@ func (p Policy) Update(u Update) Decision {
 		return p.replace(u, causes{hidden("it is being undeployed")})
 	case have.Imported && len(node) > 0 && !node.anyUnsure():
 		decision.Notices.Fail("node_uuid", "Imported deployment is on another node",
-			"Host %s was imported, but %s. An import never reimages: import the node too, or correct node_uuid.", have.Label(), node)
+			"Host %s was imported, but %s. An import never reimages: import the node too, or correct node_uuid. "+
+				"If you do mean to reimage it, first apply a harmless change to the deployment, such as a timeout.", have.Label(), node)
 		return decision
 	case have.Outdated() && len(node) == 0 && u.Want.contentKnown() && u.Want.HasDigest(have.UUID, have.MarkerDigest):
 		return Decision{Action: None, Step: StepCatchUp}

@@ -158,7 +158,8 @@ func (r *deploymentResource) Delete(ctx context.Context, req resource.DeleteRequ
 	}
 
 	err := r.provisioner.DeleteDeployment(ctx, provision.DeploymentRemoval{
-		Have: have, Permit: r.planner.Policy.PermitUndeploy(r.planner.Target(have)), Rollout: state.rolloutSettings(ctx, lenient()), ComesBack: len(memo.Promises) > 0,
+		Have: have, Permit: r.planner.Policy.PermitUndeploy(r.planner.Target(have)), Rollout: state.rolloutSettings(ctx, lenient()),
+		ComesBack: len(memo.Promises) > 0, Replaced: memo.Creates,
 	})
 	if reportDelete(diags, "Unable to undeploy node", have.Label(), err); err == nil {
 		r.planner.Destroyed(memo.Promises)

@@ -3,6 +3,7 @@ package provider
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -38,21 +39,22 @@ func (s *simulation) taint(h *simulatedHost) {
 	tainted := s.state.get(h.at(deploymentType))
 	tainted.tainted = true
 	s.state.put(h.at(deploymentType), tainted)
-	s.mustReimage(h, s.converge)
+	before := h.writes
+	h.mayWrite, h.mayUndeploy = 1, 1
+	if s.converge(); h.writes == before {
+		s.failf("success, but %s was not reimaged", h.key)
+	}
 }
 
 func (s *simulation) replace(h *simulatedHost, resource string) {
-	s.mustReimage(h, func() {
-		if err := s.try(planFlags{replace: h.at(resource)}); err != nil {
-			s.failf("-replace failed: %v", err)
-		}
-	})
-}
-
-func (s *simulation) mustReimage(h *simulatedHost, apply func()) {
 	before := h.writes
 	h.mayWrite, h.mayUndeploy = 1, 1
-	if apply(); h.writes == before {
+	switch err := s.try(planFlags{replace: h.at(resource)}); {
+	case err != nil && resource == nodeType && strings.Contains(err.Error(), "An import never reimages") && h.writes == before:
+		h.mayWrite, h.mayUndeploy = 0, 0
+	case err != nil:
+		s.failf("-replace failed: %v", err)
+	case h.writes == before:
 		s.failf("success, but %s was not reimaged", h.key)
 	}
 }

@@ -190,7 +190,8 @@ func (s *simulation) breakAStep() {
 	host, step := s.hosts[s.random.IntN(len(s.hosts))], steps[s.random.IntN(len(steps))]
 	s.logf("%s: the next %s fails", host.key, step)
 	s.room.fake.FailStep(fakeironic.StepFault{Node: host.key, Step: step, Message: "injected", Times: 1})
-	if host.mayWrite > 0 && step == fakeironic.StepDeploy {
+	// The fault may also hit a deploy that a cut run has left going.
+	if (host.mayWrite > 0 || host.booting != "") && step == fakeironic.StepDeploy {
 		host.mayWrite++
 		host.mayUndeploy++
 	}

@@ -12,7 +12,7 @@ import (
 
 // member describes the node to its group.
 func (n *nodeRun) member(settings rollout.Settings) rollout.Host {
-	return rollout.Host{UUID: n.node.UUID, Name: n.node.Label(), Settings: settings, Announce: n.announce}
+	return rollout.Host{UUID: n.node.UUID, Name: n.node.Label(), Settings: settings, Announce: n.announce, Newcomer: rolloutMarkerOf(n.node).Group == ""}
 }
 
 // inTurn does work that takes a running host down, once the host has passed its checks

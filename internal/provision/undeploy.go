@@ -16,6 +16,8 @@ type DeploymentRemoval struct {
 	Rollout rollout.Settings
 	// ComesBack says that the destroy is half of a replacement on the same host.
 	ComesBack bool
+	// Replaced says that it is deployed again, on this host or another.
+	Replaced bool
 }
 
 // DeleteDeployment undeploys a host. One that comes back stays in its group, and goes
@@ -40,6 +42,9 @@ func (p *Provisioner) DeleteDeployment(ctx context.Context, removal DeploymentRe
 		host := n.member(removal.Rollout)
 		host.Impatient = true
 		return n.inTurn(ctx, host, rollout.Down, func() error { return p.undeploy(ctx, have.UUID, have.Claim, removal.Permit) })
+	}
+	if removal.Replaced && !removal.ComesBack && removal.Rollout.Group != "" {
+		p.Rollouts.AwaitReplacement(n.member(removal.Rollout))
 	}
 	// It leaves first, so that a run which is killed leaves no member that would be down for ever.
 	if !removal.ComesBack && Running(n.status) == "" {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 )
@@ -32,6 +34,8 @@ type group struct {
 	// working maps the UUIDs of the hosts that this run has down to their names.
 	working map[string]string
 	ended   map[string]ending
+	// awaited maps the UUIDs of hosts that have left the group to their names, until their replacements begin.
+	awaited map[string]string
 	// drained holds the hosts that have run their before command, and still wait. They go next.
 	drained map[string]bool
 	// changed is closed, and replaced, when a host leaves working.
@@ -65,7 +69,7 @@ func (c *Coordinator) join(host Host) *group {
 	if g == nil {
 		g = &group{
 			Coordinator: c, name: host.Group, changed: make(chan struct{}),
-			checks: map[string]Check{}, working: map[string]string{}, ended: map[string]ending{}, drained: map[string]bool{},
+			checks: map[string]Check{}, working: map[string]string{}, awaited: map[string]string{}, ended: map[string]ending{}, drained: map[string]bool{},
 		}
 		c.groups[host.Group] = g
 	}
@@ -121,12 +125,27 @@ func (c *Coordinator) Resume(host Host) (end func(Outcome)) {
 	return func(outcome Outcome) { g.leave(host, outcome) }
 }
 
+// AwaitReplacement is for a member that leaves, and whose replacement is on a node that is not known yet.
+// It counts as down until its node, or one that is new to the group, begins a first deploy.
+func (c *Coordinator) AwaitReplacement(host Host) {
+	g := c.join(host)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	g.awaited[host.UUID] = host.Name
+}
+
 // FirstDeploy is Resume for a host that runs nothing yet. end returns the most
 // first deploys that this run has had going at once.
 func (c *Coordinator) FirstDeploy(host Host) (end func(Outcome) int) {
 	leave := c.Resume(host)
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	awaited := c.groups[host.Group].awaited
+	if _, returns := awaited[host.UUID]; returns {
+		delete(awaited, host.UUID)
+	} else if len(awaited) > 0 && host.Newcomer {
+		delete(awaited, slices.Min(slices.Collect(maps.Keys(awaited))))
+	}
 	c.firstDeploys++
 	c.mostFirstDeploys = max(c.mostFirstDeploys, c.firstDeploys)
 	return func(outcome Outcome) int {

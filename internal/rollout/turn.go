@@ -15,6 +15,8 @@ import (
 type Host struct {
 	UUID, Name string
 	Settings
+	// Newcomer says that its node is not a member yet.
+	Newcomer bool
 	// Impatient fails where it would wait.
 	Impatient bool
 	// Rehearse, if set, makes the checks that come before the host goes down.
@@ -167,6 +169,9 @@ func (g *group) placeFor(host Host, seen *survey) place {
 		if names[uuid], down[uuid] = ending.name, "has just gone down"; ending.up {
 			delete(down, uuid)
 		}
+	}
+	for uuid, name := range g.awaited {
+		names[uuid], down[uuid] = name, "is being replaced"
 	}
 	wasDown := down[host.UUID] != ""
 	for uuid, name := range g.working {
