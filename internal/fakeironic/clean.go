@@ -33,8 +33,9 @@ func (s *Server) cleanManually(n *node, steps []stepRequest) error {
 	s.touchDisk(n, DiskClean)
 	s.start(n, job{operation: cleanOperation, target: manageable, holds: holds(steps), finish: func() error {
 		n.drivePower(powerOff)
-		return runSteps(n, steps)
+		return runSteps(n, "clean", steps)
 	}})
 	n.CleanStep = object{"interface": steps[0].Interface, "step": steps[0].Step, "abortable": true}
+	n.DriverInternalInfo["clean_steps"] = steps
 	return nil
 }

@@ -29,6 +29,7 @@ func TestConformance(t *testing.T) {
 		"lifecycle": lifecycle, "deployed node": deployedNode, "maintenance": maintenance, "locks": locks,
 		"cleaning": manualCleaning, "adoption": adoption, "power": power, "validation": validation,
 		"ports": ports, "port groups": portGroups, "allocations": allocations, "backfill": backfill,
+		"history": history, "deploy templates": deployTemplates, "VIFs on noop": vifsOnNoop,
 	} {
 		t.Run(name, func(t *testing.T) { scenario(client{t, http.DefaultTransport, url, "1.82"}) })
 	}

@@ -13,6 +13,8 @@ const (
 	DiskRebuild  = "rebuild"
 	DiskClean    = "clean"
 	DiskUndeploy = "undeploy"
+	// DiskService is a servicing with a RAID step, or with an agent's step other than a burn-in.
+	DiskService = "service"
 )
 
 // DiskEvent is the start of work that can destroy a host's data. Automated cleaning counts, so

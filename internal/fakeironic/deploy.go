@@ -54,7 +54,7 @@ func (s *Server) deploy(n *node, body provisionRequest) error {
 	s.touchDisk(n, kind)
 	s.start(n, job{operation: deployOperation, target: active, holds: holds(body.DeploySteps), finish: func() error {
 		n.drivePower(powerOn)
-		return nil
+		return checkTenantNetwork(n)
 	}})
 	n.DeployStep = object{"interface": "deploy", "step": "deploy", "priority": 100}
 	return nil
@@ -99,5 +99,5 @@ func (s *Server) undeploy(n *node) error {
 
 func (s *Server) forgetInstance(n *node) {
 	s.dropAllocationOf(n)
-	n.InstanceInfo, n.InstanceUUID, n.DeployStep = object{}, "", object{}
+	n.InstanceInfo, n.InstanceUUID, n.DeployStep, n.vifs = object{}, "", object{}, nil
 }

@@ -43,6 +43,8 @@ type node struct {
 	SecureBoot           *bool     `json:"secure_boot" since:"75"`
 	CleanStep            object    `json:"clean_step" since:"7"`
 	DeployStep           object    `json:"deploy_step" since:"44"`
+	ServiceStep          object    `json:"service_step" since:"87"`
+	DisablePowerOff      bool      `json:"disable_power_off" since:"95" write:"create,patch"`
 	RAIDConfig           object    `json:"raid_config" since:"12"`
 	TargetRAIDConfig     object    `json:"target_raid_config" since:"12"`
 	InspectionStartedAt  timestamp `json:"inspection_started_at" since:"6"`
@@ -64,6 +66,9 @@ type node struct {
 
 	biosSettings map[string]string
 	inventory    object
+	firmware     []*firmwareComponent
+	history      []event
+	vifs         []string
 	// epoch counts interruptions: work that was scheduled in an earlier one is void.
 	epoch int
 	// paused is the work that waits for a hold or for maintenance to end.
@@ -121,5 +126,6 @@ func viewNode(r *request, n *node, names []string) object {
 	if _, shown := view["provision_state"]; shown {
 		view["provision_state"] = n.ProvisionState.asOf(r.version)
 	}
+	r.redact(view)
 	return view
 }

@@ -16,7 +16,7 @@ func (s *Server) createNode(r *request) (any, error) {
 	n := &node{
 		record: s.newRecord(), ProvisionState: enroll, Conductor: conductorHost, Traits: []string{},
 		DriverInfo: object{}, DriverInternalInfo: object{}, Properties: object{}, InstanceInfo: object{}, NetworkData: object{},
-		CleanStep: object{}, DeployStep: object{}, RAIDConfig: object{}, TargetRAIDConfig: object{},
+		CleanStep: object{}, DeployStep: object{}, ServiceStep: object{}, RAIDConfig: object{}, TargetRAIDConfig: object{},
 		biosSettings: map[string]string{},
 	}
 	if r.version < 11 {

@@ -112,6 +112,9 @@ func (s *Server) meetFault(n *node, j job, proceed func()) {
 			// A step that broke halfway leaves the hardware in an unknown state.
 			n.Maintenance, n.MaintenanceReason, n.Fault = true, text(message), "clean failure"
 		}
+		if j.step == StepService {
+			n.Maintenance, n.MaintenanceReason, n.Fault = true, text(message), "service failure"
+		}
 		s.fail(n, j.operation, message)
 	})
 }
@@ -133,6 +136,7 @@ func (s *Server) complete(n *node, j job) {
 func (s *Server) fail(n *node, op operation, message string) {
 	n.interrupt()
 	n.LastError = text(message)
+	s.recordFailure(n, op, message)
 	if op.step == StepUndeploy {
 		s.forgetInstance(n)
 	}

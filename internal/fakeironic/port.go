@@ -9,6 +9,7 @@ import (
 type port struct {
 	record
 	Address             text   `json:"address" write:"create,patch"`
+	Name                text   `json:"name" since:"88" write:"create,patch"`
 	NodeUUID            text   `json:"node_uuid" write:"create,patch"`
 	PortGroupUUID       text   `json:"portgroup_uuid" since:"24" write:"create,patch"`
 	LocalLinkConnection object `json:"local_link_connection" since:"19" write:"create,patch"`

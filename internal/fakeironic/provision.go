@@ -40,6 +40,7 @@ type provisionRequest struct {
 	DeploySteps    []stepRequest `json:"deploy_steps"`
 	ServiceSteps   []stepRequest `json:"service_steps"`
 	RescuePassword string        `json:"rescue_password"`
+	Runbook        string        `json:"runbook"`
 	DisableRamdisk *bool         `json:"disable_ramdisk"`
 }
 
@@ -59,6 +60,11 @@ func (s *Server) putProvisionState(r *request, n *node) (any, error) {
 	}
 	if !slices.Contains(states[n.ProvisionState].verbs, action) {
 		return nil, firstError(n.checkUnlocked(), wrongState(string(body.Target), n, string(n.ProvisionState)))
+	}
+	if body.Runbook != "" {
+		if err := s.useRunbook(r, n, &body); err != nil {
+			return nil, err
+		}
 	}
 	if err := firstError(body.check(r.version), s.acquire(n)); err != nil {
 		return nil, err
@@ -118,8 +124,7 @@ func (s *Server) perform(action verb, n *node, body provisionRequest) error {
 	case verbUnhold:
 		s.unhold(n)
 	case verbService:
-		s.start(n, job{operation: serviceOperation, target: active, holds: holds(body.ServiceSteps),
-			finish: func() error { return runSteps(n, body.ServiceSteps) }})
+		return s.service(n, body.ServiceSteps)
 	default:
 		return failure(http.StatusBadRequest, "The requested action %q could not be understood.", action)
 	}
@@ -163,6 +168,18 @@ func (s *Server) unhold(n *node) {
 	}
 	s.enter(n, op.wait)
 	s.resume(n)
+}
+
+func (s *Server) service(n *node, steps []stepRequest) error {
+	if err := firstError(n.checkNotInMaintenance("service"), validatePower(n)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(steps, stepRequest.writesDisk) {
+		s.touchDisk(n, DiskService)
+	}
+	s.start(n, job{operation: serviceOperation, target: active, holds: holds(steps), finish: func() error { return runSteps(n, "service", steps) }})
+	n.ServiceStep, n.DriverInternalInfo["service_steps"] = object{"interface": steps[0].Interface, "step": steps[0].Step}, steps
+	return nil
 }
 
 func (s *Server) startRescue(n *node, op operation, target state) error {

@@ -9,7 +9,7 @@ func (s *Server) routes() *http.ServeMux {
 		accepted = http.StatusAccepted
 		empty    = http.StatusNoContent
 	)
-	mux := http.NewServeMux()
+	mux, runbooks, templates := http.NewServeMux(), s.runbookLists(), s.templateLists()
 	for _, route := range []struct {
 		pattern       string
 		since, status int
@@ -41,6 +41,11 @@ func (s *Server) routes() *http.ServeMux {
 		{"PUT /v1/nodes/{node}/traits/{trait}", 37, empty, s.onNode(s.putTrait)},
 		{"DELETE /v1/nodes/{node}/traits/{trait}", 37, empty, s.onNode(s.deleteTrait)},
 		{"GET /v1/nodes/{node}/bios", 40, ok, s.onNode(getBIOSSettings)},
+		{"GET /v1/nodes/{node}/firmware", 86, ok, s.onNode(getFirmware)},
+		{"GET /v1/nodes/{node}/history", 78, ok, s.onNode(s.getHistory)},
+		{"GET /v1/nodes/{node}/vifs", 28, ok, s.onNode(getVIFs)},
+		{"POST /v1/nodes/{node}/vifs", 28, empty, s.onNode(s.attachVIF)},
+		{"DELETE /v1/nodes/{node}/vifs/{vif}", 28, empty, s.onNode(s.detachVIF)},
 		{"GET /v1/nodes/{node}/inventory", 81, ok, s.onNode(getInventory)},
 		{"GET /v1/nodes/{node}/ports", 1, ok, s.listNestedPorts},
 		{"GET /v1/nodes/{node}/ports/detail", 1, ok, s.listPorts},
@@ -68,6 +73,18 @@ func (s *Server) routes() *http.ServeMux {
 		{"GET /v1/allocations/{allocation}", 52, ok, s.getAllocation},
 		{"PATCH /v1/allocations/{allocation}", 52, ok, s.patchAllocation},
 		{"DELETE /v1/allocations/{allocation}", 52, empty, s.deleteAllocation},
+
+		{"GET /v1/deploy_templates", 55, ok, templates.list},
+		{"POST /v1/deploy_templates", 55, created, templates.create},
+		{"GET /v1/deploy_templates/{list}", 55, ok, templates.get},
+		{"PATCH /v1/deploy_templates/{list}", 55, ok, templates.patch},
+		{"DELETE /v1/deploy_templates/{list}", 55, empty, templates.remove},
+
+		{"GET /v1/runbooks", 92, ok, runbooks.list},
+		{"POST /v1/runbooks", 92, created, runbooks.create},
+		{"GET /v1/runbooks/{list}", 92, ok, runbooks.get},
+		{"PATCH /v1/runbooks/{list}", 92, ok, runbooks.patch},
+		{"DELETE /v1/runbooks/{list}", 92, empty, runbooks.remove},
 
 		{"GET /v1/introspection/{node}", 1, ok, s.onNode(getIntrospection)},
 		{"GET /v1/introspection/{node}/data", 1, ok, s.onNode(getIntrospectionData)},

@@ -20,7 +20,7 @@ import (
 )
 
 // DefaultMaxVersion is the newest microversion of a Server whose Options name none.
-const DefaultMaxVersion = "1.87"
+const DefaultMaxVersion = "1.96"
 
 const (
 	conductorHost    = "fake-conductor"
@@ -65,19 +65,21 @@ type Server struct {
 	maxVersion int
 	mux        *http.ServeMux
 
-	mu            sync.Mutex
-	now           time.Time
-	timers        []timer
-	drivers       []string
-	nodes         []*node
-	ports         []*port
-	portGroups    []*portGroup
-	allocations   []*allocation
-	hidden        map[string]bool
-	stepFaults    []*StepFault
-	requestFaults []*armedRequestFault
-	stalled       []func()
-	diskEvents    []DiskEvent
+	mu                  sync.Mutex
+	now                 time.Time
+	timers              []timer
+	drivers             []string
+	nodes               []*node
+	ports               []*port
+	portGroups          []*portGroup
+	allocations         []*allocation
+	runbooks, templates []*stepList
+	role                Role
+	hidden              map[string]bool
+	stepFaults          []*StepFault
+	requestFaults       []*armedRequestFault
+	stalled             []func()
+	diskEvents          []DiskEvent
 }
 
 // New returns an Ironic with no nodes. It panics if the options are not valid.
@@ -98,6 +100,7 @@ type request struct {
 	*http.Request
 	body    []byte
 	version int
+	role    Role
 }
 
 func (r *request) baseURL() string {
@@ -163,7 +166,11 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, since int, handle 
 	}
 	s.lock()
 	defer s.mu.Unlock()
-	reply, err := handle(&request{Request: r, body: body, version: version})
+	asked := &request{Request: r, body: body, version: version, role: s.role}
+	if err := asked.checkPolicy(); err != nil {
+		return nil, err
+	}
+	reply, err := handle(asked)
 	if err != nil || reply == nil {
 		return nil, err
 	}

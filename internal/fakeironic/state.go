@@ -114,6 +114,8 @@ func (s *Server) enter(n *node, next state) {
 		n.TargetProvisionState = ""
 	}
 	if kind == stable || kind == failed {
-		n.CleanStep, n.DeployStep = object{}, object{}
+		n.CleanStep, n.DeployStep, n.ServiceStep = object{}, object{}, object{}
+		delete(n.DriverInternalInfo, "clean_steps")
+		delete(n.DriverInternalInfo, "service_steps")
 	}
 }

@@ -3,6 +3,7 @@ package fakeironic
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // stepRequest is a clean, deploy or service step.
@@ -11,6 +12,7 @@ type stepRequest struct {
 	Step      string `json:"step"`
 	Args      object `json:"args"`
 	Priority  *int   `json:"priority"`
+	Order     int    `json:"order,omitempty"`
 }
 
 var stepInterfaces = []string{"deploy", "raid", "bios", "management", "power", "firmware", "vendor"}
@@ -33,16 +35,32 @@ func holds(steps []stepRequest) bool {
 	return slices.ContainsFunc(steps, func(step stepRequest) bool { return step.Step == "hold" })
 }
 
-func (step stepRequest) supportedBy(n *node) bool {
+func (step stepRequest) writesDisk() bool {
+	return step.Interface == "raid" || (step.Interface == "deploy" && !strings.HasPrefix(step.Step, "burnin_") && !step.isReserved())
+}
+
+func (step stepRequest) isReserved() bool {
+	return slices.Contains([]string{"power_on", "power_off", "reboot", "wait", "hold"}, step.Step)
+}
+
+// fakeSteps are all that Ironic's fake interfaces have, by the kind of work.
+var fakeSteps = map[string][]string{
+	"clean":   {"bios.apply_configuration", "bios.factory_reset", "firmware.update", "vendor.log_passthrough"},
+	"service": {"vendor.log_passthrough"},
+}
+
+func (step stepRequest) supportedBy(n *node, kind string) bool {
 	switch {
-	case step.Step == "hold":
+	case step.isReserved():
 		return true
 	case n.checkSupports(step.Interface) != nil:
 		return false
-	case step.Interface == "bios":
-		return step.Step == "apply_configuration" || step.Step == "factory_reset"
 	case n.interfaceOf(step.Interface) == fakeInterface:
-		return false
+		return slices.Contains(fakeSteps[kind], step.Interface+"."+step.Step)
+	case step.Interface == "bios":
+		return step.Step == "apply_configuration" || (step.Step == "factory_reset" && kind == "clean")
+	case step.Interface == "firmware":
+		return step.Step == "update"
 	case step.Interface == "raid":
 		return step.Step == "create_configuration" || step.Step == "delete_configuration"
 	}
@@ -51,11 +69,11 @@ func (step stepRequest) supportedBy(n *node) bool {
 }
 
 // runSteps runs none of the steps unless the node has them all.
-func runSteps(n *node, steps []stepRequest) error {
+func runSteps(n *node, kind string, steps []stepRequest) error {
 	for _, step := range steps {
-		if !step.supportedBy(n) {
-			return fmt.Errorf("Cannot clean node %s: node does not support this clean step: {'interface': '%s', 'step': '%s'}", //nolint:staticcheck // Ironic's wording.
-				n.UUID, step.Interface, step.Step)
+		if !step.supportedBy(n, kind) {
+			return fmt.Errorf("Cannot %s node %s: node does not support this %[1]s step: {'interface': '%[3]s', 'step': '%s'}", //nolint:staticcheck // Ironic's wording.
+				kind, n.UUID, step.Interface, step.Step)
 		}
 	}
 	for _, step := range steps {
@@ -63,6 +81,8 @@ func runSteps(n *node, steps []stepRequest) error {
 		switch step.Interface + "." + step.Step {
 		case "bios.apply_configuration":
 			err = applyBIOSSettings(n, step.Args)
+		case "firmware.update":
+			err = updateFirmware(n, step.Args)
 		case "bios.factory_reset":
 			clear(n.biosSettings)
 		case "raid.create_configuration":
