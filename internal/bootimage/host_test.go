@@ -76,5 +76,5 @@ func TestParseLayout(t *testing.T) {
 		}
 	}
 	_, err := ParseLayout("flat")
-	wantError(t, "flat", err, "cached, compressed or versioned")
+	wantError(t, "flat", err, "cached, compressed, versioned or firmware")
 }

@@ -20,6 +20,8 @@ const (
 	LayoutCompressed Layout = "compressed"
 	// LayoutVersioned is /images/NAME-VERSION/NAME, so that other content has another URL.
 	LayoutVersioned Layout = "versioned"
+	// LayoutFirmware is LayoutVersioned for a file that is never unpacked, since a BMC takes the vendor's archive.
+	LayoutFirmware Layout = "firmware"
 )
 
 const versionBytes = 6
@@ -34,12 +36,15 @@ func ParseLayout(text string) (Layout, error) {
 	switch layout := Layout(strings.ToLower(trim(text))); layout {
 	case "":
 		return LayoutCached, nil
-	case LayoutCached, LayoutCompressed, LayoutVersioned:
+	case LayoutCached, LayoutCompressed, LayoutVersioned, LayoutFirmware:
 		return layout, nil
 	default:
-		return "", fmt.Errorf("unknown layout %q: use %s, %s or %s", text, LayoutCached, LayoutCompressed, LayoutVersioned)
+		return "", fmt.Errorf("unknown layout %q: use %s, %s, %s or %s", text, LayoutCached, LayoutCompressed, LayoutVersioned, LayoutFirmware)
 	}
 }
+
+// IsVersioned reports whether other content gets another path.
+func (l Layout) IsVersioned() bool { return l == LayoutVersioned || l == LayoutFirmware }
 
 // Path returns the unescaped path of source under a cache's web root.
 func (l Layout) Path(source Source) string {
@@ -47,6 +52,9 @@ func (l Layout) Path(source Source) string {
 	case LayoutVersioned:
 		name, version := packedEnding.ReplaceAllString(source.Name, ""), sha256.Sum256([]byte(cmp.Or(source.Pin(), source.Identity())))
 		return fmt.Sprintf("%s%s-%x/%[2]s", imagesPath, name, version[:versionBytes])
+	case LayoutFirmware:
+		version := sha256.Sum256([]byte(string(l) + cmp.Or(source.Pin(), source.Identity())))
+		return fmt.Sprintf("%s%s-%x/%[2]s", imagesPath, source.FileName(), version[:versionBytes])
 	case LayoutCompressed:
 		return imagesPath + source.Name + "/" + strings.Replace(source.Name, "openstack", "compressed", 1)
 	default:

@@ -57,7 +57,7 @@ func newCacheFetchCommand() *cobra.Command {
 	flags.StringVar(&f.file, "source-file", "", "an image `file` on this machine, in place of a URL")
 	flags.BoolVar(&f.image.MD5, "md5", false, "also write an .md5sum in the versioned layout; the others always have one")
 	flags.StringVar(&f.image.UncompressedSHA256, "uncompressed-sha256", "", "the `digest` of the unpacked image")
-	flags.StringVar((*string)(&f.image.Layout), "layout", "cached", "the image's `layout`: cached, compressed or versioned")
+	flags.StringVar((*string)(&f.image.Layout), "layout", "cached", "the image's `layout`: cached, compressed, versioned or firmware")
 	flags.StringVar(&f.kernel, "kernel", "", "the `URL` of the agent's kernel; add ?sha256=DIGEST to check it")
 	flags.StringVar(&f.ramdisk, "ramdisk", "", "the `URL` of the agent's ramdisk; add ?sha256=DIGEST to check it")
 	flags.StringVar(&f.architecture, "arch", "", "the `architecture` of --kernel and --ramdisk, for agent_files = \"by_architecture\"")

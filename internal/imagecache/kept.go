@@ -6,8 +6,6 @@ import (
 	"errors"
 	"net/url"
 	"slices"
-
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
 // Kept is an earlier image that a resource still holds. It is part of the resource's private state, and has no secret.
@@ -25,7 +23,7 @@ func (u Use) kept() Kept {
 	if !u.Source.IsFile() {
 		request.SourceURL = u.Source.Identity()
 	}
-	if pin := u.Source.Pin(); u.Layout == bootimage.LayoutVersioned {
+	if pin := u.Source.Pin(); u.Layout.IsVersioned() {
 		// Whichever digest it is, it gives the path.
 		if request.SHA256 = pin; pin != "" && pin == cmp.Or(u.Source.Given.SHA512, u.Source.SHA512) {
 			request.SHA256, request.SHA512 = "", pin
@@ -42,7 +40,7 @@ func (c *Caches) Retire(ctx context.Context, use, prior Use, earlier []Kept, hos
 	if !use.MovedFrom(prior) {
 		return earlier, nil
 	}
-	versioned := use.Layout == bootimage.LayoutVersioned
+	versioned := use.Layout.IsVersioned()
 	switch {
 	case prior.Filler == ByDownloader:
 	case versioned && use.path() != prior.path():

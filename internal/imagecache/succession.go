@@ -30,7 +30,7 @@ func (u Use) Succeeds(prior Use) Succession {
 		if sameSource && !contradicts(now, then) {
 			return Relabelled
 		}
-	case u.Layout == bootimage.LayoutVersioned:
+	case u.Layout.IsVersioned():
 	case sameSource && u.hasNewDigest(prior) && !u.isImageOf(prior):
 		return Unseen
 	case sameSource || (now.Pin() != "" && now.Pin() == then.Pin()) || folderOf(now) == folderOf(then):

@@ -28,7 +28,7 @@ type unpacker struct {
 
 // open returns a reader that ends only once all of the download is read, and found whole.
 func (u *unpacker) open(content *bufio.Reader) (_ io.Reader, err error) {
-	if u.format, err = sniff(content); err != nil || (u.want.agentFile && u.format != bootimage.ErrorPage) {
+	if u.format, err = sniff(content); err != nil || ((u.want.agentFile || u.want.firmware) && u.format != bootimage.ErrorPage) {
 		return content, err
 	}
 	// With no signature, a name such as .gz means that the archive's start is damaged.
@@ -81,9 +81,9 @@ func checkUnpacked(format bootimage.Format, want wanted) error {
 	switch {
 	case format == bootimage.ErrorPage:
 		return unfitError{errWebPage}
-	case format.IsContainer() && (format != bootimage.Cpio || !ramdiskName.MatchString(want.source.Name)):
+	case format.IsContainer() && !want.firmware && (format != bootimage.Cpio || !ramdiskName.MatchString(want.source.Name)):
 		return unfitError{fmt.Errorf("what is left to publish is an archive (%s), which would not boot. The cache unpacks one layer of "+
-			"gzip, xz, zstd or bzip2, and then a tar with one disk. Unpack it yourself, and give the disk as a file", format)}
+			`gzip, xz, zstd or bzip2, and then a tar with one disk. Unpack it yourself, and give the disk as a file. For firmware, set layout = "firmware"`, format)}
 	default:
 		return nil
 	}

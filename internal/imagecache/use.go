@@ -61,7 +61,7 @@ func (u Use) request() Request {
 	given := u.Source.Given
 	request := Request{
 		SourceURL: u.SourceURL, ChecksumListURL: u.ChecksumListURL, SHA256: given.SHA256, SHA512: given.SHA512, UncompressedSHA256: given.UncompressedSHA256,
-		Layout: u.Layout, MD5: u.Layout == bootimage.LayoutVersioned && u.Image.Algorithm == bootimage.MD5,
+		Layout: u.Layout, MD5: u.Layout.IsVersioned() && u.Image.Algorithm == bootimage.MD5,
 		User: fmt.Sprintf("%s-%x", u.ID, place[:4]),
 	}
 	if u.Source.IsFile() {

@@ -71,6 +71,19 @@ func TestStoreChecksSHA512(t *testing.T) {
 	}
 }
 
+func TestFirmwareIsServedAsItCame(t *testing.T) {
+	v, store := newVendor(t), Store{Dir: t.TempDir()}
+	v.request.MD5 = true
+	firmware := v.request
+	firmware.Layout = bootimage.LayoutFirmware
+	storeFills(t, store, firmware, v.files["os.qcow2.gz"].Data)
+	storeFills(t, store, v.request, smallDisk)
+	storeFills(t, store, firmware, v.files["os.qcow2.gz"].Data)
+	if got := v.downloads.Load(); got != 2 {
+		t.Errorf("%d downloads, want one for each layout", got)
+	}
+}
+
 func TestAListOnlyVerifiesAFill(t *testing.T) {
 	v, store := newVendor(t), Store{Dir: t.TempDir()}
 	for list, want := range map[string]string{
@@ -226,6 +239,7 @@ func TestAnOlderServerIsNamed(t *testing.T) {
 	const url = "http://127.0.0.1/os.img"
 	for request, want := range map[Request]string{
 		{SourceURL: url, Layout: "Versioned"}:              `lacks layout = "versioned"`,
+		{SourceURL: url, Layout: "firmware"}:               `lacks layout = "firmware"`,
 		{SourceName: "os.img", SHA256: storeDigest(nil)}:   "lacks uploads",
 		{SourceURL: url, ChecksumListURL: url + ".sha256"}: "lacks checksum lists",
 		{SourceURL: url + "?sha512=" + sha512Of(nil)}:      "lacks SHA-512",

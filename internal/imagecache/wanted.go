@@ -33,6 +33,8 @@ type wanted struct {
 	versioned, md5 bool
 	// agentFile is a kernel or ramdisk: it stays packed and has no checksum files.
 	agentFile bool
+	// firmware stays packed too.
+	firmware bool
 
 	listURL string
 	// listed is what the list says, once it is read.
@@ -50,7 +52,7 @@ func (r Request) parse() (wanted, error) {
 	if err != nil {
 		return wanted{}, err
 	}
-	want := wanted{user: r.User, versioned: layout == bootimage.LayoutVersioned}
+	want := wanted{user: r.User, versioned: layout.IsVersioned(), firmware: layout == bootimage.LayoutFirmware}
 	err = errors.Join(
 		parseOptional(&source.Given.SHA256, "sha256", r.SHA256, bootimage.ParseSHA256),
 		parseOptional(&source.Given.SHA512, "sha512", r.SHA512, bootimage.ParseSHA512),
@@ -90,6 +92,8 @@ var tarName = regexp.MustCompile(`(?i)\.(tar|tgz|txz)$`)
 // newerFeature names what the request needs that the first release's server lacks, or is "".
 func (r Request) newerFeature() string {
 	switch want, _ := r.parse(); {
+	case want.firmware:
+		return `layout = "firmware"`
 	case want.versioned:
 		return `layout = "versioned"`
 	case want.source.IsFile():

@@ -95,7 +95,7 @@ func (m *imageCacheModel) plan(provider *services, prior *imageCacheModel) (diag
 	source := m.source()
 
 	urls := func(host *bootimage.Host) (image, checksum types.String) {
-		if host == nil || m.sourceUnknown() || m.Layout.IsUnknown() || (layout == bootimage.LayoutVersioned && m.digestUnknown()) {
+		if host == nil || m.sourceUnknown() || m.Layout.IsUnknown() || (layout.IsVersioned() && m.digestUnknown()) {
 			return types.StringUnknown(), types.StringUnknown()
 		}
 		image = types.StringValue(host.ImageURL(source, layout))
@@ -164,7 +164,7 @@ func (m *imageCacheModel) planAlgorithm(diags *diag.Diagnostics, prior *imageCac
 		algorithm = cacheArgument(diags, "checksum_algorithm", m.ChecksumAlgorithm, bootimage.ParseAlgorithm)
 	case prior != nil:
 		algorithm = prior.image().Algorithm
-	case keyword(m.Layout, bootimage.ParseLayout) == bootimage.LayoutVersioned:
+	case keyword(m.Layout, bootimage.ParseLayout).IsVersioned():
 		algorithm = bootimage.SHA256
 	case m.fill() == imagecache.ByDownloader && m.Layout.IsUnknown():
 	case m.fill() == imagecache.ByDownloader:

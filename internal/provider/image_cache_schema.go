@@ -91,7 +91,8 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 					"`compressed`, as in OpenShift 4.7 and earlier: `/images/NAME/NAME`, with `openstack` in the file's name " +
 					"changed to `compressed`. `versioned`: `/images/NAME-VERSION/NAME`, where `VERSION` follows from a digest if one is given, " +
 					"and else from `source_url`. So a new version is a new URL, which upgrades the hosts. The version before stays in the " +
-					"cache, and so does any that a host was deployed from.",
+					"cache, and so does any that a host was deployed from. `firmware` is like `versioned`, and serves the download exactly as it is, " +
+					"for a node's `firmware`.",
 				Optional:   true,
 				Computed:   true,
 				Default:    stringdefault.StaticString(string(bootimage.LayoutCached)),
