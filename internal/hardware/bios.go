@@ -1,6 +1,9 @@
 package hardware
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 type biosSetting struct {
 	Name  string `json:"name"`
@@ -35,4 +38,16 @@ func ParseBIOSSettings(text string) ([]Step, error) {
 		return nil, err
 	}
 	return []Step{{Interface: "bios", Step: "apply_configuration", Args: map[string]any{"settings": settings}}}, nil
+}
+
+// BIOSValues returns what the steps from ParseBIOSSettings set, as text, by name.
+func BIOSValues(steps []Step) map[string]string {
+	values := map[string]string{}
+	for _, step := range steps {
+		settings, _ := step.Args["settings"].([]map[string]any)
+		for _, setting := range settings {
+			values[fmt.Sprint(setting["name"])] = fmt.Sprint(setting["value"])
+		}
+	}
+	return values
 }

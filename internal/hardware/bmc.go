@@ -26,6 +26,10 @@ type BMC struct {
 	SecureBoot bool
 	// VirtualMedia says that the host boots with no provisioning network.
 	VirtualMedia bool
+	// Doubt, if set, says why the address may not work.
+	Doubt string
+	// Removal is set if Ironic has dropped the scheme's driver.
+	Removal *Removal
 }
 
 // ParseBMC reads a BMC address such as redfish://192.0.2.10/redfish/v1/Systems/1.
@@ -64,6 +68,10 @@ func ParseBMC(address string) (BMC, error) {
 		NeedsMAC:     kind.needsMAC,
 		SecureBoot:   kind.secureBoot,
 		VirtualMedia: kind.virtualMedia,
+		Removal:      removals[at.scheme],
+	}
+	if id := driverInfo["redfish_system_id"]; id != "" && !redfishSystem.MatchString(id) {
+		bmc.Doubt = "Its path must name a system, as /redfish/v1/Systems/1 does. With no path, Ironic takes the BMC's only system."
 	}
 	for _, prefix := range kind.protocol.prefixes {
 		bmc.UsernameKeys = append(bmc.UsernameKeys, prefix+"_username")

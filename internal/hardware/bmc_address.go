@@ -116,6 +116,7 @@ func splitBMCAuthority(authority string) (host, port string, err error) {
 		return ip.String(), "", nil
 	}
 
+	authority = strings.TrimSuffix(authority, ":") // As in a URL, an empty port is the default one.
 	host = authority
 	if colon := strings.LastIndex(authority, ":"); colon > strings.LastIndex(authority, "]") {
 		number, err := strconv.ParseUint(authority[colon+1:], 10, 16)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,6 +30,8 @@ var (
 	ilo     = bmcProtocol{prefixes: []string{"ilo"}, transports: []string{"https"}, locate: locateILO}
 	// An iRMC is powered over IPMI, so it takes both sets of keys.
 	irmc = bmcProtocol{prefixes: []string{"irmc", "ipmi"}, locate: locateIRMC}
+
+	redfishSystem = regexp.MustCompile(`(?i)/Systems/[^/]+$`)
 
 	ipmiPrivilegeLevels = []string{"ADMINISTRATOR", "CALLBACK", "OPERATOR", "USER"}
 )

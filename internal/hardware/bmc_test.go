@@ -151,3 +151,18 @@ func FuzzParseBMC(f *testing.F) {
 		}
 	})
 }
+
+func TestAddressesAsOperatorsCopyThem(t *testing.T) {
+	for _, address := range []string{"ipmi://192.0.2.1:", "ipmi://[2001:db8::1]:", "192.0.2.1:"} {
+		if bmc, err := ParseBMC(address); err != nil || bmc.DriverInfo["ipmi_port"] != "623" {
+			t.Errorf("%s: got %v, %v", address, bmc.DriverInfo, err)
+		}
+	}
+	for path, doubted := range map[string]bool{
+		"": false, "/redfish/v1": false, "/redfish/v1/Systems/System.Embedded.1/": false, "/redfish/v1/Managers/1": true, "/redfish/v1/Systems": true,
+	} {
+		if bmc, err := ParseBMC("redfish://192.0.2.1" + path); err != nil || (bmc.Doubt != "") != doubted {
+			t.Errorf("%q: got %q, %v", path, bmc.Doubt, err)
+		}
+	}
+}

@@ -113,7 +113,7 @@ func within(path string, err error) error {
 	case path == "":
 		return err
 	case errors.As(err, &inner):
-		return &fieldError{path + "." + inner.path, inner.err}
+		return &fieldError{strings.Replace(path+"."+inner.path, ".[", "[", 1), inner.err}
 	default:
 		return &fieldError{path, err}
 	}

@@ -28,6 +28,7 @@ type hardwareVolume struct {
 	NumberOfPhysicalDisks *int     `json:"numberOfPhysicalDisks"`
 	Controller            string   `json:"controller"`
 	PhysicalDisks         []string `json:"physicalDisks"`
+	RootVolume            *bool    `json:"rootVolume"`
 }
 
 type softwareVolume struct {
@@ -61,12 +62,16 @@ func ParseRAID(text string) (*RAID, error) {
 }
 
 func hardwareDisks(volumes []json.RawMessage) ([]logicalDisk, error) {
-	named := map[string]bool{}
+	named, hasRoot := map[string]bool{}, false
 	return decodeEach("hardwareRAIDVolumes", volumes, func(volume hardwareVolume) (logicalDisk, error) {
 		if volume.Name != "" && named[volume.Name] {
 			return nil, fieldErrorf("name", "an earlier volume is also named %q", volume.Name)
 		}
-		named[volume.Name] = true
+		isRoot := volume.RootVolume != nil && *volume.RootVolume
+		if isRoot && hasRoot {
+			return nil, fieldErrorf("rootVolume", "an earlier volume is the root volume already")
+		}
+		named[volume.Name], hasRoot = true, hasRoot || isRoot
 		return volume.logicalDisk()
 	})
 }
@@ -89,6 +94,9 @@ func (v hardwareVolume) logicalDisk() (logicalDisk, error) {
 	}
 	if v.Name != "" {
 		disk["volume_name"] = v.Name
+	}
+	if v.RootVolume != nil {
+		disk[rootVolumeKey] = *v.RootVolume
 	}
 	if v.Controller != "" {
 		disk["controller"] = v.Controller
@@ -151,3 +159,14 @@ func newLogicalDisk(level any, levels []string, gibibytes *int) (logicalDisk, er
 	}
 	return disk, nil
 }
+
+// HardwareVolumes counts the volumes that the controller builds.
+func (r *RAID) HardwareVolumes() int {
+	if r == nil {
+		return 0
+	}
+	return len(r.hardware)
+}
+
+// Volumes returns both lists, for a digest.
+func (r *RAID) Volumes() []any { return []any{r.hardware, r.software} }

@@ -10,12 +10,13 @@ import (
 const (
 	noRAIDInterface       = "no-raid"
 	softwareRAIDInterface = "agent"
+	rootVolumeKey         = "is_root_volume"
 )
 
 // RAIDPlan is what Ironic needs to build a RAID configuration.
 type RAIDPlan struct {
 	// Target is the body for PUT states/raid, or nil if no volume is built.
-	// Its first volume is the root volume; see WithoutRootVolume.
+	// Its root volume is the first, unless the configuration says otherwise; see WithoutRootVolume.
 	Target map[string]any
 	// RootDevice is nil: Ironic itself derives properties.root_device from the root volume.
 	RootDevice map[string]any
@@ -37,7 +38,7 @@ func (r *RAID) Plan(raidInterface string) (RAIDPlan, error) {
 			return RAIDPlan{}, errors.New(`RAID interface "no-raid" builds no volumes: set raid_interface to the hardware's own, or to "agent" for software RAID`)
 		}
 		return RAIDPlan{}, nil
-	case raidInterface == softwareRAIDInterface, raidInterface == "" && softwareOnly:
+	case raidInterface == softwareRAIDInterface, raidInterface == "" && (softwareOnly || r.OnlyClearsSoftware()):
 		if len(r.hardware) > 0 {
 			return RAIDPlan{}, errors.New(`RAID interface "agent" builds software RAID only: use softwareRAIDVolumes, or set raid_interface to the hardware's own`)
 		}
@@ -50,12 +51,28 @@ func (r *RAID) Plan(raidInterface string) (RAIDPlan, error) {
 	}
 }
 
+// OnlyClearsSoftware reports whether the configuration is an empty list of software volumes, and no more.
+func (r *RAID) OnlyClearsSoftware() bool {
+	return r != nil && r.hardware == nil && r.software != nil && len(r.software) == 0
+}
+
+// Interface returns the RAID interface for a node that names none, or "" if any will do. A node gets
+// the agent's when software volumes are about to be built, and keeps it for as long as they are listed.
+func (r *RAID) Interface(current string, builds bool) string {
+	if r != nil && len(r.hardware) == 0 && r.software != nil && (current == softwareRAIDInterface || (builds && len(r.software) > 0)) {
+		return softwareRAIDInterface
+	}
+	return ""
+}
+
 // WithoutRootVolume returns the plan for a node that has root device hints of
 // its own, which Ironic would overwrite with those of a root volume.
 func (p RAIDPlan) WithoutRootVolume() RAIDPlan {
 	if disks, ok := p.Target["logical_disks"].([]logicalDisk); ok {
-		disks = withOwnFirstDisk(disks)
-		delete(disks[0], "is_root_volume")
+		disks = copies(disks)
+		for _, disk := range disks {
+			delete(disk, rootVolumeKey)
+		}
 		p.Target = map[string]any{"logical_disks": disks}
 	}
 	return p
@@ -69,18 +86,21 @@ func rebuild(disks []logicalDisk, afterDelete ...Step) RAIDPlan {
 	if len(disks) == 0 {
 		return RAIDPlan{Steps: steps}
 	}
-	disks = withOwnFirstDisk(disks)
-	disks[0]["is_root_volume"] = true
+	disks = copies(disks)
+	if disks[0][rootVolumeKey] == nil && !slices.ContainsFunc(disks, func(disk logicalDisk) bool { return disk[rootVolumeKey] == true }) {
+		disks[0][rootVolumeKey] = true
+	}
 	return RAIDPlan{
 		Target: map[string]any{"logical_disks": disks},
 		Steps:  append(steps, cleanStep("raid", "create_configuration")),
 	}
 }
 
-// withOwnFirstDisk copies enough of disks for the first to be changed.
-func withOwnFirstDisk(disks []logicalDisk) []logicalDisk {
+func copies(disks []logicalDisk) []logicalDisk {
 	disks = slices.Clone(disks)
-	disks[0] = maps.Clone(disks[0])
+	for i, disk := range disks {
+		disks[i] = maps.Clone(disk)
+	}
 	return disks
 }
 

@@ -2,6 +2,7 @@ package hardware
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -121,4 +122,19 @@ func FuzzParseRAID(f *testing.F) {
 			t.Errorf("target and steps disagree: %+v", plan)
 		}
 	})
+}
+
+func TestRootVolumeIsTheOneThatSaysSo(t *testing.T) {
+	raid, err := ParseRAID(`{"hardwareRAIDVolumes": [{"level": "5"}, {"level": "1", "rootVolume": true}]}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, _ := raid.Plan("redfish")
+	const want = "[map[raid_level:5 size_gb:MAX] map[is_root_volume:true raid_level:1 size_gb:MAX]]"
+	if got := fmt.Sprint(plan.Target["logical_disks"]); got != want || strings.Contains(fmt.Sprint(plan.WithoutRootVolume().Target), "root") {
+		t.Errorf("got %s, and under hints %v", got, plan.WithoutRootVolume().Target)
+	}
+	if _, err := ParseRAID(`{"hardwareRAIDVolumes": [{"level": "1", "rootVolume": true}, {"level": "1", "rootVolume": true}]}`); err == nil {
+		t.Error("two root volumes are accepted")
+	}
 }

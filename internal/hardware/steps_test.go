@@ -1,6 +1,11 @@
 package hardware
 
-import "testing"
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestParseSteps(t *testing.T) {
 	for _, test := range []struct {
@@ -72,4 +77,37 @@ func TestTheCoreDeployStepCanOnlyBeDisabled(t *testing.T) {
 			t.Errorf("priority %s: got %v", priority, err)
 		}
 	}
+}
+
+func TestManualStepsAreCheckedBeforeAnyReboot(t *testing.T) {
+	const flash = `[{"interface": "firmware", "step": "update", "args": {"settings": [%s]}}]`
+	for text, want := range map[string]string{
+		`[{"interface": " Deploy", "step": "Erase_Devices "}]`:           "",
+		`[{"interface": "deploy", "step": "deploy.erase_devices"}]`:      "[0].step",
+		`[{"interface": "deploy", "step": "x", "priority": 1}]`:          "[0].priority",
+		`[{"interface": "deploy", "name": "x"}]`:                         `unknown field "name"`,
+		`[{"interface": "bios", "step": "apply_configuration"}]`:         "a list called settings",
+		fmt.Sprintf(flash, `{"component": "BIOS", "url": "http://a/b"}`): "",
+		fmt.Sprintf(flash, `{"component": "uefi", "url": "http://a/b"}`): "[0].args.settings[0].component",
+		fmt.Sprintf(flash, `{"component": "bmc", "url": "a/b.bin"}`):     "[0].args.settings[0].url",
+		fmt.Sprintf(flash, `{"component": "bmc", "url": "http://a/b/"}`): "names no file",
+	} {
+		if _, err := ParseManualSteps(text); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzManualSteps(f *testing.F) {
+	f.Add(`[{"interface": "firmware", "step": "update", "args": {"settings": [{"component": "nic: A", "url": "http://a/b", "wait": 5}]}}]`)
+	f.Fuzz(func(t *testing.T, text string) {
+		steps, err := ParseManualSteps(text)
+		if err != nil {
+			return
+		}
+		encoded, _ := json.Marshal(steps)
+		if _, err := ParseManualSteps(string(encoded)); err != nil && len(encoded) <= MaxJSONBytes {
+			t.Errorf("%s, from %q, is refused: %v", encoded, text, err)
+		}
+	})
 }

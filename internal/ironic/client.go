@@ -114,10 +114,8 @@ func (c *Client) attempt(ctx context.Context, req request, result any) error {
 	if err != nil {
 		return err
 	}
-	for feature, needed := range req.needs {
-		if err := session.require(feature, needed); err != nil {
-			return err
-		}
+	if err := session.requireAll(req.needs); err != nil {
+		return err
 	}
 	if req.method != http.MethodGet {
 		c.writes.Add(1)

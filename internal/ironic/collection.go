@@ -39,6 +39,9 @@ func decodeObject[T any](raw json.RawMessage) (*T, error) {
 	if record.UUID == "" {
 		return nil, &Error{Message: "the reply is no object of Ironic's. " + foreignAdvice}
 	}
+	if node, isNode := any(object).(*Node); isNode {
+		node.tidy()
+	}
 	return object, nil
 }
 
@@ -47,9 +50,15 @@ type Collection[T any] struct {
 	client       *Client
 	name         string
 	patchVersion Version
+	// since is set for a kind of object that is newer than OldestVersion.
+	since Version
 }
 
 func (c Collection[T]) attempt(ctx context.Context, req request) (*T, error) {
+	if req.needs == nil {
+		req.needs = map[string]Version{}
+	}
+	req.needs["using "+c.name] = c.since
 	var raw json.RawMessage
 	if err := c.client.attempt(ctx, req, &raw); err != nil {
 		return nil, err

@@ -25,5 +25,17 @@ func (c *Client) Describe(ctx context.Context) (Server, error) {
 	return Server{URL: session.service.Endpoint, Newest: session.serverMax, Clock: clock}, err
 }
 
+// NewestOnServer returns the newest version that the server offers, which tells its release.
+func (c *Client) NewestOnServer(ctx context.Context) (newest Version, err error) {
+	err = c.retry(ctx, func() error {
+		session, err := c.connect(ctx)
+		if err == nil {
+			newest = session.serverMax
+		}
+		return err
+	})
+	return newest, err
+}
+
 // Drivers asks once for those that a live conductor serves.
 func (c *Client) Drivers(ctx context.Context) ([]Driver, error) { return listDrivers(ctx, c.attempt) }

@@ -26,6 +26,17 @@ func (d Document) Object(key string) Document {
 	}
 }
 
+// Objects returns the objects in the list under key.
+func (d Document) Objects(key string) (objects []Document) {
+	list, _ := d[key].([]any)
+	for _, item := range list {
+		if object, isObject := item.(map[string]any); isObject {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
 // Text renders a JSON value the way a map of strings holds it.
 func Text(value any) string {
 	switch value := value.(type) {

@@ -13,6 +13,9 @@ import (
 // Driver is a hardware type that some conductor serves.
 type Driver struct{ fields Document }
 
+// IsListed is false for a user who may not list drivers, such as one with a project's token. Nothing is known of it then.
+func (d Driver) IsListed() bool { return d.fields != nil }
+
 // Name is the hardware type, such as "redfish".
 func (d Driver) Name() string { return d.fields.Text("name") }
 
@@ -52,14 +55,14 @@ func (d *driverCatalogue) entry(name string) *lazy[Driver] {
 }
 
 // AwaitDriver waits until a conductor serves a driver. A starting Ironic
-// answers before its conductor has registered any.
-func (c *Client) AwaitDriver(ctx context.Context, name string) (Driver, error) {
+// answers before its conductor has registered any. Unless patient, it waits only for the first conductor.
+func (c *Client) AwaitDriver(ctx context.Context, name string, patient bool) (Driver, error) {
 	return c.drivers.entry(name).get(ctx, func() (Driver, error) {
 		deadline := time.Now().Add(c.config.StartupWait)
 		for pace := newPace(); ; {
 			drivers, err := listDrivers(ctx, c.call)
 			if err != nil {
-				return Driver{}, err
+				return Driver{}, unlessForbidden(err)
 			}
 			var names []string
 			for _, driver := range drivers {
@@ -69,7 +72,7 @@ func (c *Client) AwaitDriver(ctx context.Context, name string) (Driver, error) {
 				names = append(names, driver.Name())
 			}
 			left := time.Until(deadline)
-			if left <= 0 || sleep(ctx, min(left, pace.NextBackOff())) != nil {
+			if left <= 0 || (!patient && len(names) > 0) || sleep(ctx, min(left, pace.NextBackOff())) != nil {
 				return Driver{}, missingDriver(name, names)
 			}
 		}
@@ -90,5 +93,5 @@ func missingDriver(name string, enabled []string) error {
 	if len(enabled) > 0 {
 		offer = "its drivers are " + strings.Join(slices.Sorted(slices.Values(enabled)), ", ")
 	}
-	return &Error{Kind: Other, Message: fmt.Sprintf("Ironic does not offer the driver %q: %s. Choose another, add it to enabled_hardware_types, or raise the provider's timeout", name, offer)}
+	return &Error{Kind: NoConductor, Message: fmt.Sprintf("Ironic does not offer the driver %q: %s. Choose another, add it to enabled_hardware_types, or raise the provider's timeout", name, offer)}
 }

@@ -83,6 +83,12 @@ func IsDown(err error) bool {
 	return kind == Unreachable || kind == ServerFailure
 }
 
+// IsForbidden reports whether Ironic's policy keeps a request from this user.
+func IsForbidden(err error) bool {
+	var failed *Error
+	return errors.As(err, &failed) && failed.Status == http.StatusForbidden
+}
+
 // classify turns an error of gophercloud or net/http into an *Error.
 func classify(err error) *Error {
 	var (

@@ -97,6 +97,22 @@ func (c *Client) InventoryOf(ctx context.Context, node *Node) (*Inventory, error
 	}
 }
 
+// DisksOf returns the disks that a node's last inspection found, or none if this user cannot know them.
+func (c *Client) DisksOf(ctx context.Context, node *Node) ([]InventoryDisk, error) {
+	if node.InspectedAt == "" {
+		return nil, nil
+	}
+	inventory, err := c.InventoryOf(ctx, node)
+	switch {
+	case err == nil:
+		return inventory.Disks, nil
+	case IsDown(err) || ctx.Err() != nil:
+		return nil, err
+	default:
+		return nil, nil
+	}
+}
+
 // answered404 goes by status, because each store of inspection data words its absence differently.
 func answered404(err error) bool {
 	var failed *Error

@@ -12,6 +12,7 @@ import (
 var (
 	namePattern  = regexp.MustCompile(`^[A-Za-z0-9._~-]{1,255}$`)
 	traitPattern = regexp.MustCompile(`^[A-Z0-9_]{1,255}$`)
+	traitFamily  = regexp.MustCompile(`^(CUSTOM|COMPUTE|HW|MISC|OWNER|STORAGE)_.`)
 	groupPattern = regexp.MustCompile(`^[a-z0-9_.-]{1,255}$`)
 	// routeWords follow /nodes/ in URLs, so no node can be reached by such a name.
 	routeWords = []string{"detail", "validate", "states", "maintenance", "management", "ports", "portgroups", "traits", "vifs", "bios", "volume", "history", "inventory", "allocation", "vendor_passthru"}
@@ -38,6 +39,15 @@ func ParseTrait(text string) (string, error) {
 		return "", fmt.Errorf("%.300q is not 1 to 255 letters, digits and _, as in CUSTOM_MASTER", text)
 	}
 	return trait, nil
+}
+
+// ParseStepListName is ParseTrait for the name of a runbook or a deploy template. Ironic takes a custom or a standard trait.
+func ParseStepListName(text string) (string, error) {
+	name, err := ParseTrait(text)
+	if err == nil && !traitFamily.MatchString(name) {
+		return "", fmt.Errorf("%q is not a trait; begin it with CUSTOM_", name)
+	}
+	return name, err
 }
 
 // ParseConductorGroup returns a conductor group in Ironic's lower case.

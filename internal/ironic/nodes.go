@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 )
 
 // Status is the part of a node that changes while it works.
@@ -18,6 +19,16 @@ type Status struct {
 	Fault             string `json:"fault"`
 	PowerState        string `json:"power_state"`
 	TargetPowerState  string `json:"target_power_state"`
+	// HidesLastError says that a policy keeps LastError from this user, as it does from a lessee.
+	HidesLastError bool `json:"-"`
+}
+
+// tidy keeps out what a caller must not take for an error, or pass on.
+func (s *Status) tidy() {
+	if s.HidesLastError = strings.HasPrefix(s.LastError, "** Value Redacted"); s.HidesLastError {
+		s.LastError = ""
+	}
+	s.LastError, s.MaintenanceReason = maskQuotedSecrets(s.LastError), maskQuotedSecrets(s.MaintenanceReason)
 }
 
 const statusFields = "uuid,name,provision_state,target_provision_state,provision_updated_at,last_error," +
@@ -34,6 +45,8 @@ type Node struct {
 	CreatedAt      string   `json:"created_at"`
 	InspectedAt    string   `json:"inspection_finished_at"`
 	Protected      bool     `json:"protected"`
+	Retired        bool     `json:"retired"`
+	SecureBoot     bool     `json:"secure_boot"`
 	AutomatedClean *bool    `json:"automated_clean"`
 	Traits         []string `json:"traits"`
 }
@@ -87,12 +100,17 @@ func (c *Client) SetTargetRAID(ctx context.Context, uuid string, target Document
 	return c.call(ctx, request{method: http.MethodPut, path: []string{"nodes", uuid, "states", "raid"}, body: target}, nil)
 }
 
-// CurrentStep names the clean or deploy step that is running, or is empty.
+// CurrentStep names the clean, deploy or service step that is running, or is empty.
 func (n *Node) CurrentStep() string {
-	for _, field := range []string{"deploy_step", "clean_step"} {
+	for _, field := range []string{"deploy_step", "clean_step", "service_step"} {
 		if step := n.Fields.Object(field); len(step) > 0 {
 			return step.Text("interface") + "." + step.Text("step")
 		}
 	}
 	return ""
+}
+
+// StepsUnderWay returns all the steps of the cleaning or servicing that is running, if this user may see them.
+func (n *Node) StepsUnderWay(verb Verb) []Document {
+	return n.Fields.Object("driver_internal_info").Objects(string(verb) + "_steps")
 }

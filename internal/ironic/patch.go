@@ -35,6 +35,8 @@ func (p *Patch) Field(record Document, field string, wanted any) {
 	case Text(record[field]) == Text(wanted):
 	case Text(wanted) == "" && field == "automated_clean":
 		p.Add("/"+field, json.RawMessage("null")) // Ironic 21.4 answers a removal with a 500.
+	case Text(wanted) == "" && field == "retired":
+		p.Field(record, field, false) // A removal would leave it null.
 	case Text(wanted) == "":
 		p.Remove("/" + field)
 	default:

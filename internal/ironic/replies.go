@@ -95,6 +95,8 @@ func replyKind(status int, message string, ironics bool) Kind {
 	case status == http.StatusTooManyRequests,
 		status >= 500 && (says(noFreeWorker) || says("concurrent action limit")):
 		return Busy
+	case status >= 500 && says("rescue instance") && says("validation failed"):
+		return Other // Ironic reports a missing setting as its own failure.
 	case status >= 500:
 		return ServerFailure
 	case status == http.StatusUnauthorized:

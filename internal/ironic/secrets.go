@@ -15,8 +15,30 @@ var secretKey = regexp.MustCompile(`(?i)pass(word|phrase)|admin_?pass|secret|tok
 // instance_info is to be kept out of messages and digests.
 func IsSecretKey(key string) bool { return secretKey.MatchString(key) }
 
-// secretSetting matches the name of a BIOS setting that holds a secret, such as "SetupPassword" or "AdminPwd".
-var secretSetting = regexp.MustCompile(`(?i)pass(w|phrase)|pwd|secret`)
+const (
+	secretWord = `(?:pass(?:w|phrase)|pwd|secret)`
+	// secretName and pythonValue are in the notation in which Ironic quotes a step.
+	secretName  = `'[^']*` + secretWord + `[^']*'`
+	pythonValue = `(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\d+)`
+)
+
+var (
+	secretSetting = regexp.MustCompile(`(?i)` + secretWord)
+	secretAfter   = regexp.MustCompile(`(?i)('name': ` + secretName + `, 'value': |[{ ]` + secretName + `: )` + pythonValue)
+	secretBefore  = regexp.MustCompile(`(?i)('value': )` + pythonValue + `(, 'name': ` + secretName + `)`)
+)
+
+// IsSecretSetting reports whether a BIOS setting holds a secret, as "SetupPassword" and "AdminPwd" do.
+func IsSecretSetting(name string) bool { return secretSetting.MatchString(name) }
+
+// maskQuotedSecrets is for Ironic's account of a failed step. That may be from another run, whose secrets we do not know.
+func maskQuotedSecrets(message string) string {
+	if !secretSetting.MatchString(message) {
+		return message
+	}
+	message = secretAfter.ReplaceAllString(message, "${1}'"+Mask+"'")
+	return secretBefore.ReplaceAllString(message, "${1}'"+Mask+"'${2}")
+}
 
 // secretsIn collects the values of a request body that an error must not echo.
 func secretsIn(value any, secret bool) []string {
@@ -32,7 +54,7 @@ func secretsIn(value any, secret bool) []string {
 		}
 	case map[string]any:
 		// Patch operations and BIOS settings name their value in a member beside it.
-		named := IsSecretKey(Text(value["path"])) || secretSetting.MatchString(Text(value["name"]))
+		named := IsSecretKey(Text(value["path"])) || IsSecretSetting(Text(value["name"]))
 		for key, member := range value {
 			found = append(found, secretsIn(member, secret || IsSecretKey(key) || (named && key == "value"))...)
 		}

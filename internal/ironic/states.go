@@ -65,6 +65,9 @@ const (
 	VerbRebuild  Verb = "rebuild"
 	VerbUndeploy Verb = "deleted"
 	VerbAbort    Verb = "abort"
+	VerbService  Verb = "service"
+	VerbRescue   Verb = "rescue"
+	VerbUnrescue Verb = "unrescue"
 
 	VerbPowerOn      Verb = "power on"
 	VerbPowerOff     Verb = "power off"

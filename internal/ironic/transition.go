@@ -3,6 +3,7 @@ package ironic
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 )
@@ -12,23 +13,41 @@ type Transition struct {
 	Verb Verb
 	// ConfigDrive is in the JSON form, from which Ironic builds the image.
 	ConfigDrive Document
-	// Steps are the clean steps or deploy steps, whichever the verb takes.
+	// Steps are the clean, deploy or service steps, whichever the verb takes.
 	Steps []Document
+	// Runbook, if set, is sent in place of Steps, which then say what it holds.
+	Runbook        string
+	DisableRamdisk bool
+	RescuePassword string
 }
 
 func (t Transition) request(uuid string) request {
 	body := Document{"target": t.Verb}
-	req := request{method: http.MethodPut, path: []string{"nodes", uuid, "states", "provision"}, body: body}
+	req := request{method: http.MethodPut, path: []string{"nodes", uuid, "states", "provision"}, body: body, needs: map[string]Version{}}
 	if len(t.ConfigDrive) > 0 {
-		body["configdrive"] = t.ConfigDrive
-		req.raiseTo = versionJSONConfigDrive
+		body["configdrive"], req.raiseTo = t.ConfigDrive, versionJSONConfigDrive
+	}
+	if t.ConfigDrive["vendor_data"] != nil {
+		req.needs["vendor_data"] = versionVendorData
+	}
+	if t.Verb == VerbService {
+		req.needs["servicing"] = versionService
+	}
+	if t.DisableRamdisk {
+		body["disable_ramdisk"], req.needs["disable_ramdisk"] = true, versionDisableRamdisk
+	}
+	if slices.ContainsFunc(t.Steps, func(step Document) bool { return step.Text("interface") == "firmware" }) {
+		req.needs["a firmware update"] = versionFirmware
 	}
 	switch {
-	case t.Verb == VerbClean:
-		body["clean_steps"] = t.Steps
+	case t.Runbook != "":
+		body["runbook"], req.needs["a runbook"] = t.Runbook, versionRunbooks
+	case t.Verb == VerbRescue:
+		body["rescue_password"] = t.RescuePassword
+	case t.Verb == VerbClean || t.Verb == VerbService:
+		body[string(t.Verb)+"_steps"] = t.Steps
 	case len(t.Steps) > 0:
-		body["deploy_steps"] = t.Steps
-		req.needs = map[string]Version{"deploy_steps": versionDeploySteps}
+		body["deploy_steps"], req.needs["deploy_steps"] = t.Steps, versionDeploySteps
 	}
 	return req
 }
@@ -50,7 +69,7 @@ func (c *Client) Supports(ctx context.Context, transition Transition) error {
 		if req.raiseTo > session.serverMax {
 			return session.tooNew("a config drive (user_data, metadata or network_data)", req.raiseTo)
 		}
-		return session.require("deploy_steps", req.needs["deploy_steps"])
+		return session.requireAll(req.needs)
 	})
 }
 

@@ -60,7 +60,7 @@ var unsupported = regexp.MustCompile(`(?i)does not support|not implemented`)
 
 // unlessForbidden drops the refusal of a check that a policy keeps from this user.
 func unlessForbidden(err error) error {
-	if failed := new(Error); errors.As(err, &failed) && failed.Status == http.StatusForbidden {
+	if IsForbidden(err) {
 		return nil
 	}
 	return err

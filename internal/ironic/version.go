@@ -14,22 +14,33 @@ const (
 	// OldestVersion brought allocations, and is the oldest that installers pin.
 	OldestVersion Version = 52
 	// NewestVersion is the last whose states and fields this client knows.
-	NewestVersion Version = 87
+	NewestVersion Version = 96
 
+	versionDeployTemplates Version = 55
 	versionJSONConfigDrive Version = 56
 	versionAllocationPatch Version = 57
+	versionVendorData      Version = 59
 	versionDeploySteps     Version = 69
+	versionDisableRamdisk  Version = 70
+	versionBIOSRegistry    Version = 74
+	versionHistory         Version = 78
 	versionInventory       Version = 81
 	versionChildNodes      Version = 83
+	versionFirmware        Version = 86
+	versionService         Version = 87
+	versionRunbooks        Version = 92
 )
 
 // fieldVersions lists the writable fields that are newer than OldestVersion.
 var fieldVersions = map[string]Version{
 	"node":               58, // An allocation's, to record one for a host that already runs.
 	"is_smartnic":        53,
+	"retired":            61,
+	"retired_reason":     61,
 	"lessee":             65,
+	"shard":              82,
 	"network_data":       66,
-	"firmware_interface": 86,
+	"firmware_interface": versionFirmware,
 }
 
 func (v Version) String() string { return "1." + strconv.Itoa(int(v)) }
@@ -77,6 +88,17 @@ func (v versions) require(feature string, needed Version) error {
 		return nil
 	}
 	return v.tooNew(feature, needed)
+}
+
+// requireAll names the feature that needs the newest version.
+func (v versions) requireAll(needs map[string]Version) error {
+	var feature string
+	for name, needed := range needs {
+		if needed > needs[feature] {
+			feature = name
+		}
+	}
+	return v.require(feature, needs[feature])
 }
 
 func (v versions) tooNew(feature string, needed Version) error {

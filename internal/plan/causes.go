@@ -68,6 +68,7 @@ func contentChanges(have Deployed, want Settings, held ironic.Document) (found c
 		{"deploy_steps", StepDocuments(have.Steps), StepDocuments(want.Steps)},
 		{"metadata", have.Metadata, want.Metadata},
 		{"network_data", have.NetworkData, want.NetworkData},
+		{"vendor_data", have.VendorData, want.VendorData},
 	} {
 		switch {
 		case want.isUnknown(part.attribute):

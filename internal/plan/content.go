@@ -20,8 +20,8 @@ type Content struct {
 	// which a server may generate anew for each request.
 	UserDataURL string
 	// UserDataVersion tells a wanted rebuild from a repeated one.
-	UserDataVersion       string
-	Metadata, NetworkData any
+	UserDataVersion                   string
+	Metadata, NetworkData, VendorData any
 }
 
 // DerivedKeys are the keys of instance_info that Ironic works out from an
@@ -97,9 +97,11 @@ func (c Content) HasDigest(nodeUUID, digest string) bool {
 }
 
 func (c Content) digest(nodeUUID string, form urlForm) string {
-	return Fingerprint(nodeUUID, []any{
-		imageIdentity(c.InstanceInfo, form), StepDocuments(c.Steps), c.userDataIdentity(form), c.UserDataVersion, c.Metadata, c.NetworkData,
-	})
+	parts := []any{imageIdentity(c.InstanceInfo, form), StepDocuments(c.Steps), c.userDataIdentity(form), c.UserDataVersion, c.Metadata, c.NetworkData}
+	if c.VendorData != nil { // Without it, the digest is the first release's.
+		parts = append(parts, c.VendorData)
+	}
+	return Fingerprint(nodeUUID, parts)
 }
 
 // Transition is the request that puts the content on a host.
@@ -114,10 +116,13 @@ func (c Content) Transition(verb ironic.Verb) ironic.Transition {
 	if c.NetworkData != nil {
 		drive["network_data"] = c.NetworkData
 	}
+	if c.VendorData != nil {
+		drive["vendor_data"] = c.VendorData
+	}
 	return ironic.Transition{Verb: verb, ConfigDrive: drive, Steps: StepDocuments(c.Steps)}
 }
 
-// StepDocuments encodes clean steps or deploy steps for Ironic.
+// StepDocuments encodes steps for Ironic.
 func StepDocuments(steps []hardware.Step) []ironic.Document {
 	documents := make([]ironic.Document, len(steps))
 	for i, step := range steps {
@@ -127,4 +132,13 @@ func StepDocuments(steps []hardware.Step) []ironic.Document {
 		}
 	}
 	return documents
+}
+
+// StepsOf is the inverse of StepDocuments, for steps that Ironic shows.
+func StepsOf(documents []ironic.Document) []hardware.Step {
+	steps := make([]hardware.Step, len(documents))
+	for i, document := range documents {
+		steps[i] = hardware.Step{Interface: document.Text("interface"), Step: document.Text("step"), Args: document.Object("args")}
+	}
+	return steps
 }

@@ -34,6 +34,7 @@ type Settings struct {
 	Forgets, Protected bool
 	// Group and Budget are from rollout, and WantedMembership is what the node should hold of it.
 	Group, Budget, WantedMembership string
+	VIFs                            []string
 	// HasCheck says that ready is set.
 	HasCheck bool
 	// Unknown lists the arguments that are not fully known yet.
@@ -46,7 +47,7 @@ func (s Settings) isUnknown(attribute string) bool { return slices.Contains(s.Un
 func (s Settings) rolls() bool { return s.Group != "" || s.isUnknown("rollout") }
 
 func (s Settings) contentKnown() bool {
-	return !slices.ContainsFunc([]string{"instance_info", "deploy_steps", "metadata", "network_data",
+	return !slices.ContainsFunc([]string{"instance_info", "deploy_steps", "metadata", "network_data", "vendor_data",
 		"user_data", "user_data_url", "user_data_wo", "user_data_wo_version"}, s.isUnknown)
 }
 
@@ -160,6 +161,8 @@ func (p Policy) IsGone(have Deployed) bool {
 	}
 }
 
+var rescued = map[ironic.State]bool{ironic.Rescuing: true, ironic.RescueWait: true, ironic.Rescue: true, ironic.RescueFailed: true, ironic.UnrescueFailed: true}
+
 // AfterRefresh returns the warnings about a host that differs from its state.
 // differing lists the keys of instance_info for which Ironic holds other values.
 func AfterRefresh(have Deployed, lastError string, differing []string) (notices Notices) {
@@ -170,6 +173,10 @@ func AfterRefresh(have Deployed, lastError string, differing []string) (notices 
 		notices.Warn(host+" runs another deployment", "This resource will neither rebuild nor undeploy it: %s.", TakenOver)
 	case have.TearingDown && lastError != "":
 		notices.Warn(host+" has not been erased", "The cleaning after its undeploy failed. Ironic's last_error: %s", lastError)
+	case rescued[have.State] && have.Lost == "":
+		notices.Warn(host+` is "`+string(have.State)+`"`, "It does not run its own system, and no plan changes that. To bring it back, use the action ironic_unrescue, or \"baremetal node unrescue\".")
+	case have.State == ironic.ServiceFailed && have.Lost == "":
+		notices.Warn(host+` is "`+string(have.State)+`"`, "It is still deployed, but may be down until a servicing succeeds. Ironic's last_error: %s", lastError)
 	case have.UnfinishedRebuild || have.UnfinishedReimage || have.TearingDown || have.Lost != "":
 	case have.State == ironic.DeployFailed || have.State == ironic.TeardownFailed:
 		notices.Warn(host+` is "`+string(have.State)+`"`, "Ironic's last_error: %s\n\n"+advice, lastError)

@@ -1,10 +1,7 @@
 package plan
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
-	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
@@ -14,41 +11,23 @@ import (
 // a deployed node has met.
 type Lifecycle struct {
 	Manage, Clean, Inspect, Available, Adopt bool
-	RAID                                     *hardware.RAID
-	BIOS                                     []hardware.Step
+	// Retired holds Available back.
+	Retired, ServiceWhenDeployed bool
+	Hardware
+	// RAIDInterface is empty if it is not known.
+	RAIDInterface string
 }
 
-// Cleaning identifies the manual cleaning that is asked for; "" means none.
-func (l Lifecycle) Cleaning() string {
-	raid, _ := l.RAID.Plan("") // Only a named interface can be the wrong one.
-	if !l.Clean || len(raid.Steps)+len(l.BIOS) == 0 {
-		return ""
+// Wanted returns as much of the hardware as the flags ask for, and as there is work to do for.
+func (l Lifecycle) Wanted() Hardware {
+	wanted := l.Hardware
+	if raid, err := l.RAID.Plan(l.RAIDInterface); !l.Clean || (err == nil && len(raid.Steps) == 0) {
+		wanted.RAID = nil
 	}
-	var settings []map[string]any
-	for _, step := range l.BIOS {
-		settings = append(settings, step.Args)
+	if !l.Clean && !l.ServiceWhenDeployed {
+		wanted.BIOS = nil
 	}
-	sum := sha256.Sum256([]byte(ironic.Text([]any{len(raid.Steps) > 0, raid.Target, settings})))
-	return hex.EncodeToString(sum[:8])
-}
-
-// SealCleaning makes a Cleaning fit for a marker, which any reader of the node
-// can see. BIOS settings may hold a password, so it is salted and slow to guess.
-func SealCleaning(nodeUUID, cleaning string) string {
-	if cleaning == "" || strings.Contains(cleaning, "$") {
-		return cleaning
-	}
-	return nodeUUID + "$" + Fingerprint(nodeUUID, cleaning)
-}
-
-// NeedsCleaning reports whether other settings are asked for than were applied.
-// The first release's markers hold those unsealed.
-func (l Lifecycle) NeedsCleaning(cleanedWith string) bool {
-	wanted := l.Cleaning()
-	if salt, _, sealed := strings.Cut(cleanedWith, "$"); sealed {
-		wanted = SealCleaning(salt, wanted)
-	}
-	return wanted != "" && wanted != cleanedWith
+	return wanted
 }
 
 // Recovery says why a node was enrolled again after Ironic lost it.
@@ -66,11 +45,20 @@ const (
 // from it alone, so that an apply does only the work that its plan showed.
 // It is stored in Terraform's private state.
 type Progress struct {
-	State       ironic.State `json:"state"`
-	Target      ironic.State `json:"target,omitempty"`
-	Inspected   bool         `json:"inspected,omitempty"`
-	Adopted     bool         `json:"adopted,omitempty"`
-	CleanedWith string       `json:"cleaned_with,omitempty"`
+	State     ironic.State `json:"state"`
+	Target    ironic.State `json:"target,omitempty"`
+	Inspected bool         `json:"inspected,omitempty"`
+	Adopted   bool         `json:"adopted,omitempty"`
+	// Applied is nil for a node with no marker, or with one of the first release, which has CleanedWith in its place.
+	Applied     *Applied `json:"applied,omitempty"`
+	CleanedWith string   `json:"cleaned_with,omitempty"`
+	// Drifted describes each BIOS setting that has changed since it was applied.
+	Drifted []string `json:"drifted,omitempty"`
+	// LacksSecureBoot is set if the provider deployed the host without it.
+	LacksSecureBoot bool `json:"lacks_secure_boot,omitempty"`
+	// Group is the host's rollout group, and HasCheck says that its node holds a check.
+	Group    string `json:"group,omitempty"`
+	HasCheck bool   `json:"has_check,omitempty"`
 	// OwnedFields are the top-level fields that the configuration has set.
 	OwnedFields []string `json:"owned_fields,omitempty"`
 	// UnfinishedDeployment is the claim of a deployment of ours that no
@@ -89,13 +77,17 @@ type Progress struct {
 
 // Work lists the steps that a node still needs, in their order.
 type Work struct {
-	Adopt, Manage, Clean, Inspect, Provide bool
+	Adopt, Manage, Clean, Inspect, Provide, Service bool
 }
+
+// serviceable lists the states in which a host can be serviced, now or once its servicing has ended.
+var serviceable = []ironic.State{ironic.Active, ironic.ServiceFailed, ironic.Servicing, ironic.ServiceWait}
 
 // Remaining returns the work between a node's progress and the lifecycle.
 func (l Lifecycle) Remaining(progress Progress) Work {
 	if progress.State.Deployed() {
-		return Work{}
+		return Work{Service: l.ServiceWhenDeployed && slices.Contains(serviceable, progress.State) && !progress.Taken &&
+			progress.Recovery == "" && progress.UnfinishedDeployment == "" && !l.Wanted().WithoutRAID().Lacking(progress).IsEmpty()}
 	}
 	if progress.Recovery != "" {
 		return Work{Adopt: progress.Recovery == RecoveryAdopt}
@@ -108,9 +100,14 @@ func (l Lifecycle) Remaining(progress Progress) Work {
 	unverified := progress.State == ironic.Enroll || progress.State == ironic.Verifying
 	work := Work{
 		Manage:  unverified && (l.Manage || l.Clean || l.Inspect || l.Available),
-		Clean:   l.NeedsCleaning(progress.CleanedWith),
+		Clean:   !l.Wanted().Lacking(progress).IsEmpty(),
 		Inspect: l.Inspect && !progress.Inspected,
 	}
-	work.Provide = l.Available && (!available || work.Clean || work.Inspect)
+	work.Provide = l.Available && !l.Retired && (!available || work.Clean || work.Inspect)
 	return work
+}
+
+// BuildsRAID reports whether the remaining work includes RAID.
+func (l Lifecycle) BuildsRAID(progress Progress) bool {
+	return l.Wanted().RAID != nil && l.Remaining(progress).Clean && l.Wanted().Lacking(progress).RAID != nil
 }

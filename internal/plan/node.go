@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
@@ -21,6 +22,11 @@ type NodeSettings struct {
 	AutomatedClean *bool
 	ResourceClass  string
 	OnDestroy      NodeOnDestroy
+	PowerTarget    ironic.Verb
+	SecureBoot     bool
+	// RootDevice and NetworkInterface are empty if they are not set, or not known.
+	RootDevice       ironic.Document
+	NetworkInterface string
 	// Unknown lists the arguments that are not fully known yet.
 	Unknown []string
 }
@@ -61,7 +67,9 @@ type NodeDecision struct {
 	// Progress is what the work is counted from, and Pending says that an update has work to do.
 	Progress Progress
 	Pending  bool
-	Notices  Notices
+	// Work is what is sure to be done.
+	Work    Work
+	Notices Notices
 }
 
 // CreateNode decides for a new node. running is set if the create takes over a running host's node.
@@ -69,7 +77,7 @@ func (p Policy) CreateNode(want NodeSettings, running bool) (decision NodeDecisi
 	if running {
 		return NodeDecision{Action: None, Notices: TakeoverNotice(want.Label, "will be")}
 	}
-	decision.Action = p.cleaning(&decision.Notices, want, Progress{State: ironic.Enroll})
+	decision.Action = p.cleaning(&decision.Notices, want, Progress{State: ironic.Enroll, Applied: &Applied{}})
 	return decision
 }
 
@@ -77,12 +85,13 @@ func (p Policy) CreateNode(want NodeSettings, running bool) (decision NodeDecisi
 func (p Policy) UpdateNode(have Enrolled, want NodeSettings) NodeDecision {
 	decision := NodeDecision{Action: None, Progress: p.progress(have, want)}
 	notices, progress := &decision.Notices, decision.Progress
-	decision.Pending = have.Lost != "" || progress.LeftInMaintenance || want.Lifecycle.Remaining(progress) != Work{}
+	decision.Work = want.Lifecycle.Remaining(progress)
+	decision.Pending = have.Lost != "" || progress.LeftInMaintenance || decision.Work != Work{}
 	switch {
 	case have.Lost == Unexplained || (have.Lost != "" && p.OnLostHost != LostAdopt):
 		refuseLost(notices, have.Label)
 	case progress.State.Deployed():
-		want.checkWhileDeployed(notices, have)
+		want.checkWhileDeployed(notices, have, progress)
 	case progress.Recovery == RecoveryAdopt:
 		announceRecovery(notices, want.Label)
 	case progress.Recovery == RecoveryWait:
@@ -91,21 +100,30 @@ func (p Policy) UpdateNode(have Enrolled, want NodeSettings) NodeDecision {
 	default:
 		decision.Action = p.cleaning(notices, want, progress)
 	}
+	if trusted := (Hardware{Firmware: want.Lifecycle.Firmware}); have.Claim == "" && trusted.Lacking(progress).IsEmpty() && !trusted.Lacking(have.Progress).IsEmpty() {
+		notices.Warn("Firmware of host "+want.Label+" is taken on trust", "The node was imported, so this first update flashes nothing, and only records the URLs. A later change of a URL is applied.")
+	}
 	return decision
 }
 
 // progress adds to the notes what is taken on trust from an import or an older
 // provider, so that neither leads to cleaning or inspection.
 func (p Policy) progress(have Enrolled, want NodeSettings) Progress {
-	progress := have.Progress
+	progress, before := have.Progress, have.Lifecycle.Wanted()
+	applied := progress.AppliedParts(have.UUID, before, want.Lifecycle.Wanted())
+	if progress.Applied == nil && before.RAID.OnlyClearsSoftware() {
+		// The first release did nothing for that, and an upgrade must not clean.
+		applied.RAID = Hardware{RAID: before.RAID}.Applied(have.UUID).RAID
+	}
 	if have.Claim == "" {
 		trusted := have.Lifecycle
 		if have.Imported && (progress.State == ironic.Available || progress.State.Deployed()) {
 			trusted = want.Lifecycle
 		}
 		progress.Inspected = progress.Inspected || trusted.Inspect
-		progress.CleanedWith = cmp.Or(trusted.Cleaning(), progress.CleanedWith)
+		applied = trusted.Wanted().Applied(have.UUID).Or(applied)
 	}
+	progress.Applied, progress.CleanedWith = &applied, ""
 	switch {
 	case have.Lost != "" && progress.State.Deployed():
 		progress.State, progress.Recovery = ironic.Enroll, RecoveryAdopt
@@ -123,26 +141,19 @@ func (p Policy) cleaning(notices *Notices, want NodeSettings, progress Progress)
 	if want.AutomatedClean != nil {
 		skips = !*want.AutomatedClean
 	}
-	causeOf := func(work Work, skips bool) string {
-		switch {
+	causeOf := func(lifecycle Lifecycle, skips bool) string {
+		switch work := lifecycle.Remaining(progress); {
 		case work.Clean:
-			return "raid_config or bios_settings is applied"
+			return "cleaning applies " + describeWork(lifecycle.Wanted().Lacking(progress), progress)
 		case work.Provide && !skips:
 			return "it is made available, which runs Ironic's automated cleaning where that is on"
 		default:
 			return ""
 		}
 	}
-
-	// least and most take each unknown value for the one that leads to less work, or to more.
-	least, most := want.Lifecycle, want.Lifecycle
-	least.Adopt = least.Adopt || want.isUnknown("adopt")
-	most.Clean, most.Inspect, most.Available = most.Clean || want.isUnknown("clean"), most.Inspect || want.isUnknown("inspect"), most.Available || want.isUnknown("available")
-	if want.isUnknown("raid_config", "bios_settings") {
-		least.Clean, most.BIOS = false, []hardware.Step{{Step: "unknown"}}
-	}
-	fate := wipe{host: want.Label, fate: "cleaned", cost: losesAllDisks, cause: causeOf(least.Remaining(progress), skips || want.isUnknown("automated_clean"))}
-	if fate.cause == "" && causeOf(most.Remaining(progress), skips && !want.isUnknown("automated_clean")) != "" {
+	least, most := want.bounds()
+	fate := wipe{host: want.Label, fate: "cleaned", cost: losesAllDisks, cause: causeOf(least, skips || want.isUnknown("automated_clean"))}
+	if fate.cause == "" && causeOf(most, skips && !want.isUnknown("automated_clean")) != "" {
 		fate.cause, fate.unsure = listed(want.Unknown, "and")+" is not known until apply", true
 	}
 	if fate.cause != "" {
@@ -155,17 +166,27 @@ func (p Policy) cleaning(notices *Notices, want NodeSettings, progress Progress)
 	return None
 }
 
-func (s NodeSettings) checkWhileDeployed(notices *Notices, have Enrolled) {
-	// A node without a claim owns nothing yet, so it removes nothing.
-	kept := s.ResourceClass == have.ResourceClass || (s.ResourceClass == "" && have.Claim == "")
-	if have.ResourceClass != "" && !s.isUnknown("resource_class") && !kept {
-		notices.Fail("resource_class", "Invalid resource_class",
-			"Node %s is deployed, and Ironic keeps its resource class %q until it is undeployed.", s.Label, have.ResourceClass)
+// bounds takes each unknown value for the one that leads to less work, and for the one that leads to more.
+func (s NodeSettings) bounds() (least, most Lifecycle) {
+	least, most = s.Lifecycle, s.Lifecycle
+	least.Adopt, least.Retired = least.Adopt || s.isUnknown("adopt"), least.Retired || s.isUnknown("retired")
+	most.Clean, most.Inspect, most.Available = most.Clean || s.isUnknown("clean"), most.Inspect || s.isUnknown("inspect"), most.Available || s.isUnknown("available")
+	most.ServiceWhenDeployed = most.ServiceWhenDeployed || s.isUnknown("service_when_deployed")
+	if s.isUnknown("raid_config", "bios_settings") {
+		least.Clean, most.BIOS = false, []hardware.Step{{Step: "unknown"}}
 	}
-	if !have.Imported && s.Lifecycle.NeedsCleaning(have.Lifecycle.Cleaning()) {
-		notices.Warn("RAID and BIOS settings of host "+s.Label+" must wait",
-			"The host is deployed and stays as it is. The first plan after it is undeployed will show the cleaning that applies them.")
+	if s.isUnknown("firmware") {
+		most.Firmware = []hardware.Firmware{{Component: "unknown"}}
 	}
+	return least, most
+}
+
+// describeWork names the arguments that are applied, with any drift that is the reason.
+func describeWork(lacking Hardware, progress Progress) string {
+	if len(lacking.BIOS) > 0 && len(progress.Drifted) > 0 {
+		return fmt.Sprintf("%s (%s)", lacking, listed(progress.Drifted, "and"))
+	}
+	return lacking.String()
 }
 
 // UndeploysOnDestroy reports whether the node holds a deployment that no resource has in its state.

@@ -25,7 +25,7 @@ func bios(value string) []hardware.Step {
 
 func TestUpdateNode(t *testing.T) {
 	const cleaned = "Host h will be cleaned"
-	available, tuned := Lifecycle{Available: true}, Lifecycle{Available: true, Clean: true, BIOS: bios("on")}
+	available, tuned := Lifecycle{Available: true}, Lifecycle{Available: true, Clean: true, Hardware: Hardware{BIOS: bios("on")}}
 	for name, row := range map[string]struct {
 		state  ironic.State
 		want   Lifecycle
@@ -39,12 +39,12 @@ func TestUpdateNode(t *testing.T) {
 		"with cleaning off":   {ironic.Manageable, available, func(_ *Enrolled, want *NodeSettings) { want.AutomatedClean = new(bool) }, None, ""},
 		"an unknown flag":     {ironic.Manageable, Lifecycle{}, func(_ *Enrolled, want *NodeSettings) { want.Unknown = []string{"available"} }, Undecided, "Host h may be cleaned"},
 		"new BIOS settings":   {ironic.Available, tuned, nil, Clean, cleaned},
-		"applied settings":    {ironic.Available, tuned, func(have *Enrolled, _ *NodeSettings) { have.CleanedWith = SealCleaning("uuid", tuned.Cleaning()) }, None, ""},
-		"an unsealed marker":  {ironic.Available, tuned, func(have *Enrolled, _ *NodeSettings) { have.CleanedWith = tuned.Cleaning() }, None, ""},
+		"applied settings":    {ironic.Available, tuned, func(have *Enrolled, _ *NodeSettings) { have.CleanedWith = seal("uuid", tuned.firstDigest()) }, None, ""},
+		"an unsealed marker":  {ironic.Available, tuned, func(have *Enrolled, _ *NodeSettings) { have.CleanedWith = tuned.firstDigest() }, None, ""},
 		"imported settings":   {ironic.Available, tuned, func(have *Enrolled, _ *NodeSettings) { have.Imported, have.Claim = true, "" }, None, ""},
-		"settings that wait":  {ironic.Active, tuned, nil, None, "RAID and BIOS settings of host h must wait"},
+		"settings that wait":  {ironic.Active, tuned, nil, None, "Hardware settings of host h must wait"},
 		"adopted":             {ironic.Enroll, Lifecycle{Adopt: true, Available: true}, nil, None, "Host h will be adopted"},
-		"adopt, but too late": {ironic.Available, Lifecycle{Adopt: true, Clean: true, BIOS: bios("on")}, nil, Clean, cleaned},
+		"adopt, but too late": {ironic.Available, Lifecycle{Adopt: true, Clean: true, Hardware: Hardware{BIOS: bios("on")}}, nil, Clean, cleaned},
 		"lost":                {ironic.Active, tuned, func(have *Enrolled, _ *NodeSettings) { have.Lost = Unexplained }, None, "!Ironic does not know host h"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -29,9 +29,9 @@ func EffectOf(verb ironic.Verb, skipsCleaning bool) Effect {
 			return Harmless
 		}
 		return WritesDisk
-	case ironic.VerbClean, ironic.VerbDeploy, ironic.VerbRebuild, ironic.VerbUndeploy:
+	case ironic.VerbClean, ironic.VerbDeploy, ironic.VerbRebuild, ironic.VerbUndeploy, ironic.VerbService:
 		return WritesDisk
-	case ironic.VerbInspect, ironic.VerbAbort,
+	case ironic.VerbInspect, ironic.VerbAbort, ironic.VerbRescue, ironic.VerbUnrescue,
 		ironic.VerbPowerOn, ironic.VerbPowerOff, ironic.VerbReboot, ironic.VerbSoftPowerOff, ironic.VerbSoftReboot:
 		return Reboots
 	default:
@@ -60,6 +60,8 @@ type Permit struct {
 	verbs  []ironic.Verb
 	// ignoresBudget is for destroys.
 	ignoresBudget bool
+	// sparesDisks limits servicing to the steps that are known to.
+	sparesDisks bool
 }
 
 var (
@@ -89,13 +91,21 @@ func (p Policy) PermitAction(target Target, action Action) Permit {
 // PermitUndeploy is for a deployment's destroy, which may also try a failed or silent cleaning again.
 func (p Policy) PermitUndeploy(target Target) Permit { return p.permit(target, undeployVerbs...) }
 
-// PermitNode is for a node with this disk_action in its plan. power may be empty.
-func (p Policy) PermitNode(target Target, action Action, inspects bool, power ironic.Verb) Permit {
+// PermitNode is for a node with this disk_action and this work in its plan. power may be empty.
+func (p Policy) PermitNode(target Target, action Action, work Work, power ironic.Verb) Permit {
 	verbs := append([]ironic.Verb{power}, actionVerbs[action]...)
-	if inspects {
+	if work.Inspect {
 		verbs = append(verbs, ironic.VerbInspect)
 	}
+	if work.Service {
+		return p.permit(target, verbs...).withSparingService()
+	}
 	return p.permit(target, verbs...)
+}
+
+func (p Permit) withSparingService() Permit {
+	p.verbs, p.sparesDisks = append(p.verbs, ironic.VerbService), true
+	return p
 }
 
 // PermitRemoval is for a node's destroy, which may stop the node's own inspection or cleaning.
@@ -106,9 +116,12 @@ func (p Policy) PermitRemoval(target Target, undeploys bool) Permit {
 	return p.permit(target, ironic.VerbAbort)
 }
 
-// PermitPower is for the power action.
-func (p Policy) PermitPower(node string, power ironic.Verb) Permit {
-	return p.permit(Target{Node: node}, power)
+// PermitOperation is for an action.
+func (p Policy) PermitOperation(node string, operation Operation) Permit {
+	if operation.Verb == ironic.VerbService && (!p.AllowWipe || operation.diskCause() == "") {
+		return p.permit(Target{Node: node}).withSparingService()
+	}
+	return p.permit(Target{Node: node}, operation.Verb)
 }
 
 // ForDestroy is the permit for a host that is not coming back, and so waits for no turn.
@@ -138,7 +151,7 @@ func (p Permit) Used() Permit {
 
 var fates = map[ironic.Verb]string{
 	ironic.VerbProvide: "cleaned", ironic.VerbClean: "cleaned", ironic.VerbDeploy: "imaged",
-	ironic.VerbRebuild: "rebuilt", ironic.VerbUndeploy: "undeployed", ironic.VerbInspect: "inspected",
+	ironic.VerbRebuild: "rebuilt", ironic.VerbUndeploy: "undeployed", ironic.VerbInspect: "inspected", ironic.VerbService: "serviced",
 }
 
 // Refusal returns why a verb may not be sent to a node in this status, or "" if it may.
@@ -163,4 +176,12 @@ func (p Permit) Refusal(node *ironic.Node, status ironic.Status, verb ironic.Ver
 	default:
 		return ""
 	}
+}
+
+// StepRefusal is Refusal for the steps that a verb carries.
+func (p Permit) StepRefusal(transition ironic.Transition) string {
+	if writers := diskWriters(StepsOf(transition.Steps)); transition.Verb == ironic.VerbService && p.sparesDisks && writers != "" {
+		return writers + " can write a disk, which the plan or allow_wipe = false forbids, so the host was left as it is"
+	}
+	return ""
 }

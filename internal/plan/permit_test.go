@@ -13,7 +13,7 @@ func TestPermitsAllowOnlyTheirOwnVerbs(t *testing.T) {
 	node, target := &ironic.Node{}, Target{Node: "uuid"}
 	node.UUID = "uuid"
 	allowed := func(permit Permit) string {
-		verbs := []string{"abort", "active", "clean", "deleted", "inspect", "power off", "provide", "rebooting", "rebuild", "service"}
+		verbs := []string{"abort", "active", "clean", "deleted", "inspect", "power off", "provide", "rebooting", "rebuild", "service", "unhold"}
 		return strings.Join(slices.DeleteFunc(verbs, func(verb string) bool { return permit.Refusal(node, node.Status, ironic.Verb(verb)) != "" }), ", ")
 	}
 	for name, row := range map[string]struct {
@@ -27,10 +27,12 @@ func TestPermitsAllowOnlyTheirOwnVerbs(t *testing.T) {
 		"rebuild":                       {func(p Policy) Permit { return p.PermitAction(target, Rebuild) }, "rebuild", ""},
 		"reimage":                       {func(p Policy) Permit { return p.PermitAction(target, Reimage) }, "abort, active, deleted, provide", "abort"},
 		"undeploy":                      {func(p Policy) Permit { return p.PermitUndeploy(target) }, "abort, deleted, provide", "abort"},
-		"a node":                        {func(p Policy) Permit { return p.PermitNode(target, Clean, true, "") }, "clean, inspect, provide", "inspect"},
+		"a node":                        {func(p Policy) Permit { return p.PermitNode(target, Clean, Work{Inspect: true}, "") }, "clean, inspect, provide", "inspect"},
 		"a removal":                     {func(p Policy) Permit { return p.PermitRemoval(target, false) }, "abort", "abort"},
-		"power":                         {func(p Policy) Permit { return p.PermitPower("uuid", ironic.VerbReboot) }, "rebooting", "rebooting"},
-		"a verb that is not classified": {func(p Policy) Permit { return p.PermitPower("uuid", "service") }, "", ""},
+		"power":                         {func(p Policy) Permit { return p.PermitOperation("uuid", Operation{Verb: ironic.VerbReboot}) }, "rebooting", "rebooting"},
+		"a verb that is not classified": {func(p Policy) Permit { return p.PermitOperation("uuid", Operation{Verb: "unhold"}) }, "", ""},
+		"a serviced node":               {func(p Policy) Permit { return p.PermitNode(target, None, Work{Service: true}, "") }, "service", "service"},
+		"the clean action":              {func(p Policy) Permit { return p.PermitOperation("uuid", Operation{Verb: ironic.VerbClean}) }, "clean", ""},
 	} {
 		if open, locked := allowed(row.permit(wipesAllowed)), allowed(row.permit(Policy{})); open != row.open || locked != row.locked {
 			t.Errorf("%s allows %q, and %q under allow_wipe = false", name, open, locked)
@@ -52,5 +54,33 @@ func TestPermitIsForOneMachineAndOneSystem(t *testing.T) {
 		if !strings.Contains(got, want) || (want == "") != (got == "") {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestServicingWritesADiskOnlyIfThePlanSaidThatItMay(t *testing.T) {
+	bios, raid := hardware.Step{Interface: "bios", Step: "apply_configuration"}, hardware.Step{Interface: "raid", Step: "delete_configuration"}
+	writes := ironic.Transition{Verb: ironic.VerbService, Steps: StepDocuments([]hardware.Step{bios, raid})}
+	spares := ironic.Transition{Verb: ironic.VerbService, Steps: StepDocuments([]hardware.Step{bios, {Interface: "power", Step: "reboot"}})}
+	for name, row := range map[string]struct {
+		operation    Operation
+		mayWrite     bool
+		open, locked string
+	}{
+		"BIOS alone":    {Operation{Steps: []hardware.Step{bios}}, false, "Host h will be rebooted", "Host h will be rebooted"},
+		"RAID":          {Operation{Steps: []hardware.Step{bios, raid}}, true, "Host h will be serviced on its disks", "Plan would touch the disks of host h"},
+		"a vendor's":    {Operation{Steps: []hardware.Step{{Interface: "vendor", Step: "send_raw"}}}, true, "Host h will be serviced on its disks", "Plan would touch the disks of host h"},
+		"a runbook":     {Operation{Runbook: "CUSTOM_A"}, true, "Host h may be serviced on its disks", "Apply may fail for host h"},
+		"unknown steps": {Operation{Unknown: true}, true, "Host h may be serviced on its disks", "Apply may fail for host h"},
+	} {
+		row.operation.Verb = ironic.VerbService
+		for policy, want := range map[Policy]string{wipesAllowed: row.open, {}: row.locked} {
+			permit, notices := policy.PermitOperation("uuid", row.operation), policy.Operate("h", row.operation)
+			if (permit.StepRefusal(writes) == "") != (row.mayWrite && policy.AllowWipe) || permit.StepRefusal(spares) != "" || notices[len(notices)-1].Summary != want {
+				t.Errorf("%s under %+v: got %+v and %+v", name, policy, permit, notices)
+			}
+		}
+	}
+	if wipesAllowed.PermitNode(Target{}, Clean, Work{Service: true}, "").StepRefusal(writes) == "" {
+		t.Error("a node's servicing may write a disk")
 	}
 }

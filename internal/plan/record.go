@@ -2,6 +2,7 @@ package plan
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
@@ -38,4 +39,9 @@ func (d Deployed) WriteOnlyAfter(step Step, want Settings, nodeUUID string) stri
 	default:
 		return UserDataFingerprint(nodeUUID, want.UserData)
 	}
+}
+
+// DroppedVIFs returns those that were configured before, and no longer are.
+func DroppedVIFs(before, after []string) []string {
+	return slices.DeleteFunc(slices.Clone(before), func(id string) bool { return slices.Contains(after, id) })
 }

@@ -1,5 +1,11 @@
 package plan
 
+import (
+	"slices"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
 // Together is what a plan has decided so far about hosts that go down. It says what no one resource can see.
 type Together struct {
 	// unrolled names the running hosts that go down with no rollout.
@@ -34,11 +40,7 @@ func (t *Together) GoesDown(have Deployed, want Settings) (notices Notices) {
 	switch {
 	case !have.Runs() || have.UnreadyDigest != "":
 	case !want.rolls():
-		if t.unrolled = append(t.unrolled, have.Label()); len(t.unrolled) == 2 {
-			notices.Warn("Several running hosts go down together",
-				"This plan takes down %s, and perhaps more, without waiting for one to come back before the next. "+
-					"To take turns, set rollout and ready on their deployments.", listed(t.unrolled, "and"))
-		}
+		return t.goesDownUnrolled(have.Label())
 	case want.Group == "":
 	case !want.HasCheck && t.first("check "+want.Group):
 		notices.Warn("Group "+want.Group+" has a member with no ready check",
@@ -47,6 +49,31 @@ func (t *Together) GoesDown(have Deployed, want Settings) (notices Notices) {
 		notices.Warn("Hosts join group "+want.Group+" as they go down",
 			"A host counts only once it has joined, so one that is down already may be missed if -parallelism holds it back. "+
 				"To rule that out, apply rollout on its own first.")
+	}
+	return notices
+}
+
+// Serviced is GoesDown for a host whose node is serviced, which knows only what Ironic holds of the group.
+func (t *Together) Serviced(host string, progress Progress) (notices Notices) {
+	switch {
+	case progress.State != ironic.Active:
+	case progress.Group == "":
+		return t.goesDownUnrolled(host)
+	case !progress.HasCheck && t.first("service "+progress.Group):
+		notices.Warn("Group "+progress.Group+" has a member that servicing cannot check",
+			"The next host goes down as soon as Ironic calls %s active, which is before its system has booted. Set url or tcp in its deployment's ready, and apply that first.", host)
+	}
+	return notices
+}
+
+func (t *Together) goesDownUnrolled(host string) (notices Notices) {
+	if slices.Contains(t.unrolled, host) {
+		return nil
+	}
+	if t.unrolled = append(t.unrolled, host); len(t.unrolled) == 2 {
+		notices.Warn("Several running hosts go down together",
+			"This plan takes down %s, and perhaps more, without waiting for one to come back before the next. "+
+				"To take turns, set rollout and ready on their deployments.", listed(t.unrolled, "and"))
 	}
 	return notices
 }

@@ -37,8 +37,8 @@ type Update struct {
 // NodePlan is what a plan does to a node that is in state.
 type NodePlan struct {
 	// Replaced says that node_uuid is unknown because the node, or its allocation, is replaced.
-	Replaced        bool
-	Cleaned, NewBMC bool
+	Replaced                  bool
+	Cleaned, Serviced, NewBMC bool
 }
 
 // Update decides between an update that touches no disk, one that does, and a replacement.
@@ -90,6 +90,9 @@ func (p Policy) Update(u Update) Decision {
 	}
 	if have.Outdated() {
 		decision.Notices.Warn("State is older than host "+have.Label(), outdatedAdvice)
+	}
+	if lost := DroppedVIFs(have.VIFs, u.Want.VIFs); len(lost) > 0 && !u.Want.isUnknown("vifs") && have.Runs() {
+		decision.Notices.Warn("Host "+have.Label()+" loses a network", "This plan detaches %s from the running host.", listed(lost, "and"))
 	}
 	if u.joins() {
 		decision.Step = StepJoin

@@ -129,8 +129,10 @@ func TestUpdate(t *testing.T) {
 func TestPlanSpeaksOnceOfHostsThatGoDownTogether(t *testing.T) {
 	var together Together
 	member := Settings{Group: "g", Budget: "1", HasCheck: true}
-	for _, want := range []string{"", "Several running hosts go down together", ""} {
-		says(t, together.GoesDown(running(), settings()), want)
+	for _, row := range [][2]string{{"a", ""}, {"a", ""}, {"b", "Several running hosts go down together"}, {"c", ""}} {
+		host := running()
+		host.NodeName = row[0]
+		says(t, together.GoesDown(host, settings()), row[1])
 	}
 	for _, want := range []string{"Hosts join group g as they go down", ""} {
 		says(t, together.GoesDown(running(), member), want)

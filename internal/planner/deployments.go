@@ -40,13 +40,13 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 	}
 
 	decision := p.Policy.Update(update)
-	decision.Notices = append(decision.Notices, p.imageNotices(want, decision.Action != plan.None)...)
+	decision.Notices = slices.Concat(decision.Notices, update.BesideService(decision.Step), p.imageNotices(want, decision.Action != plan.None))
 	switch {
 	case decision.Notices.HasError():
 	case decision.Step == plan.StepReplace:
 		decision.Notices = append(decision.Notices, p.warnOfLateFill(have, want)...)
 	case decision.Action == plan.Reimage || decision.Action == plan.Rebuild:
-		decision.Notices = append(decision.Notices, p.rehearse(ctx, have, want)...)
+		decision.Notices = append(decision.Notices, p.rehearse(ctx, have, want, decision.Action)...)
 	}
 	p.ledger.with(func(l *ledger) {
 		decision.Notices = append(decision.Notices, l.together.Member(have.Label(), want.Settings)...)
@@ -66,7 +66,7 @@ func (l *ledger) nodePlan(have plan.Deployed, wantedNode string) (planned plan.N
 	planned.Replaced = wantedNode == "" && l.reallocated[have.UUID]
 	if node := l.nodes[have.UUID]; node != nil && node.want != nil {
 		planned.Replaced = planned.Replaced || (wantedNode == "" && node.fate == replaced)
-		planned.Cleaned, planned.NewBMC = node.cleaned, node.want.Machine.BMC.Differs(have.BMC)
+		planned.Cleaned, planned.Serviced, planned.NewBMC = node.cleaned, node.serviced, node.want.Machine.BMC.Differs(have.BMC)
 	}
 	return planned
 }
@@ -170,7 +170,7 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 	for _, old := range olds {
 		next.Removes[old.Key()] = old.Notes
 		if !decision.Notices.HasError() {
-			decision.Notices = slices.Concat(decision.Notices, p.warnOfLateFill(old, want), p.rehearse(ctx, old, want))
+			decision.Notices = slices.Concat(decision.Notices, p.warnOfLateFill(old, want), p.rehearse(ctx, old, want, plan.Reimage))
 		}
 	}
 	if decision.Action == plan.Reimage {

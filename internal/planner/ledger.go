@@ -28,8 +28,8 @@ type nodeEntry struct {
 	have plan.Enrolled
 	fate fate
 	// want is set once the node, or its replacement, is planned.
-	want    *plan.NodeSettings
-	cleaned bool
+	want              *plan.NodeSettings
+	cleaned, serviced bool
 }
 
 type deploymentEntry struct {

@@ -143,6 +143,9 @@ func (p *Planner) UpdateNode(ctx context.Context, have plan.Enrolled, want plan.
 	p.ledger.with(func(l *ledger) {
 		entry := l.node(have)
 		entry.fate, entry.want, entry.cleaned = kept, &want, decision.Action != plan.None
+		if entry.serviced = decision.Work.Service; entry.serviced {
+			decision.Notices = append(decision.Notices, l.together.Serviced(want.Label, decision.Progress)...)
+		}
 	})
 	return decision
 }
@@ -172,4 +175,13 @@ func (p *Planner) NodeRemoval(have plan.Enrolled, memo NodeMemo) provision.NodeR
 		removal.UnfinishedDeployment = have.UnfinishedDeployment
 	}
 	return removal
+}
+
+// Operate plans an action. id is empty while it is not known.
+func (p *Planner) Operate(ctx context.Context, id string, operation plan.Operation) plan.Notices {
+	var site plan.Site
+	if id != "" {
+		site, _ = p.site(ctx, id) // The action itself reports a node that is missing, which this apply may yet create.
+	}
+	return p.Policy.Operate(site.Label, operation)
 }

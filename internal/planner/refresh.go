@@ -16,6 +16,10 @@ type Refresh[Notes any] struct {
 	// Gone says that the resource leaves state.
 	Gone    bool
 	Notices plan.Notices
+	// BIOSDrift has, for a node, Ironic's value of each applied setting that differs.
+	BIOSDrift map[string]string
+	// VIFs are those on the node of a deployment that lists any.
+	VIFs []string
 }
 
 // RefreshNode reads a node, and decides whether one that is missing leaves state.
@@ -34,6 +38,10 @@ func (p *Planner) RefreshNode(ctx context.Context, have plan.Enrolled) (refresh 
 		have.Lost = ""
 		if have.Progress, err = provision.ProgressOf(refresh.Node, have.Claim); have.Taken {
 			refresh.Notices.Warn("Node "+refresh.Node.Label()+" is managed elsewhere", "This resource will neither change nor delete it: %s.", plan.TakenOver)
+		}
+		if wanted := have.Lifecycle.Wanted(); err == nil && len(wanted.Lacking(have.Progress).BIOS) == 0 {
+			_, refresh.BIOSDrift, err = provision.CompareBIOS(ctx, p.Client.ForRefresh(), have.UUID, wanted.BIOS)
+			have.Progress = have.WithBIOSDrift(refresh.BIOSDrift)
 		}
 	}
 	refresh.Notes = have.NodeNotes
@@ -62,6 +70,9 @@ func (p *Planner) RefreshDeployment(ctx context.Context, have plan.Deployed) (re
 		have.Observation, err = provision.Observe(node, have.Claim)
 		if refresh.Gone = p.Policy.IsGone(have); !refresh.Gone {
 			refresh.Notices = plan.AfterRefresh(have, node.LastError, provision.RemoteChanges(node, have.InstanceInfo))
+		}
+		if refresh.VIFs = have.VIFs; err == nil && len(have.VIFs) > 0 && have.Runs() && !refresh.Gone {
+			refresh.VIFs, err = p.Client.ForRefresh().VIFsOf(ctx, node.UUID)
 		}
 	}
 	refresh.Notes = have.Notes

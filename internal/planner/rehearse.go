@@ -11,13 +11,14 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
 // ownURLTimeout is short because only an answer counts: the user's own URLs may be served where this machine cannot look.
 const ownURLTimeout = 10 * time.Second
 
 // rehearse makes the checks of a deploy before a running host is undeployed for it.
-func (p *Planner) rehearse(ctx context.Context, have plan.Deployed, want Wanted) (notices plan.Notices) {
+func (p *Planner) rehearse(ctx context.Context, have plan.Deployed, want Wanted, action plan.Action) (notices plan.Notices) {
 	if !have.Runs() {
 		return nil
 	}
@@ -31,16 +32,20 @@ func (p *Planner) rehearse(ctx context.Context, have plan.Deployed, want Wanted)
 	if p.Client == nil {
 		return nil
 	}
-	if err := p.checkDeploy(ctx, have, want); err != nil {
+	verb := ironic.VerbDeploy
+	if action == plan.Rebuild {
+		verb = ironic.VerbRebuild
+	}
+	if err := p.checkDeploy(ctx, have, want, verb); err != nil {
 		notices.Fail("", "Host "+have.Label()+" could not be deployed again",
 			"It keeps running, because the deploy that would follow its undeploy would fail: %s.", strings.TrimSuffix(err.Error(), "."))
 	}
 	return notices
 }
 
-func (p *Planner) checkDeploy(ctx context.Context, have plan.Deployed, want Wanted) error {
+func (p *Planner) checkDeploy(ctx context.Context, have plan.Deployed, want Wanted, verb ironic.Verb) error {
 	client := p.Client.ForRefresh()
-	if err := client.Supports(ctx, want.Transition(ironic.VerbDeploy)); err != nil {
+	if err := client.Supports(ctx, want.Transition(verb)); err != nil {
 		return err
 	}
 	node, err := client.RefreshNode(ctx, cmp.Or(want.Node, have.UUID))
@@ -50,12 +55,19 @@ func (p *Planner) checkDeploy(ctx context.Context, have plan.Deployed, want Want
 	if err != nil {
 		return err
 	}
-	urls, images := plan.AgentURLs(node), plan.ImageURLs(want.InstanceInfo)
+	urls, images, fit := plan.AgentURLs(node), plan.ImageURLs(want.InstanceInfo), provision.FitOf(node)
 	p.ledger.with(func(l *ledger) {
 		if entry := l.nodes[node.UUID]; entry != nil && entry.want != nil {
 			urls = entry.want.AgentURLs
+			fit.Retired = entry.want.Lifecycle.Retired || (fit.Retired && !entry.have.Lifecycle.Retired)
+			fit.RootDevice, fit.NetworkInterface = entry.want.RootDevice, entry.want.NetworkInterface
 		}
 	})
+	if !slices.Contains(want.Unknown, "vifs") && !slices.Contains(want.Unknown, "instance_info") {
+		if err := fit.Check(ctx, client, want.InstanceInfo, want.VIFs, verb); err != nil {
+			return err
+		}
+	}
 	for _, use := range p.pendingFills(want) {
 		if err := p.once("fill "+use.Image.URL, func() error { return p.Caches.Check(ctx, use) }); err != nil {
 			return fmt.Errorf("%w. Correct the ironic_image_cache, or apply it first with -target", err)

@@ -8,8 +8,11 @@ import (
 
 func (ironicProvider) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{
+		newBIOSSettingsDataSource,
 		newClusterManifestsDataSource,
 		newControlPlaneServicesDataSource,
+		newFirmwareDataSource,
+		newHistoryDataSource,
 		newIntrospectionDataSource,
 		newInventoryDataSource,
 		newNodeDataSource,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
@@ -38,6 +39,8 @@ type deploymentModel struct {
 	UserDataURLInsecure types.Bool    `tfsdk:"user_data_url_insecure"`
 	Metadata            types.Dynamic `tfsdk:"metadata"`
 	NetworkData         types.Dynamic `tfsdk:"network_data"`
+	VendorData          types.Dynamic `tfsdk:"vendor_data"`
+	VIFs                types.List    `tfsdk:"vifs"`
 
 	Protected types.Bool     `tfsdk:"protected"`
 	Retries   types.Int64    `tfsdk:"retries"`
@@ -79,7 +82,15 @@ func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostic
 	content.NetworkData, err = jsonObject(m.NetworkData)
 	invalid(diags, path.Root("network_data"), err)
 
-	return provision.Deployment{Content: content, Retries: int(m.Retries.ValueInt64()), Protected: knownBool(m.Protected), Rollout: m.rolloutSettings(ctx, diags)}
+	content.VendorData, err = jsonObject(m.VendorData)
+	invalid(diags, path.Root("vendor_data"), err)
+	vifs := members(diags, path.Root("vifs"), m.VIFs.Elements(), parseRecordUUID)
+	if !diags.HasError() && len(slices.Compact(slices.Sorted(slices.Values(vifs)))) < len(vifs) {
+		invalid(diags, path.Root("vifs"), errors.New("a port is listed twice"))
+	}
+	return provision.Deployment{
+		Content: content, VIFs: vifs, Retries: int(m.Retries.ValueInt64()), Protected: knownBool(m.Protected), Rollout: m.rolloutSettings(ctx, diags),
+	}
 }
 
 // settings decodes what a plan decides from. Validation has reported any bad value.
@@ -88,14 +99,14 @@ func (m *deploymentModel) settings(ctx context.Context, writeOnly types.String) 
 	return plan.Settings{
 		Group: deployment.Rollout.Group, Budget: deployment.Rollout.Budget.String(), HasCheck: !m.Ready.IsNull(),
 		WantedMembership: provision.MembershipText(deployment.Rollout.Membership()),
-		Content:          deployment.Content, Node: m.nodeID(lenient()), Name: text(m.Name),
+		Content:          deployment.Content, Node: m.nodeID(lenient()), Name: text(m.Name), VIFs: deployment.VIFs,
 		WriteOnly: writeOnly.IsUnknown() || writeOnly.ValueString() != "", Version: text(m.UserDataWOVersion),
 		OnChange: argument(lenient(), path.Root("on_change"), m.OnChange, parseOnChange),
 		Forgets:  keyword(m.OnDestroy, parseDeploymentOnDestroy) == forget, Protected: m.Protected.ValueBool(),
 		Unknown: unknownAmong(ctx, map[string]attr.Value{
 			"instance_info": m.InstanceInfo, "deploy_steps": m.DeploySteps, "metadata": m.Metadata, "network_data": m.NetworkData,
 			"user_data": m.UserData, "user_data_url": m.UserDataURL, "user_data_wo": writeOnly, "user_data_wo_version": m.UserDataWOVersion,
-			"on_change": m.OnChange, "on_destroy": m.OnDestroy, "ready": m.Ready, "rollout": m.Rollout,
+			"on_change": m.OnChange, "on_destroy": m.OnDestroy, "ready": m.Ready, "rollout": m.Rollout, "vendor_data": m.VendorData, "vifs": m.VIFs,
 		}),
 	}
 }
@@ -199,6 +210,16 @@ func (m *deploymentModel) refresh(node *ironic.Node) {
 	m.ProvisionState = types.StringValue(string(node.State))
 	m.LastError = types.StringValue(node.LastError)
 	m.Protected = refreshBool(m.Protected, &node.Protected)
+}
+
+// refreshVIFs drops those that the node lacks, so that the next update attaches them again.
+func (m *deploymentModel) refreshVIFs(attached []string) {
+	if !m.VIFs.IsNull() {
+		m.VIFs = types.ListValueMust(types.StringType, slices.DeleteFunc(m.VIFs.Elements(), func(element attr.Value) bool {
+			id, _ := element.(types.String)
+			return text(id) != "" && !slices.Contains(attached, keyword(id, parseRecordUUID))
+		}))
+	}
 }
 
 // describe fills a blank model from a deployed node, for an import.

@@ -97,6 +97,7 @@ func (r *deploymentResource) Read(ctx context.Context, req resource.ReadRequest,
 	}
 	if refresh.Node != nil && refresh.Notes.Lost == "" {
 		state.refresh(refresh.Node)
+		state.refreshVIFs(refresh.VIFs)
 	}
 	state.DiskAction = encodeAction(plan.None)
 	saveNotes(ctx, diags, resp.Private, refresh.Notes)

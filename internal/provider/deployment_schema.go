@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
@@ -51,6 +52,12 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 			"user_data_url_insecure": optionalBool("Skips the verification of the certificate of `user_data_url`."),
 			"metadata":               schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `meta_data.json`: an object of any depth, or its JSON."},
 			"network_data":           schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `network_data.json`: an object of any depth, or its JSON."},
+			"vendor_data":            schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `vendor_data2.json`: an object of any depth, or its JSON. Needs API 1.59."},
+			"vifs": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "IDs of Neutron ports to attach before each deploy, for a node whose `network_interface` is `flat` or `neutron`. " +
+					"A change attaches and detaches in place. Other VIFs of the node are left alone.",
+			},
 
 			"protected": optionalBool("Makes Ironic itself refuse to undeploy, rebuild or delete the node."),
 			"retries": schema.Int64Attribute{

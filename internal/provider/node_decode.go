@@ -35,7 +35,7 @@ func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *n
 		Traits:            members(diags, path.Root("traits"), m.Traits.Elements(), ironic.ParseTrait),
 		Maintenance:       knownBool(m.Maintenance),
 		MaintenanceReason: text(m.MaintenanceReason),
-		Lifecycle:         m.lifecycle(diags),
+		Lifecycle:         m.lifecycle(ctx, diags, bmc),
 		PowerTarget:       argument(diags, path.Root("target_power_state"), m.TargetPowerState, provision.ParsePowerTarget),
 		PowerTimeout:      time.Duration(m.PowerStateTimeout.ValueInt64()) * time.Second,
 	}
@@ -44,6 +44,12 @@ func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *n
 
 	if text(config.Driver) == "" && bmc.Driver != "" {
 		spec.Fields["driver"] = bmc.Driver
+	}
+	if spec.Fields["driver"] == bmc.Driver && spec.DriverInfo["redfish_address"] == nil {
+		spec.BMCRemoval = bmc.Removal
+	}
+	if retired := knownBool(m.Retired); retired != nil {
+		spec.Fields["retired"] = *retired
 	}
 	for name, field := range m.textFields() {
 		if value := argument(diags, path.Root(name), *field.value, field.parse); value != "" {
@@ -82,9 +88,12 @@ func (m *nodeModel) settings(ctx context.Context) plan.NodeSettings {
 		AgentURLs: []string{spec.DriverInfo.Text("deploy_kernel"), spec.DriverInfo.Text("deploy_ramdisk")},
 		Lifecycle: spec.Lifecycle, AutomatedClean: knownBool(m.AutomatedClean),
 		ResourceClass: text(m.ResourceClass), OnDestroy: keyword(m.OnDestroy, parseNodeOnDestroy),
+		PowerTarget: spec.PowerTarget, SecureBoot: spec.Capabilities["secure_boot"] == "true", NetworkInterface: lowered(m.NetworkInterface),
+		RootDevice: onlyIf(fullyKnown(ctx, m.Properties, m.RootDevice, m.RootDeviceHints), spec.Properties.Object("root_device")),
 		Unknown: unknownAmong(ctx, map[string]attr.Value{
 			"adopt": m.Adopt, "automated_clean": m.AutomatedClean, "available": m.Available, "bios_settings": m.BIOSSettings,
 			"clean": m.Clean, "inspect": m.Inspect, "raid_config": m.RAIDConfig, "resource_class": m.ResourceClass,
+			"firmware": m.Firmware, "retired": m.Retired, "service_when_deployed": m.ServiceWhenDeployed, "target_power_state": m.TargetPowerState,
 		}),
 	}
 }
@@ -99,15 +108,6 @@ func lowered(value types.String) string { return strings.ToLower(text(value)) }
 
 func (m *nodeModel) parsedBMC(diags *diag.Diagnostics) hardware.BMC {
 	return argument(diags, path.Root("bmc").AtName("address"), m.bmc().Address, hardware.ParseBMC)
-}
-
-func (m *nodeModel) lifecycle(diags *diag.Diagnostics) plan.Lifecycle {
-	return plan.Lifecycle{
-		Manage: m.Manage.ValueBool(), Clean: m.Clean.ValueBool(), Inspect: m.Inspect.ValueBool(),
-		Available: m.Available.ValueBool(), Adopt: m.Adopt.ValueBool(),
-		RAID: argument(diags, path.Root("raid_config"), m.RAIDConfig, hardware.ParseRAID),
-		BIOS: argument(diags, path.Root("bios_settings"), m.BIOSSettings, hardware.ParseBIOSSettings),
-	}
 }
 
 // parseNetworkData returns the JSON in the form in which it compares with Ironic's.
@@ -252,13 +252,13 @@ func (m *nodeModel) validate(ctx context.Context, diags *diag.Diagnostics) {
 			invalid(diags, path.Root("driver_info").AtMapKey(key), masked)
 		}
 	}
-	if raid := spec.Fields.Text("raid_interface"); raid != "" && spec.Lifecycle.Clean {
-		_, err := spec.Lifecycle.RAID.Plan(raid)
-		invalid(diags, path.Root("raid_config"), err)
+	if doubt := m.parsedBMC(lenient()).Doubt; doubt != "" {
+		diags.AddAttributeWarning(path.Root("bmc"), "The BMC's address may be wrong", doubt)
 	}
-	if wanted := (plan.Lifecycle{Clean: true, RAID: spec.Lifecycle.RAID, BIOS: spec.Lifecycle.BIOS}); wanted.Cleaning() != "" && !mayBe(m.Clean) {
-		diags.AddAttributeWarning(path.Root("clean"), "RAID and BIOS settings are not applied", "raid_config and bios_settings take effect only with clean = true.")
+	if text(m.RetiredReason) != "" && !mayBe(m.Retired) {
+		invalid(diags, path.Root("retired_reason"), errors.New("it needs retired = true"))
 	}
+	m.validateHardware(ctx, diags, spec)
 }
 
 // mayBe reports whether a flag is true, or could turn out to be.

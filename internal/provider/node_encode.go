@@ -20,6 +20,7 @@ func (m *nodeModel) complete(claimed *provision.Claimed) {
 	node := claimed.Node
 	fill(&m.ID, types.StringValue(node.UUID))
 	fill(&m.Claim, types.StringValue(claimed.Claim))
+	fill(&m.BIOSDrift, types.MapNull(types.StringType))
 	fill(&m.Driver, types.StringValue(node.Driver))
 	for kind, value := range m.interfaces() {
 		fill(value, textOrNull(node.Interface(kind)))
@@ -45,7 +46,7 @@ func (m *nodeModel) refresh(ctx context.Context, diags *diag.Diagnostics, node *
 	for name, field := range m.textFields() {
 		*field.value = refreshText(*field.value, node.Fields.Text(name), field.parse)
 	}
-	m.AutomatedClean = refreshBool(m.AutomatedClean, node.AutomatedClean)
+	m.AutomatedClean, m.Retired = refreshBool(m.AutomatedClean, node.AutomatedClean), refreshBool(m.Retired, &node.Retired)
 	if m.Maintenance = refreshBool(m.Maintenance, &node.Maintenance); m.Maintenance.ValueBool() {
 		m.MaintenanceReason = refreshText(m.MaintenanceReason, node.MaintenanceReason, verbatim)
 	}
@@ -165,6 +166,9 @@ func (m *nodeModel) describe(ctx context.Context, diags *diag.Diagnostics, node 
 		m.NetworkData = types.StringNull()
 	}
 	m.AutomatedClean = types.BoolPointerValue(node.AutomatedClean)
+	if node.Retired {
+		m.Retired = types.BoolValue(true)
+	}
 	m.Extra = stringMap(without(node.Extra(), provision.NoteKeys...))
 	m.Properties = stringMap(without(node.Properties(), "root_device"))
 	m.RootDevice = stringMap(node.Properties().Object("root_device"))

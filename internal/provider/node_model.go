@@ -31,6 +31,9 @@ type nodeModel struct {
 	Description       types.String `tfsdk:"description"`
 	ConductorGroup    types.String `tfsdk:"conductor_group"`
 	NetworkData       types.String `tfsdk:"network_data"`
+	Shard             types.String `tfsdk:"shard"`
+	Retired           types.Bool   `tfsdk:"retired"`
+	RetiredReason     types.String `tfsdk:"retired_reason"`
 	AutomatedClean    types.Bool   `tfsdk:"automated_clean"`
 	Maintenance       types.Bool   `tfsdk:"maintenance"`
 	MaintenanceReason types.String `tfsdk:"maintenance_reason"`
@@ -49,19 +52,22 @@ type nodeModel struct {
 	StorageInterface    types.String `tfsdk:"storage_interface"`
 	VendorInterface     types.String `tfsdk:"vendor_interface"`
 
-	Manage            types.Bool     `tfsdk:"manage"`
-	Clean             types.Bool     `tfsdk:"clean"`
-	Inspect           types.Bool     `tfsdk:"inspect"`
-	Available         types.Bool     `tfsdk:"available"`
-	Adopt             types.Bool     `tfsdk:"adopt"`
-	RAIDConfig        types.String   `tfsdk:"raid_config"`
-	BIOSSettings      types.String   `tfsdk:"bios_settings"`
-	TargetPowerState  types.String   `tfsdk:"target_power_state"`
-	PowerStateTimeout types.Int64    `tfsdk:"power_state_timeout"`
-	OnDestroy         types.String   `tfsdk:"on_destroy"`
-	Timeouts          timeouts.Value `tfsdk:"timeouts"`
+	Manage              types.Bool     `tfsdk:"manage"`
+	Clean               types.Bool     `tfsdk:"clean"`
+	Inspect             types.Bool     `tfsdk:"inspect"`
+	Available           types.Bool     `tfsdk:"available"`
+	Adopt               types.Bool     `tfsdk:"adopt"`
+	RAIDConfig          types.String   `tfsdk:"raid_config"`
+	BIOSSettings        types.String   `tfsdk:"bios_settings"`
+	Firmware            types.List     `tfsdk:"firmware"`
+	ServiceWhenDeployed types.Bool     `tfsdk:"service_when_deployed"`
+	TargetPowerState    types.String   `tfsdk:"target_power_state"`
+	PowerStateTimeout   types.Int64    `tfsdk:"power_state_timeout"`
+	OnDestroy           types.String   `tfsdk:"on_destroy"`
+	Timeouts            timeouts.Value `tfsdk:"timeouts"`
 
 	DiskAction        types.String `tfsdk:"disk_action"`
+	BIOSDrift         types.Map    `tfsdk:"bios_drift"`
 	DerivedDriverInfo types.Map    `tfsdk:"derived_driver_info"`
 	Claim             types.String `tfsdk:"claim"`
 	InstanceUUID      types.String `tfsdk:"instance_uuid"`
@@ -105,6 +111,8 @@ func (m *nodeModel) textFields() map[string]textField {
 		"resource_class":  {&m.ResourceClass, verbatim},
 		"owner":           {&m.Owner, verbatim},
 		"lessee":          {&m.Lessee, verbatim},
+		"shard":           {&m.Shard, verbatim},
+		"retired_reason":  {&m.RetiredReason, verbatim},
 		"description":     {&m.Description, verbatim},
 		"network_data":    {&m.NetworkData, parseNetworkData},
 		"conductor_group": {&m.ConductorGroup, ironic.ParseConductorGroup},

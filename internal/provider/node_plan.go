@@ -42,6 +42,7 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		if spec := planned.spec(ctx, lenient(), config); planned.isIdentified(ctx, config) {
 			known = &spec
 		}
+		planned.BIOSDrift = types.MapNull(types.StringType)
 		creation := r.planner.CreateNode(ctx, planned.settings(ctx), known, memo)
 		tell(diags, creation.Notices)
 		if planned.DiskAction, memo = encodeAction(creation.Action), creation.Memo; creation.UUID != "" {
@@ -50,10 +51,17 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		diags.Append(resp.Plan.Set(ctx, planned)...)
 	} else {
 		have := prior.enrolled(ctx, notes)
-		decision := r.planner.UpdateNode(ctx, have, planned.settings(ctx))
+		planned.planInterfaces(ctx, config, prior, notes.OwnedFields, false)
+		want := planned.settings(ctx)
+		decision := r.planner.UpdateNode(ctx, have, want)
 		tell(diags, decision.Notices)
 		memo = planner.NodeMemo{Prior: have.UUID}
-		planned.planInterfaces(config, prior, notes.OwnedFields)
+		if want.Lifecycle.BuildsRAID(decision.Progress) {
+			planned.planInterfaces(ctx, config, prior, notes.OwnedFields, true)
+		}
+		if planned.BIOSDrift = prior.BIOSDrift; decision.Work.Clean || decision.Work.Service || !req.Config.Raw.IsFullyKnown() {
+			planned.BIOSDrift = types.MapUnknown(types.StringType)
+		}
 		planned.Claim, planned.DiskAction = prior.Claim, prior.DiskAction
 		planned.ProvisionState, planned.PowerState, planned.InstanceUUID = prior.ProvisionState, prior.PowerState, prior.InstanceUUID
 		if diags.Append(resp.Plan.Set(ctx, planned)...); decision.Pending || !resp.Plan.Raw.Equal(req.State.Raw) {
@@ -72,7 +80,7 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 func (m *nodeModel) isIdentified(ctx context.Context, config *nodeModel) bool {
 	bmc := m.bmc()
 	values := []attr.Value{
-		m.Driver, m.DerivedDriverInfo, m.DriverInfo, bmc.Username, m.Properties, m.RootDevice, m.RootDeviceHints, m.BootMode, m.Extra, m.Ports, m.AutomatedClean,
+		m.Driver, m.DerivedDriverInfo, m.DriverInfo, bmc.Username, m.Properties, m.RootDevice, m.RootDeviceHints, m.BootMode, m.Extra, m.Ports, m.AutomatedClean, m.Retired,
 	}
 	for _, field := range m.textFields() {
 		values = append(values, *field.value)
@@ -108,9 +116,13 @@ func (r *nodeResource) planDriver(ctx context.Context, diags *diag.Diagnostics, 
 
 // planInterfaces keeps each interface that the configuration leaves to a
 // default, unless the update will give it another.
-func (m *nodeModel) planInterfaces(config, prior *nodeModel, owned []string) {
-	implied := m.parsedBMC(lenient()).Interfaces
-	impliedBefore := prior.parsedBMC(lenient()).Interfaces
+func (m *nodeModel) planInterfaces(ctx context.Context, config, prior *nodeModel, owned []string, buildsRAID bool) {
+	impliedBy := func(model *nodeModel, buildsRAID bool) map[string]string {
+		bmc := model.parsedBMC(lenient())
+		return provision.ImpliedInterfaces(bmc.Interfaces, model.lifecycle(ctx, lenient(), bmc), lowered(prior.RAIDInterface), buildsRAID)
+	}
+	implied, impliedBefore := impliedBy(m, buildsRAID), impliedBy(prior, false)
+	raidOpen := !m.RAIDConfig.IsNull() && !fullyKnown(ctx, m.RAIDConfig, m.Clean)
 	open := m.Driver.IsUnknown() || lowered(m.Driver) != lowered(prior.Driver) || m.BMC.IsUnknown() || m.bmc().Address.IsUnknown()
 
 	configured, before := config.interfaces(), prior.interfaces()
@@ -120,7 +132,7 @@ func (m *nodeModel) planInterfaces(config, prior *nodeModel, owned []string) {
 		}
 		ours := slices.Contains(owned, kind+"_interface")
 		asImplied := implied[kind] != "" && implied[kind] == lowered(*before[kind])
-		changes := open || (!asImplied && (ours || implied[kind] != impliedBefore[kind]))
+		changes := open || (kind == "raid" && raidOpen) || (!asImplied && (ours || implied[kind] != impliedBefore[kind]))
 		switch {
 		case configured[kind].IsNull() && (changes || before[kind].Equal(types.StringValue(""))):
 			*planned = types.StringUnknown()

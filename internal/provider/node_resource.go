@@ -56,7 +56,7 @@ func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, r
 	if tell(diags, refusals); diags.HasError() {
 		return
 	}
-	claimed, err := r.provisioner.CreateNode(ctx, spec, r.permit(&planned, spec))
+	claimed, err := r.provisioner.CreateNode(ctx, spec, r.permit(&planned, spec, plan.Work{Inspect: spec.Lifecycle.Inspect}))
 	report(diags, "Unable to create node", planned.label(), err)
 	if claimed != nil {
 		if claimed.TakenOver {
@@ -69,9 +69,9 @@ func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, r
 	}
 }
 
-func (r *nodeResource) permit(planned *nodeModel, spec provision.NodeSpec) plan.Permit {
+func (r *nodeResource) permit(planned *nodeModel, spec provision.NodeSpec, work plan.Work) plan.Permit {
 	target := plan.Target{Node: text(planned.ID), BMC: spec.Machine().BMC}
-	return r.planner.Policy.PermitNode(target, plannedAction(&planned.DiskAction), spec.Lifecycle.Inspect, spec.PowerTarget)
+	return r.planner.Policy.PermitNode(target, plannedAction(&planned.DiskAction), work, spec.PowerTarget)
 }
 
 func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -99,6 +99,7 @@ func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	}
 	if refresh.Node != nil {
 		state.refresh(ctx, diags, refresh.Node, ports)
+		state.BIOSDrift = stringMap(refresh.BIOSDrift)
 	}
 	state.DiskAction = encodeAction(plan.None)
 	saveNotes(ctx, diags, resp.Private, refresh.Notes)
@@ -142,10 +143,11 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 		spec.PowerTarget = ""
 	}
 
+	decision := r.planner.Policy.UpdateNode(prior.enrolled(ctx, notes), planned.settings(ctx))
 	claimed, err := r.provisioner.UpdateNode(ctx, provision.NodeUpdate{
 		UUID: prior.ID.ValueString(), Claim: prior.Claim.ValueString(),
-		Spec: spec, Planned: r.planner.Policy.UpdateNode(prior.enrolled(ctx, notes), planned.settings(ctx)).Progress,
-		Permit: r.permit(&planned, spec), Resend: spec.ChangedSecrets(earlier),
+		Spec: spec, Planned: decision.Progress,
+		Permit: r.permit(&planned, spec, decision.Work), Resend: spec.ChangedSecrets(earlier),
 	})
 	if report(diags, "Unable to update node", prior.label(), err); err != nil {
 		return

@@ -34,8 +34,8 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 		"root_device": optionalMap("Root device hints in Ironic's own form, such as `{ name = \"/dev/sda\" }`."),
 
 		"root_device_hints": rootDeviceHintsAttribute(),
-		"boot_mode": optionalString("`UEFI`, `UEFISecureBoot` or `legacy`. Ironic turns secure boot on for a deployment " +
-			"whose `instance_info` has `capabilities = \"secure_boot:true\"`."),
+		"boot_mode": optionalString("`UEFI`, `UEFISecureBoot` or `legacy`. Secure boot is turned on by the next deploy, " +
+			"unless its `instance_info` has `capabilities = \"secure_boot:false\"`."),
 		"extra": optionalMap("Free-form notes. Ironic does not mask them."),
 		"ports": schema.ListNestedAttribute{
 			Optional:            true,
@@ -55,6 +55,9 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 		"lessee":          optionalString("The project that leases the node. Needs API 1.65.", stringvalidator.UTF8LengthAtMost(255)),
 		"description":     optionalString("A description for people.", stringvalidator.UTF8LengthAtMost(4096)),
 		"conductor_group": optionalString("The group of conductors that serves the node."),
+		"shard":           optionalString("A key by which large sites divide their nodes among services. Needs API 1.82.", stringvalidator.UTF8LengthAtMost(255)),
+		"retired":         optionalBool("Keeps the node from being deployed again: it stops at `manageable`, whatever `available` says. A deployed host keeps running. Needs API 1.61."),
+		"retired_reason":  optionalString("Why the node is retired."),
 		"network_data": optionalString("The agent's addresses where there is no DHCP, as JSON from the function `network_data`. Ironic puts it on the " +
 			"virtual CD, and the agent's image must be one that reads it. It never reaches the deployed system. Needs API 1.66."),
 		"automated_clean": optionalBool("Whether Ironic erases the disks when the node becomes available. Default: Ironic's own setting."),
@@ -68,8 +71,12 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 		"available": optionalBool("Make the node `available`, which runs automated cleaning."),
 		"adopt":     optionalBool("Take a running host into Ironic as `active`, with no inspection, cleaning or reboot."),
 		"raid_config": optionalString("JSON of a BareMetalHost's `spec.raid`, applied by `clean`. Unset leaves RAID alone; an empty list of volumes clears it. " +
-			"On a deployed host, a change waits until the host is undeployed."),
-		"bios_settings": optionalString("JSON list of `{name, value}`, applied by `clean` as `raid_config` is."),
+			"On a deployed host, a change waits until the host is undeployed. Software volumes choose the `agent` RAID interface."),
+		"bios_settings": optionalString("JSON list of `{name, value}`, applied by `clean` as `raid_config` is, or under `service_when_deployed`. " +
+			"A setting that changes afterwards shows in `bios_drift`, and is applied again."),
+		"firmware": firmwareAttribute(),
+		"service_when_deployed": optionalBool("Applies `firmware` and `bios_settings` to a deployed host too, by servicing. That reboots it, in its turn if it is in a rollout group, " +
+			"and leaves its disks alone. Needs API 1.87."),
 		"target_power_state": optionalString("`power on`, `power off`, `rebooting`, `soft power off` or `soft rebooting`. " +
 			"It is sent at create and when it changes, and is not enforced in between."),
 		"power_state_timeout": schema.Int64Attribute{
@@ -83,6 +90,10 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 		"derived_driver_info": schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What `bmc` and the bootstrap IP add to `driver_info`, apart from credentials.",
+		},
+		"bios_drift": schema.MapAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "Ironic's value of each applied BIOS setting that is no longer as configured. Null if there is none.",
 		},
 		"disk_action":     diskActionAttribute("`none`, `clean`, or `reimage` if a replacement undeploys an unfinished deployment"),
 		"claim":           computedString("A random value that ties this resource to the marker on the node."),

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -26,6 +27,7 @@ type powerActionModel struct {
 
 var (
 	_ action.ActionWithConfigure      = (*powerAction)(nil)
+	_ action.ActionWithModifyPlan     = (*powerAction)(nil)
 	_ action.ActionWithValidateConfig = (*powerAction)(nil)
 )
 
@@ -63,13 +65,19 @@ func (a *powerAction) ValidateConfig(ctx context.Context, req action.ValidateCon
 	decodePowerAction(ctx, &resp.Diagnostics, req.Config)
 }
 
+func (a *powerAction) ModifyPlan(ctx context.Context, req action.ModifyPlanRequest, resp *action.ModifyPlanResponse) {
+	if id, target, _ := decodePowerAction(ctx, &resp.Diagnostics, req.Config); a.services != nil && !resp.Diagnostics.HasError() {
+		tell(&resp.Diagnostics, a.planner.Operate(ctx, id, plan.Operation{Verb: target}))
+	}
+}
+
 func (a *powerAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	diags := &resp.Diagnostics
 	id, target, timeout := decodePowerAction(ctx, diags, req.Config)
 	if diags.HasError() || !a.requireKnown(diags) {
 		return
 	}
-	err := a.provisioner.SetPower(ctx, id, target, a.planner.Policy.PermitPower(id, target), timeout, func(message string) {
+	err := a.provisioner.SetPower(ctx, id, target, a.planner.Policy.PermitOperation(id, plan.Operation{Verb: target}), timeout, func(message string) {
 		resp.SendProgress(action.InvokeProgressEvent{Message: message})
 	})
 	report(diags, "Unable to set the power", id, err)

@@ -47,6 +47,8 @@ func (ironicProvider) Resources(context.Context) []func() resource.Resource {
 		newRecordResource[portModel]("ironic_port", "port"),
 		newRecordResource[portModel]("ironic_port_v1", "port"),
 		newRecordResource[portGroupModel]("ironic_port_group", "port group"),
+		newRecordResource[stepListModel[runbookKind]]("ironic_runbook", "runbook"),
+		newRecordResource[stepListModel[templateKind]]("ironic_deploy_template", "deploy template"),
 		newAllocationResource("ironic_allocation"),
 		newAllocationResource("ironic_allocation_v1"),
 		newDeploymentResource,
@@ -67,7 +69,7 @@ func (ironicProvider) Functions(context.Context) []func() function.Function {
 }
 
 func (ironicProvider) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{newPowerAction}
+	return []func() action.Action{newCleanAction, newInspectAction, newPowerAction, newRescueAction, newServiceAction, newUnrescueAction}
 }
 
 func (ironicProvider) ListResources(context.Context) []func() list.ListResource {

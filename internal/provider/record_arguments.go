@@ -40,10 +40,15 @@ func parseRecordUUID(text string) (string, error) {
 
 // nonEmptyArgument is argument for one that must be set.
 func nonEmptyArgument[T any](diags *diag.Diagnostics, name string, value types.String, parse func(string) (T, error)) T {
+	return requiredArgument(diags, path.Root(name), value, parse)
+}
+
+// requiredArgument is nonEmptyArgument at any depth.
+func requiredArgument[T any](diags *diag.Diagnostics, at path.Path, value types.String, parse func(string) (T, error)) T {
 	if !value.IsUnknown() && text(value) == "" {
-		invalid(diags, path.Root(name), errors.New("it is required, and must not be empty"))
+		invalid(diags, at, errors.New("it is required, and must not be empty"))
 	}
-	return argument(diags, path.Root(name), value, parse)
+	return argument(diags, at, value, parse)
 }
 
 // flagField encodes an optional boolean for a provision.RecordSpec.

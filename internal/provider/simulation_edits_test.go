@@ -21,6 +21,11 @@ type simulatedHost struct {
 	retries                                int
 	// bare has only such arguments on its deployment as an import can read.
 	bare bool
+	// serviced has service_when_deployed. firmware counts the files that it was given.
+	serviced bool
+	firmware int
+	// trusted is set once Ironic has lost what it knew of the firmware.
+	trusted bool
 	// adopted runs a system from before Terraform, and has no deployment.
 	adopted bool
 	// budget, if set, is that of the rollout group. joined is set once an apply has made it a member.
@@ -65,6 +70,9 @@ func (h *simulatedHost) node() arguments {
 	}
 	if h.bios > 0 {
 		node["clean"], node["bios_settings"] = true, fmt.Sprintf(`[{"name": "Setting", "value": "%d"}]`, h.bios)
+	}
+	if h.serviced {
+		node["service_when_deployed"], node["firmware"] = true, []arguments{{"component": "bios", "url": fmt.Sprint("http://mirror.invalid/bios-", h.firmware)}}
 	}
 	if h.adopted {
 		node["adopt"], node["on_destroy"] = true, "unregister"
@@ -132,7 +140,9 @@ func (s *simulation) edit(h *simulatedHost) {
 		{"toggle PXE", true, func() { h.pxe++ }},
 		{"change an interface", true, func() { h.vendor++ }},
 		{"move the image", true, func() { h.mirror++ }},
-		{"change the BIOS", !h.deployed, func() { h.bios++ }},
+		{"change the BIOS", !h.deployed || h.serviced, func() { h.bios++; h.mayService++ }},
+		{"change the firmware", h.serviced, func() { h.firmware++; h.mayService++ }},
+		{"change the firmware and the image", h.serviced && h.onChange == "rebuild", func() { h.firmware++; h.mayService++; h.image++; reimages() }},
 		{"change the image", true, func() { h.image++; reimages() }},
 		{"change the user data", !h.bare, func() { h.userData++; reimages() }},
 		{"deploy", !h.deployed && !h.adopted, func() { h.enrolled, h.deployed = true, true; h.mayWrite++ }},
@@ -148,6 +158,15 @@ func (s *simulation) upgrade() {
 		if h.image++; h.deployed {
 			h.mayWrite++
 			h.mayUndeploy++
+		}
+	}
+}
+
+func (s *simulation) flash() {
+	for _, h := range s.hosts {
+		if h.serviced {
+			h.firmware++
+			h.mayService++
 		}
 	}
 }

@@ -24,7 +24,9 @@ func (s *simulation) judgeEvents(plan terraformPlan) {
 			s.failf("no edit called for this %s of %s", event.kind, host.key)
 		case s.exceedsBudget(host, event):
 			s.failf("with this %s of %s, more than %d members are down", event.kind, host.key, host.budget)
-		case event.kind == reboot || endsAnUndeploy:
+		case event.kind == servicing && !slices.ContainsFunc(plan.warnings(), regexp.MustCompile(`^Host `+host.key+` (will|may) be rebooted$`).MatchString):
+			s.failf("the plan had no warning of the servicing of %s", host.key)
+		case event.kind == reboot || event.kind == servicing || endsAnUndeploy:
 		case !plan.warnsOf(host) && plan.flags.replace.key != host.key: // Terraform drops the warnings of a -replace.
 			s.failf("the plan had no warning of the %s of %s", event.kind, host.key)
 		case !plan.chains[host.key].shows(event.kind):
@@ -130,6 +132,9 @@ func (s *simulation) checkHost(host *simulatedHost, node ironic.Document) {
 		if host.budget > 0 {
 			expect("readiness", host.isUp(), true)
 			expect("group", node.Object("extra").Object("terraform_provider_ironic_rollout")["group"], "all")
+		}
+		if host.serviced && !host.trusted {
+			expect("firmware", s.byHand(http.MethodGet, "/nodes/"+host.key+"/firmware", "").Objects("firmware")[0]["current_version"], fmt.Sprint("bios-", host.firmware))
 		}
 		expect("state", node["provision_state"], "active")
 		expect("system", fmt.Sprint(host.runs), fmt.Sprint(host.wantedSystem()))

@@ -34,6 +34,8 @@ type machine struct {
 	writes    int
 	// mayWrite and mayUndeploy count the disk events that edits have called for.
 	mayWrite, mayUndeploy int
+	// mayService counts the reboots that new firmware or BIOS settings have called for.
+	mayService int
 
 	// The room keeps these current. booting is the UUID of its node from a write until Ironic calls that active.
 	booting string
@@ -47,8 +49,11 @@ func (m *machine) isUp() bool { return !m.upAt.IsZero() && time.Now().After(m.up
 
 func (m *machine) bmc() string { return fmt.Sprintf("machine-%d.invalid", m.number) }
 
-// reboot is a kind of event, beside those of the fake's disks.
-const reboot = "reboot"
+// These are kinds of event, beside those of the fake's disks.
+const (
+	reboot    = "reboot"
+	servicing = "servicing"
+)
 
 type machineEvent struct {
 	machine *machine
@@ -59,7 +64,7 @@ type machineEvent struct {
 }
 
 func (m *machine) undergo(event machineEvent) {
-	if event.kind != reboot {
+	if event.kind != reboot && event.kind != servicing {
 		m.runs, m.lastEvent = event.written, event.kind
 	}
 	if event.written != (system{}) {
@@ -72,6 +77,8 @@ func (m *machine) charge(event machineEvent) bool {
 	switch event.kind {
 	case fakeironic.DiskDeploy, fakeironic.DiskRebuild:
 		m.mayWrite--
+	case servicing:
+		m.mayService--
 	case reboot:
 		return m.runs == system{} || (!m.foreign && m.mayUndeploy > 0)
 	default:
@@ -79,7 +86,7 @@ func (m *machine) charge(event machineEvent) bool {
 			m.mayUndeploy--
 		}
 	}
-	return !m.foreign && m.mayWrite >= 0 && m.mayUndeploy >= 0
+	return !m.foreign && m.mayWrite >= 0 && m.mayUndeploy >= 0 && m.mayService >= 0
 }
 
 // machineRoom is Ironic together with the machines that it reaches.
@@ -103,10 +110,13 @@ func (r *machineRoom) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	body := must(io.ReadAll(request.Body))
 	request.Body = io.NopCloser(bytes.NewReader(body))
 	r.look()
+	id, verb, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/v1/nodes/"), "/states/")
 	r.fake.ServeHTTP(w, request)
+	if reply, _ := w.(*httptest.ResponseRecorder); reply.Code == http.StatusAccepted && bytes.Contains(body, []byte(`"target":"service"`)) {
+		r.note(id, servicing)
+	}
 	r.look()
 
-	id, verb, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/v1/nodes/"), "/states/")
 	if request.Method == http.MethodPut && (verb == "power" || bytes.Contains(body, []byte(`"target":"inspect"`))) {
 		r.note(id, reboot)
 	}
@@ -151,6 +161,9 @@ func (r *machineRoom) note(nodeID, kind string) {
 		event.written = system{path.Base(info.Text("image_source")), info.Object("configdrive").Text("user_data")}
 		event.machine.booting = node.Text("uuid")
 	}
+	if kind == servicing {
+		event.machine.booting = node.Text("uuid")
+	}
 	r.events = append(r.events, event)
 }
 
@@ -164,7 +177,7 @@ func (r *machineRoom) takeEvents() (events []machineEvent) {
 
 func (r *machineRoom) call(ctx context.Context, method, path, body string) *httptest.ResponseRecorder {
 	request := httptest.NewRequestWithContext(ctx, method, "/v1"+path, strings.NewReader(body))
-	request.Header.Set("X-OpenStack-Ironic-API-Version", "1.82")
+	request.Header.Set("X-OpenStack-Ironic-API-Version", fakeironic.DefaultMaxVersion)
 	request.Header.Set("Content-Type", "application/json")
 	reply := httptest.NewRecorder()
 	r.ServeHTTP(reply, request)

@@ -159,6 +159,9 @@ func (s *simulation) loseDatabase() {
 	}
 	time.Sleep(time.Minute)
 	s.install()
+	for _, h := range s.hosts {
+		h.trusted = true
+	}
 	if s.try(planFlags{}) == nil {
 		return // Nothing ran, or the judge would have spoken.
 	}

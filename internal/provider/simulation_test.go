@@ -69,6 +69,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		if s.chance(0.1) {
 			host.adopted, host.foreign, host.runs, host.deployed = true, true, system{image: "from before"}, false
 		}
+		host.serviced = !host.adopted && s.chance(0.35)
 		s.hosts, s.room.machines = append(s.hosts, host), append(s.room.machines, host.machine)
 	}
 	s.install()
@@ -110,6 +111,9 @@ func (s *simulation) run() {
 		case s.hosts[0].budget > 0 && s.chance(0.4):
 			s.logf("change every image")
 			s.upgrade()
+		case s.hosts[0].serviced && s.chance(0.3):
+			s.logf("change all firmware")
+			s.flash()
 		case s.chance(0.5):
 			s.mishap()
 		default:
@@ -154,7 +158,7 @@ func (s *simulation) converge() {
 			s.room.call(s.t.Context(), http.MethodPatch, "/nodes/"+host.key, `[{"op": "remove", "path": "/extra/terraform_provider_ironic_rollout"}]`)
 			settled = false
 		}
-		host.mayWrite, host.mayUndeploy, host.foreign = 0, 0, host.adopted
+		host.mayWrite, host.mayUndeploy, host.mayService, host.foreign = 0, 0, 0, host.adopted
 		host.joined = host.budget > 0 && host.deployed
 	}
 	// Settings that waited for an undeploy may be due now, once.
@@ -186,10 +190,13 @@ func (s *simulation) breakAStep() {
 	if !s.chance(0.25) {
 		return
 	}
-	steps := []fakeironic.Step{fakeironic.StepVerify, fakeironic.StepInspect, fakeironic.StepClean, fakeironic.StepDeploy, fakeironic.StepUndeploy}
+	steps := []fakeironic.Step{fakeironic.StepVerify, fakeironic.StepInspect, fakeironic.StepClean, fakeironic.StepDeploy, fakeironic.StepUndeploy, fakeironic.StepService}
 	host, step := s.hosts[s.random.IntN(len(s.hosts))], steps[s.random.IntN(len(steps))]
 	s.logf("%s: the next %s fails", host.key, step)
 	s.room.fake.FailStep(fakeironic.StepFault{Node: host.key, Step: step, Message: "injected", Times: 1})
+	if step == fakeironic.StepService && host.mayService+len(host.booting) > 0 {
+		host.mayService++
+	}
 	// The fault may also hit a deploy that a cut run has left going.
 	if (host.mayWrite > 0 || host.booting != "") && step == fakeironic.StepDeploy {
 		host.mayWrite++
@@ -220,6 +227,9 @@ func (s *simulation) configuration() configuration {
 func (s *simulation) withUnknowns(config configuration) configuration {
 	for _, host := range s.hosts {
 		unknowns := []struct{ resource, argument string }{{nodeType, "extra"}, {nodeType, "bmc"}, {deploymentType, "node_uuid"}}
+		if host.serviced {
+			unknowns = append(unknowns, struct{ resource, argument string }{nodeType, "firmware"})
+		}
 		if host.onChange != "replace" { // That one asks for a replacement whenever the content may change.
 			unknowns = append(unknowns, []struct{ resource, argument string }{{deploymentType, "user_data"}, {deploymentType, "instance_info"}}...)
 		}

@@ -23,6 +23,8 @@ type Deployment struct {
 	// Protected is left alone if nil.
 	Protected *bool
 	Rollout   rollout.Settings
+	// VIFs are the IDs of Neutron ports.
+	VIFs []string
 }
 
 // deployAttempt is one try at putting a deployment on a host.
@@ -33,6 +35,8 @@ type deployAttempt struct {
 	// staged is set once the node holds our marker.
 	staged    bool
 	takenOver bool
+	// mayNotReserve is set once Ironic has refused this user instance_uuid, as it does a lessee.
+	mayNotReserve bool
 }
 
 // Deploy puts a system on a node that runs none, or resumes an earlier run's
@@ -78,6 +82,11 @@ func (p *Provisioner) undeployUnready(ctx context.Context, node *ironic.Node, de
 func (p *Provisioner) deploy(ctx context.Context, node *ironic.Node, deployment Deployment, marker deploymentMarker) (*Claimed, error) {
 	if err := p.Client.Supports(ctx, deployment.Transition(ironic.VerbDeploy)); err != nil {
 		return nil, err
+	}
+	if !node.State.Deployed() {
+		if err := FitOf(node).Check(ctx, p.Client, deployment.InstanceInfo, deployment.VIFs, ironic.VerbDeploy); err != nil {
+			return nil, fmt.Errorf("host %s was not deployed, because %w", node.Label(), err)
+		}
 	}
 	release, err := p.locks.forDeploy(node)
 	if err != nil {
@@ -145,10 +154,12 @@ func (d *deployAttempt) tryDeploy(ctx context.Context) error {
 	if err := d.stage(ctx, Deploy, earlier); err != nil {
 		return err
 	}
-	err = d.reachWith(ctx, Deploy, d.Transition(ironic.VerbDeploy))
+	if err = d.setVIFs(ctx, d.VIFs, nil); err == nil {
+		err = d.reachWith(ctx, Deploy, d.Transition(ironic.VerbDeploy))
+	}
 	if wasRefused(ctx, err) && d.status.State == ironic.Available {
 		// Ironic would refuse it again, so there is nothing to resume.
-		undoErr := d.unstage(ctx, d.marker.Claim)
+		undoErr := errors.Join(d.setVIFs(ctx, nil, d.VIFs), d.unstage(ctx, d.marker.Claim))
 		d.staged = undoErr != nil
 		return errors.Join(err, undoErr)
 	}

@@ -28,6 +28,8 @@ type deploymentMarker struct {
 	Instance string `json:"instance,omitempty"`
 	// Drive says that the verb carries a config drive, which Ironic stores once it accepts the verb.
 	Drive bool `json:"drive,omitempty"`
+	// Unsent is set on a rebuild that was only staged, before other work changes provision_updated_at.
+	Unsent bool `json:"unsent,omitempty"`
 	// FinishedAt is also the resource's deployed_at, so state from before a rebuild can be told.
 	FinishedAt string `json:"finished_at,omitempty"`
 	// NotReady says that a first deploy has given up waiting for its check, so other content may take its place.
@@ -55,6 +57,6 @@ func (m *deploymentMarker) claim() string {
 
 // rebuildBegan tells a rebuild that Ironic accepted from one that was only staged.
 func (m *deploymentMarker) rebuildBegan(node *ironic.Node) bool {
-	return m != nil && m.Phase == phaseRebuilding && m.Since != node.StateChangedAt &&
+	return m != nil && m.Phase == phaseRebuilding && !m.Unsent && m.Since != node.StateChangedAt &&
 		(!m.Drive || node.InstanceInfo()["configdrive"] != nil)
 }

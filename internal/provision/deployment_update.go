@@ -25,16 +25,24 @@ type DeploymentUpdate struct {
 
 // UpdateDeployment carries out an update's step. It returns nil if the step left the host as it was last seen.
 func (p *Provisioner) UpdateDeployment(ctx context.Context, update DeploymentUpdate) (*Claimed, error) {
+	bounded, cancel := context.WithTimeout(ctx, update.Timeout)
+	defer cancel()
+	if update.Step != plan.StepReimage && update.Step != plan.StepMove && update.Step != plan.StepRecover {
+		if err := p.updateVIFs(bounded, update.Have, update.VIFs); err != nil {
+			return nil, err
+		}
+	}
 	if update.Step.Deploys() || update.Step == plan.StepAwaitReady {
 		return p.redeploy(ctx, update)
 	}
-	ctx, cancel := context.WithTimeout(ctx, update.Timeout)
-	defer cancel()
 	if update.Step == plan.StepRecover {
-		node, err := p.adoptAgain(ctx, update.Have, update.Deployment)
+		node, err := p.adoptAgain(bounded, update.Have, update.Deployment)
+		if err == nil {
+			err = p.nodeRun(node).setVIFs(bounded, update.VIFs, nil)
+		}
 		return &Claimed{Node: node, Claim: update.Have.Claim}, err
 	}
-	return nil, p.adjust(ctx, update.Have, update.Deployment)
+	return nil, p.adjust(bounded, update.Have, update.Deployment)
 }
 
 // ownDeployment reads a node that must still run the system with this claim.

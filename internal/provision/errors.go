@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
@@ -19,28 +22,54 @@ type StepError struct {
 	Verb ironic.Verb
 	// Reason is Ironic's last_error, or why no step was tried.
 	Reason string
+	// History has the errors that Ironic recorded before this one, newest first.
+	History []string
 }
 
 // reasonLostRace means that Ironic took someone else's verb in place of ours.
 const reasonLostRace = "someone else changed its state at the same moment"
 
-func (n *nodeRun) stepError(goal Goal, step Step) error {
+func (n *nodeRun) stepError(goal Goal, step Step) error { return n.failure(goal, step) }
+
+func (n *nodeRun) failure(goal Goal, step Step) *StepError {
 	failure := &StepError{Host: n.node.Label(), Goal: goal, State: n.status.State, Verb: step.Verb, Reason: step.Reason}
-	if step.Action == Failed {
+	switch {
+	case step.Action != Failed:
+	case n.status.HidesLastError:
+		failure.Reason = "hidden from this user by Ironic's policy; the node's owner can read it"
+	default:
 		failure.Reason = cmp.Or(n.status.LastError, "Ironic gave no reason")
 	}
 	return failure
 }
 
+// earlierErrors returns the newest few that differ from last_error, which often holds only the failure of a clean-up.
+func (n *nodeRun) earlierErrors(ctx context.Context, scrub func(string) string) (lines []string) {
+	const most = 3
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	events, _ := n.Client.HistoryOf(ctx, n.node.UUID) // Many Ironics keep none, or do not show it.
+	said := map[string]bool{n.status.LastError: true}
+	for _, event := range slices.Backward(events) {
+		if text := scrub(event.Text); event.Severity == "ERROR" && !said[text] && len(lines) < most {
+			said[text], lines = true, append(lines, fmt.Sprintf("%.19s: %.500s", event.CreatedAt, text))
+		}
+	}
+	return lines
+}
+
 // stepTexts gives each step's name, and what to do when it fails.
 var stepTexts = map[ironic.Verb]struct{ name, advice string }{
-	ironic.VerbManage:  {"verifying the BMC (manage)", "Check the BMC's address, credentials and certificate, and that Ironic can reach it"},
-	ironic.VerbInspect: {"inspection", "Check on the host's console that it boots the agent and reaches Ironic"},
-	ironic.VerbClean:   {"cleaning", "Check the RAID and BIOS settings, and on the host's console that it boots the agent"},
-	ironic.VerbProvide: {"cleaning (provide)", "Check that the node is not retired, and on the host's console that it boots the agent"},
-	ironic.VerbAdopt:   {"adoption", "Check the node's BMC settings and interfaces"},
-	ironic.VerbDeploy:  {"the deploy", "Check the image and its checksum, the root device hints and the host's console"},
-	ironic.VerbRebuild: {"the rebuild", "Check the image and its checksum, the root device hints and the host's console"},
+	ironic.VerbManage:   {"verifying the BMC (manage)", "Check the BMC's address, credentials and certificate, and that Ironic can reach it"},
+	ironic.VerbInspect:  {"inspection", "Check on the host's console that it boots the agent and reaches Ironic"},
+	ironic.VerbClean:    {"cleaning", "Check the steps, or the RAID, BIOS and firmware settings, and on the host's console that it boots the agent"},
+	ironic.VerbProvide:  {"cleaning (provide)", "Check that the node is not retired, and on the host's console that it boots the agent"},
+	ironic.VerbAdopt:    {"adoption", "Check the node's BMC settings and interfaces"},
+	ironic.VerbDeploy:   {"the deploy", "Check the image and its checksum, the root device hints and the host's console"},
+	ironic.VerbRebuild:  {"the rebuild", "Check the image and its checksum, the root device hints and the host's console"},
+	ironic.VerbService:  {"servicing", "The host is still deployed, but may be down until a servicing succeeds. Check the steps, or the BIOS and firmware settings, and on the host's console that it boots the agent"},
+	ironic.VerbRescue:   {"the rescue", "Check the node's rescue_kernel and rescue_ramdisk, and the host's console"},
+	ironic.VerbUnrescue: {"the unrescue", "Check that Ironic can reach the BMC"},
 	ironic.VerbUndeploy: {"the undeploy", "If the BMC has a new address, first apply with -target on the node alone. " +
 		`If the host is gone for good, see "A host is dead" in the recovery guide: on_destroy = "forget" on the deployment and "unregister" on the node remove it with no BMC. ` +
 		"Otherwise check that Ironic can reach the BMC"},
@@ -55,8 +84,12 @@ func (e *StepError) Error() string {
 		texts.name, texts.advice = "the cleaning after its undeploy", `Its disks are not erased. To leave them so, first apply on_destroy = "forget" on the deployment, without available = true on its node. `+
 			"To erase them, check on the host's console that it boots the agent"
 	}
-	return fmt.Sprintf("Node %s is %q: %s failed. Ironic's last_error: %s\n\n%s, then apply again.",
-		e.Host, e.State, cmp.Or(texts.name, string(e.Verb)), e.Reason, adviceOn(e.Reason, cmp.Or(texts.advice, "Check Ironic's log")))
+	history := ""
+	if len(e.History) > 0 {
+		history = "\n\nEarlier errors in its history:\n- " + strings.Join(e.History, "\n- ")
+	}
+	return fmt.Sprintf("Node %s is %q: %s failed. Ironic's last_error: %s%s\n\n%s, then apply again.",
+		e.Host, e.State, cmp.Or(texts.name, string(e.Verb)), e.Reason, history, adviceOn(e.Reason, cmp.Or(texts.advice, "Check Ironic's log")))
 }
 
 // adviceOn returns the usual advice, unless Ironic's last_error shows a known defect.

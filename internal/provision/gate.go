@@ -2,6 +2,7 @@ package provision
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
@@ -22,10 +23,29 @@ func (p *Provisioner) permitted(node *ironic.Node, permit plan.Permit) *nodeRun 
 // pass fails unless the permit covers this verb on this machine. Work that
 // prepares a verb calls it first too, so that a refusal leaves nothing behind.
 func (n *nodeRun) pass(goal Goal, verb ironic.Verb) error {
-	if reason := n.permit.Refusal(n.node, n.status, verb); reason != "" {
+	status := n.status
+	for {
+		reason := n.permit.Refusal(n.node, status, verb)
+		if reason == "" {
+			return nil
+		}
+		before, _ := n.sameSystem.Load(moment{n.node.UUID, status.StateChangedAt})
+		if before == nil {
+			return n.stepError(goal, refuse("%s", reason))
+		}
+		status.StateChangedAt = fmt.Sprint(before)
+	}
+}
+
+// moment is a node at one provision_updated_at.
+type moment struct{ node, stamp string }
+
+// passSteps is pass for a verb together with its steps.
+func (n *nodeRun) passSteps(goal Goal, transition ironic.Transition) error {
+	if reason := n.permit.StepRefusal(transition); reason != "" {
 		return n.stepError(goal, refuse("%s", reason))
 	}
-	return nil
+	return n.pass(goal, transition.Verb)
 }
 
 // needsTurn reports whether a verb would take down a running member of a rollout group.
@@ -34,11 +54,11 @@ func (n *nodeRun) needsTurn(verb ironic.Verb) bool {
 }
 
 // passNow is pass for the moment of sending, by which a member must also have its turn.
-func (n *nodeRun) passNow(goal Goal, verb ironic.Verb) error {
-	if err := n.pass(goal, verb); err != nil {
+func (n *nodeRun) passNow(goal Goal, transition ironic.Transition) error {
+	if err := n.passSteps(goal, transition); err != nil {
 		return err
 	}
-	if _, hasTurn := n.turns.Load(n.node.UUID); n.needsTurn(verb) && !hasTurn {
+	if _, hasTurn := n.turns.Load(n.node.UUID); n.needsTurn(transition.Verb) && !hasTurn {
 		return n.stepError(goal, refuse("it is a member of group %s and has not been given its turn, so it was left as it is. Plan again", rolloutMarkerOf(n.node).Group))
 	}
 	return nil
@@ -46,7 +66,7 @@ func (n *nodeRun) passNow(goal Goal, verb ironic.Verb) error {
 
 // transition reports false if someone else moved the node first.
 func (n *nodeRun) transition(ctx context.Context, goal Goal, transition ironic.Transition) (started bool, err error) {
-	if err := n.passNow(goal, transition.Verb); err != nil {
+	if err := n.passNow(goal, transition); err != nil {
 		return false, err
 	}
 	n.avoidOwnLock(ctx)
@@ -58,7 +78,7 @@ func (n *nodeRun) transition(ctx context.Context, goal Goal, transition ironic.T
 }
 
 func (n *nodeRun) startPower(ctx context.Context, goal Goal, target ironic.Verb, timeout time.Duration) error {
-	if err := n.passNow(goal, target); err != nil {
+	if err := n.passNow(goal, ironic.Transition{Verb: target}); err != nil {
 		return err
 	}
 	n.avoidOwnLock(ctx)

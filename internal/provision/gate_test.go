@@ -95,7 +95,7 @@ func TestVerbWithoutAPermitNeverReachesTheClient(t *testing.T) {
 	n := new(Provisioner).nodeRun(&ironic.Node{})
 	for verb, want := range map[ironic.Verb]string{
 		ironic.VerbUndeploy: "the plan did not show that it would be undeployed",
-		"service":           `does not know what "service" does`,
+		"unhold":            `does not know what "unhold" does`,
 	} {
 		if _, err := n.transition(t.Context(), Undeploy, ironic.Transition{Verb: verb}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", verb, err, want)

@@ -57,6 +57,9 @@ func RemoteChanges(node *ironic.Node, configured ironic.Document) []string {
 	var changed []string
 	for _, key := range slices.Sorted(maps.Keys(configured)) {
 		shown := node.InstanceInfo()[key]
+		if key == "capabilities" && ironic.Matches(shown, withSecureBoot(node, configured)[key]) {
+			continue
+		}
 		converted := slices.Contains(plan.DerivedKeys, key) && node.InstanceInfo()["image_checksum"] == nil
 		if shown != nil && !converted && !ironic.Matches(shown, configured[key]) {
 			changed = append(changed, key)

@@ -12,12 +12,14 @@ const (
 	// ourMaintenance lets a later run recognise maintenance that a killed run left on.
 	ourMaintenance = "terraform-provider-ironic is changing a setting"
 	faultCleaning  = "clean failure"
+	faultServicing = "service failure"
 )
 
 // isLeftover reports whether a node's maintenance is ours, or Ironic's note of
-// a failed cleaning, which only trying again can settle.
+// a failed cleaning or servicing, which only trying again can settle.
 func isLeftover(node ironic.Status) bool {
-	return node.MaintenanceReason == ourMaintenance || (node.Fault == faultCleaning && !node.State.Deployed())
+	return node.MaintenanceReason == ourMaintenance || (node.Fault == faultCleaning && !node.State.Deployed()) ||
+		(node.Fault == faultServicing && node.State == ironic.ServiceFailed)
 }
 
 // retryInMaintenance makes a change that Ironic allows in most states only during

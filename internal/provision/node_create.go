@@ -30,7 +30,7 @@ func (p *Provisioner) CreateNode(ctx context.Context, spec NodeSpec, permit plan
 	if err := p.Client.AwaitAPI(ctx); err != nil {
 		return nil, err
 	}
-	change, err := p.newNodeChange(ctx, spec)
+	change, err := p.newNodeChange(ctx, spec, nil, spec.Lifecycle.Clean)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (p *Provisioner) CreateNode(ctx context.Context, spec NodeSpec, permit plan
 
 // enrol makes the node's record, or finds the one to resume.
 func (c *nodeChange) enrol(ctx context.Context) (fresh bool, err error) {
-	if c.spec.Lifecycle.Cleaning() != "" {
+	if c.spec.Lifecycle.Wanted().RAID != nil {
 		if _, err := c.spec.raidPlan(c.driver, nil); err != nil {
 			return false, err
 		}
@@ -171,7 +171,8 @@ func (c *nodeChange) finishFresh(ctx context.Context) error {
 	if err := c.patchSettings(ctx, ownership{}, nil); err != nil {
 		return err
 	}
-	return c.finish(ctx, c.spec.Lifecycle.Remaining(plan.Progress{State: ironic.Enroll}))
+	c.lacking = c.spec.Lifecycle.Wanted()
+	return c.finish(ctx, c.spec.Lifecycle.Remaining(plan.Progress{State: ironic.Enroll, Applied: c.marker.Applied}))
 }
 
 func (c *nodeChange) resume(ctx context.Context) error {
@@ -188,6 +189,7 @@ func (c *nodeChange) resume(ctx context.Context) error {
 		return err
 	}
 	work := c.spec.Lifecycle.Remaining(progress)
+	c.lacking, work.Service = c.spec.Lifecycle.Wanted().Lacking(progress), false // The plan of a create shows no reboot.
 	if c.spec.Lifecycle.Adopt && (work.Clean || work.Provide) && c.pass(Clean, ironic.VerbClean) != nil {
 		return c.stepError(Adopt, refuse("Ironic already knows that it runs nothing, and the plan showed no cleaning. Remove adopt = true from this node, or import it"))
 	}

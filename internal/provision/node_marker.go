@@ -18,12 +18,17 @@ type nodeMarker struct {
 	Owned     ownership `json:"owned"`
 	Inspected bool      `json:"inspected,omitempty"`
 	Adopted   bool      `json:"adopted,omitempty"`
-	// CleanedWith identifies the RAID and BIOS settings that were applied.
-	CleanedWith string `json:"cleaned_with,omitempty"`
-	// Cleaning and CleaningSince note a manual cleaning before it is asked
+	// Applied identifies the RAID, BIOS settings and firmware that the host was given.
+	Applied *plan.Applied `json:"applied,omitempty"`
+	// Applying and CleaningSince note a cleaning or servicing before it is asked
 	// for, because Ironic keeps no record of one that succeeded.
-	Cleaning      string `json:"cleaning,omitempty"`
-	CleaningSince string `json:"cleaning_since,omitempty"`
+	Applying      *plan.Applied `json:"applying,omitempty"`
+	CleaningSince string        `json:"cleaning_since,omitempty"`
+	// CleanedWith and Cleaning are what the first release wrote in place of Applied and Applying.
+	CleanedWith string `json:"cleaned_with,omitempty"`
+	Cleaning    string `json:"cleaning,omitempty"`
+	// Servicing says that Applying is for a deployed host.
+	Servicing bool `json:"servicing,omitempty"`
 	// Recovery is set on a node that was enrolled again after Ironic lost it.
 	Recovery plan.Recovery `json:"recovery,omitempty"`
 }
@@ -67,17 +72,25 @@ func (m *nodeMarker) takenFrom(claim string) bool {
 	return m != nil && claim != "" && m.Claim != claim
 }
 
-// cleanedWith also recognises a cleaning that ended while no run was watching.
-func (m *nodeMarker) cleanedWith(node ironic.Status) string {
+// applied also recognises work that ended while no run was watching.
+func (m *nodeMarker) applied(node ironic.Status) (applied *plan.Applied, cleanedWith string) {
+	end := ironic.Manageable
+	if m.Servicing {
+		end = ironic.Active
+	}
+	succeeded := node.State == end && node.LastError == "" && !node.HidesLastError
 	switch {
-	case m.Cleaning == "":
-		return m.CleanedWith
-	case node.State == ironic.Manageable && node.StateChangedAt != m.CleaningSince && node.LastError == "":
-		return m.Cleaning
-	case node.StateChangedAt == m.CleaningSince:
-		return m.CleanedWith
+	case (m.Applying == nil && m.Cleaning == "") || node.StateChangedAt == m.CleaningSince:
+		return m.Applied, m.CleanedWith
+	case m.Applying == nil || m.Applied == nil:
+		if succeeded {
+			return nil, m.Cleaning
+		}
+		return nil, ""
+	case succeeded:
+		return m.Applying.Or(*m.Applied).Stored(), ""
 	default:
-		return ""
+		return m.Applied.Without(*m.Applying).Stored(), ""
 	}
 }
 

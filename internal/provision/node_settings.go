@@ -16,6 +16,12 @@ import (
 // Removals come before the marker forgets them, and additions after it has
 // learnt of them, so a run that is cut anywhere loses track of nothing.
 func (c *nodeChange) applySettings(ctx context.Context, owned ownership, resend []string) error {
+	if c.spec.Lifecycle.Retired && c.status.State == ironic.Available {
+		// Ironic retires no available node.
+		if err := errors.Join(c.reach(ctx, Withdraw), c.rereadIfMoved(ctx)); err != nil {
+			return err
+		}
+	}
 	if err := c.dropPorts(ctx, owned.Ports); err != nil {
 		return err
 	}
@@ -140,8 +146,7 @@ func (c *nodeChange) saveMarker(ctx context.Context) error {
 		// The reading may be older than another run's claim, which only a
 		// write that leaves the claim alone keeps visible.
 		stored := node.Extra().Object(MarkerKey)
-		wanted, _ := ironic.ParseValue(ironic.Text(c.marker))
-		members, _ := wanted.(map[string]any)
+		members, _ := jsonForm(c.marker).(map[string]any)
 		if stored == nil {
 			patch.Add("/extra/"+MarkerKey, c.marker)
 			return patch, nil

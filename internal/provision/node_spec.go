@@ -18,6 +18,8 @@ type NodeSpec struct {
 	Fields ironic.Document
 	// BMCInterfaces, by kind, apply where Fields names none.
 	BMCInterfaces map[string]string
+	// BMCRemoval is set if the BMC's scheme chooses the driver, and newer Ironics lack that.
+	BMCRemoval *hardware.Removal
 
 	DriverInfo, Properties, Extra ironic.Document
 	// Capabilities are owned one by one, since inspection adds its own.
@@ -51,17 +53,33 @@ func (s NodeSpec) macs() []string {
 	return macs
 }
 
-// withInterfaces moves the BMC's interfaces into Fields. One that the server
+// withInterfaces moves the implied interfaces into Fields. One that the server
 // lacks is left to Ironic's default, except boot: a host that was meant to boot
-// from virtual media must not silently try the network.
-func (s NodeSpec) withInterfaces(driver ironic.Driver) NodeSpec {
+// from virtual media must not silently try the network. current is empty for a new node.
+func (s NodeSpec) withInterfaces(driver ironic.Driver, current ironic.Document, buildsRAID bool) NodeSpec {
 	s.Fields = maps.Clone(s.Fields)
-	for kind, implementation := range s.BMCInterfaces {
-		if field := kind + "_interface"; s.Fields[field] == nil && (kind == "boot" || driver.Offers(kind, implementation)) {
+	implied := ImpliedInterfaces(s.BMCInterfaces, s.Lifecycle, current.Text("raid_interface"), buildsRAID)
+	wanted := s.Lifecycle.Wanted()
+	// Where drivers are not listed, an interface is asked for only if the node cannot do without it.
+	needed := map[string]bool{"power": true, "management": true, "raid": wanted.RAID != nil, "bios": len(wanted.BIOS) > 0, "firmware": len(wanted.Firmware) > 0}
+	for kind, implementation := range implied {
+		field := kind + "_interface"
+		usable := driver.Offers(kind, implementation) || (!driver.IsListed() && (needed[kind] || current.Text(field) == implementation))
+		if s.Fields[field] == nil && (kind == "boot" || usable) {
 			s.Fields[field] = implementation
 		}
 	}
 	return s
+}
+
+// ImpliedInterfaces returns, by kind, the interfaces that the BMC's address and software RAID call for.
+func ImpliedInterfaces(ofBMC map[string]string, lifecycle plan.Lifecycle, currentRAID string, buildsRAID bool) map[string]string {
+	implied := map[string]string{}
+	maps.Copy(implied, ofBMC)
+	if raid := lifecycle.RAID.Interface(currentRAID, buildsRAID); raid != "" {
+		implied["raid"] = raid
+	}
+	return implied
 }
 
 // digest tells a second try at this node from another node of the same name.

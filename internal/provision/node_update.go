@@ -16,18 +16,41 @@ type nodeChange struct {
 	marker           nodeMarker
 	// expectedClaim is the claim that the node's marker may hold apart from ours.
 	expectedClaim string
+	// lacking is what the cleaning or servicing applies.
+	lacking plan.Hardware
 }
 
-func (p *Provisioner) newNodeChange(ctx context.Context, spec NodeSpec) (*nodeChange, error) {
+// newNodeChange takes the node's fields, if it exists, and whether the work may build its RAID.
+func (p *Provisioner) newNodeChange(ctx context.Context, spec NodeSpec, current ironic.Document, buildsRAID bool) (*nodeChange, error) {
 	change := &nodeChange{nodeRun: &nodeRun{Provisioner: p}, configured: spec}
-	change.marker.markerHeader = newHeader(spec.digest())
-	driver, err := p.Client.AwaitDriver(ctx, spec.Fields.Text("driver"))
+	change.marker.markerHeader, change.marker.Applied = newHeader(spec.digest()), &plan.Applied{}
+	driver, err := p.awaitDriver(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	change.driver, change.spec = driver, spec.withInterfaces(driver)
+	change.driver, change.spec = driver, spec.withInterfaces(driver, current, buildsRAID)
 	change.marker.Owned = change.spec.ownership()
 	return change, nil
+}
+
+// awaitDriver does not wait for a driver that the server's release has dropped.
+func (p *Provisioner) awaitDriver(ctx context.Context, spec NodeSpec) (ironic.Driver, error) {
+	newest, err := p.Client.NewestOnServer(ctx)
+	if err != nil {
+		return ironic.Driver{}, err
+	}
+	removal := spec.BMCRemoval
+	mayBeGone := removal != nil && int(newest) >= removal.API
+	driver, err := p.Client.AwaitDriver(ctx, spec.Fields.Text("driver"), !mayBeGone)
+	switch {
+	case !mayBeGone:
+	case ironic.KindOf(err) == ironic.NoConductor,
+		driver.IsListed() && removal.PowerInterface != "" && !driver.Offers("power", removal.PowerInterface) && !driver.Offers("power", driver.Name()),
+		// With no list to look at, only a later release than that is proof.
+		err == nil && !driver.IsListed() && int(newest) > removal.API:
+		return driver, removal
+	}
+	return driver, err
 }
 
 // NodeUpdate is a change to a node that a resource has in its state.
@@ -57,7 +80,7 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 	if earlier.takenFrom(update.Claim) {
 		return nil, notOurs(node)
 	}
-	change, err := p.newNodeChange(ctx, update.Spec)
+	change, err := p.newNodeChange(ctx, update.Spec, node.Fields, update.Spec.Lifecycle.BuildsRAID(update.Planned))
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +102,7 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 		return nil, err
 	}
 
-	work, progress, err := change.stillToDo(update.Planned)
+	work, progress, err := change.stillToDo(ctx, update.Planned)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +117,7 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 }
 
 // stillToDo is the planned work, less the steps that have finished since.
-func (c *nodeChange) stillToDo(planned plan.Progress) (plan.Work, plan.Progress, error) {
+func (c *nodeChange) stillToDo(ctx context.Context, planned plan.Progress) (plan.Work, plan.Progress, error) {
 	work := c.spec.Lifecycle.Remaining(planned)
 	now, err := ProgressOf(c.node, "")
 	if err != nil {
@@ -104,13 +127,25 @@ func (c *nodeChange) stillToDo(planned plan.Progress) (plan.Work, plan.Progress,
 		return work, now, c.stepError(Provide, amidDeployment(c.status, Provide))
 	}
 	work.Inspect = work.Inspect && !now.Inspected
-	work.Clean = work.Clean && c.spec.Lifecycle.NeedsCleaning(now.CleanedWith)
-
+	wanted := c.spec.Lifecycle.Wanted()
+	if len(planned.Drifted) > 0 {
+		_, other, err := CompareBIOS(ctx, c.Client, c.node.UUID, wanted.BIOS)
+		if now = now.WithBIOSDrift(other); err != nil {
+			return work, now, err
+		}
+	}
+	if c.lacking = wanted.Lacking(planned).Lacking(now); work.Service {
+		c.lacking = c.lacking.WithoutRAID()
+	}
+	work.Clean = work.Clean && !c.lacking.IsEmpty()
+	// The plan has said that a host which this apply undeploys is not serviced.
+	work.Service = work.Service && !c.lacking.IsEmpty() && now.State.Deployed()
 	// What the plan took on trust, from an import or from before Ironic lost the node, goes into the marker.
 	now.Recovery = planned.Recovery
 	now.Inspected = now.Inspected || planned.Inspected
-	if now.CleanedWith == "" && !work.Clean {
-		now.CleanedWith = planned.CleanedWith
+	now.Applied = now.AppliedParts(c.node.UUID, wanted).Or(planned.AppliedParts(c.node.UUID)).Stored()
+	if now.Applied.Watched == nil && len(wanted.Lacking(now).BIOS) == 0 {
+		now.Applied.Watched = c.watchable(ctx, wanted.BIOS)
 	}
 	return work, now, nil
 }
@@ -118,7 +153,7 @@ func (c *nodeChange) stillToDo(planned plan.Progress) (plan.Work, plan.Progress,
 func (c *nodeChange) record(progress plan.Progress) {
 	c.marker.Inspected = progress.Inspected && c.node.InspectedAt == ""
 	c.marker.Adopted = progress.Adopted || (c.spec.Lifecycle.Adopt && progress.State.Deployed())
-	c.marker.CleanedWith = plan.SealCleaning(c.node.UUID, progress.CleanedWith)
+	c.marker.Applied = progress.AppliedParts(c.node.UUID, c.spec.Lifecycle.Wanted()).Stored()
 	c.marker.Recovery = progress.Recovery
 }
 

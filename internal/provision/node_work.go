@@ -26,13 +26,16 @@ func ProgressOf(node *ironic.Node, claim string) (plan.Progress, error) {
 	if marker != nil {
 		progress.Inspected = progress.Inspected || marker.Inspected
 		progress.Adopted, progress.Recovery = marker.Adopted, marker.recovery(node)
-		progress.CleanedWith = marker.cleanedWith(node.Status)
+		progress.Applied, progress.CleanedWith = marker.applied(node.Status)
 		progress.Taken = marker.takenFrom(claim)
 		if marker.Claim == claim {
 			progress.OwnedFields = marker.Owned.Fields
 		}
 	}
+	membership := rolloutMarkerOf(node).Membership
+	progress.Group, progress.HasCheck = membership.Group, membership.URL+membership.TCP != ""
 	deployment, err := deploymentMarkerOf(node)
+	progress.LacksSecureBoot = deployment != nil && lacksSecureBoot(node)
 	if deployment != nil && deployment.Phase == phaseDeploying {
 		progress.UnfinishedDeployment = deployment.Claim
 	}
@@ -44,6 +47,9 @@ func (c *nodeChange) prepare(ctx context.Context, work plan.Work) error {
 	if work.Adopt {
 		c.marker.Adopted = true
 		return c.reach(ctx, Adopt)
+	}
+	if work.Service {
+		return c.service(ctx)
 	}
 	if work.Manage {
 		if err := c.reach(ctx, Manage); err != nil {
@@ -68,32 +74,4 @@ func (c *nodeChange) prepare(ctx context.Context, work plan.Work) error {
 		return c.reach(ctx, Provide)
 	}
 	return nil
-}
-
-func (c *nodeChange) clean(ctx context.Context) error {
-	raid, err := c.spec.raidPlan(c.driver, c.node.Fields)
-	if err != nil {
-		return err
-	}
-	if err := c.pass(Clean, ironic.VerbClean); err != nil {
-		return err
-	}
-	if err := c.reach(ctx, Withdraw); err != nil {
-		return err
-	}
-	if raid.Target != nil {
-		if err := c.Client.SetTargetRAID(ctx, c.node.UUID, raid.Target); err != nil {
-			return err
-		}
-	}
-	c.marker.Cleaning, c.marker.CleaningSince = plan.SealCleaning(c.node.UUID, c.spec.Lifecycle.Cleaning()), c.status.StateChangedAt
-	if err := c.saveMarker(ctx); err != nil {
-		return err
-	}
-	steps := plan.StepDocuments(append(raid.Steps, c.spec.Lifecycle.BIOS...))
-	if err := c.reachWith(ctx, Clean, ironic.Transition{Verb: ironic.VerbClean, Steps: steps}); err != nil {
-		return err
-	}
-	c.marker.CleanedWith, c.marker.Cleaning, c.marker.CleaningSince = c.marker.Cleaning, "", ""
-	return c.saveMarker(ctx)
 }

@@ -25,14 +25,13 @@ func (p *Provisioner) SetPower(ctx context.Context, id string, target ironic.Ver
 		return err
 	}
 	n := p.permitted(node, permit)
-	if n.needsTurn(target) {
-		progress(fmt.Sprintf("Host %s waits for its turn in group %s", node.Label(), rolloutMarkerOf(node).Group))
-	}
+	n.progress = progress
 	return n.powerInTurn(ctx, target, func() error { return n.powerWithProgress(ctx, target, timeout, progress) })
 }
 
 func (n *nodeRun) powerWithProgress(ctx context.Context, target ironic.Verb, timeout time.Duration, progress func(string)) error {
 	node := n.node
+	n.progress = nil // The change is watched on another goroutine.
 	limit := cmp.Or(timeout, defaultPowerTimeout)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

@@ -30,7 +30,7 @@ func lostRace(err error) bool {
 func (d *deployAttempt) awaitRivalWrites(ctx context.Context, before *ironic.Node) error {
 	var rivalKeys []string
 	for key := range d.node.InstanceInfo() {
-		if key != MarkerKey && before.InstanceInfo()[key] == nil && d.InstanceInfo[key] == nil {
+		if key != MarkerKey && before.InstanceInfo()[key] == nil && withSecureBoot(d.node, d.InstanceInfo)[key] == nil {
 			rivalKeys = append(rivalKeys, key)
 		}
 	}

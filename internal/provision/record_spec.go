@@ -7,8 +7,8 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
-// RecordSpec is what a configuration says about a port, port group or
-// allocation, by Ironic's names. What it does not set is left alone.
+// RecordSpec is what a configuration says about a plain record, such as a
+// port, by Ironic's names. What it does not set is left alone.
 type RecordSpec struct {
 	// Fields are scalars. Nil and "" mean unset.
 	Fields ironic.Document

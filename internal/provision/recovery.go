@@ -17,13 +17,13 @@ import (
 
 // enrolAgain makes a lost node's record under its old UUID and claim.
 func (p *Provisioner) enrolAgain(ctx context.Context, update NodeUpdate) (*ironic.Node, error) {
-	change, err := p.newNodeChange(ctx, update.Spec)
+	change, err := p.newNodeChange(ctx, update.Spec, nil, update.Spec.Lifecycle.Clean)
 	if err != nil {
 		return nil, err
 	}
 	marker, planned := &change.marker, update.Planned
 	marker.Claim, marker.Done, marker.Recovery = cmp.Or(update.Claim, marker.Claim), true, planned.Recovery
-	marker.Inspected, marker.Adopted, marker.CleanedWith = planned.Inspected, planned.Adopted, plan.SealCleaning(update.UUID, planned.CleanedWith)
+	marker.Inspected, marker.Adopted, marker.Applied = planned.Inspected, planned.Adopted, planned.Applied
 	node, err := p.Client.Nodes().Create(ctx, change.enrolment(update.UUID))
 	if ironic.KindOf(err) == ironic.Duplicate {
 		return nil, fmt.Errorf("%w. If that node is this host, remove this resource from state and import it", err)

@@ -33,9 +33,9 @@ func (p *Provisioner) redeploy(ctx context.Context, update DeploymentUpdate) (cl
 		return claimed, err
 	}
 
-	goal, verb := Undeploy, ironic.VerbUndeploy
+	goal, verb, writes := Undeploy, ironic.VerbUndeploy, ironic.VerbDeploy
 	if update.Step == plan.StepRebuild {
-		goal, verb = Rebuild, ironic.VerbRebuild
+		goal, verb, writes = Rebuild, ironic.VerbRebuild, ironic.VerbRebuild
 	}
 	host.Rehearse = func(ctx context.Context) error {
 		if err := n.reread(ctx); err != nil {
@@ -50,7 +50,7 @@ func (p *Provisioner) redeploy(ctx context.Context, update DeploymentUpdate) (cl
 		if update.Step == plan.StepMove {
 			return p.rehearseMove(ctx, update)
 		}
-		return n.rehearse(ctx, update.Deployment)
+		return n.rehearse(ctx, update.Deployment, writes)
 	}
 	err = n.inTurn(ctx, host, rollout.Up, work)
 	return claimed, err

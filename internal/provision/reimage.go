@@ -58,5 +58,5 @@ func (p *Provisioner) rehearseMove(ctx context.Context, update DeploymentUpdate)
 	if to.State.Deployed() {
 		return fmt.Errorf("host %s was not undeployed, because node %s", update.Have.Label(), plan.Occupied(SiteOf(to)))
 	}
-	return p.nodeRun(to).rehearse(ctx, update.Deployment)
+	return p.nodeRun(to).rehearse(ctx, update.Deployment, ironic.VerbDeploy)
 }

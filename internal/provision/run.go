@@ -6,6 +6,7 @@ package provision
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -28,6 +29,8 @@ type Provisioner struct {
 	roster roster
 	// turns holds the UUIDs of the members that may go down now.
 	turns sync.Map
+	// sameSystem maps a moment after this run serviced or rescued a host to the moment before.
+	sameSystem sync.Map
 }
 
 // nodeRun takes one node through one or more goals.
@@ -37,6 +40,8 @@ type nodeRun struct {
 	node   *ironic.Node
 	status ironic.Status
 	permit plan.Permit
+	// progress, if set, is told of each new state.
+	progress func(string)
 }
 
 func (p *Provisioner) nodeRun(node *ironic.Node) *nodeRun {
@@ -78,19 +83,27 @@ func (n *nodeRun) reach(ctx context.Context, goal Goal) error {
 
 // reachWith is reach for a goal whose own verb carries steps or a config drive.
 func (n *nodeRun) reachWith(ctx context.Context, goal Goal, final ironic.Transition) error {
+	return n.reachAfter(ctx, goal, final, "")
+}
+
+// reachAfter is reachWith for a run that takes the verb last, which is running, for its own.
+func (n *nodeRun) reachAfter(ctx context.Context, goal Goal, final ironic.Transition, last ironic.Verb) error {
 	watch := n.Client.Watch(n.node.UUID)
 	defer watch.Close()
 
-	var last ironic.Verb
 	for {
 		step := Next(n.status, goal, last)
 		var err error
 		switch step.Action {
 		case Done:
 			return nil
-		case Failed, Refuse:
-			n.status.LastError = final.Scrub(n.status.LastError)
+		case Refuse:
 			return n.stepError(goal, step)
+		case Failed:
+			n.status.LastError = final.Scrub(n.status.LastError)
+			failure := n.failure(goal, step)
+			failure.History = n.earlierErrors(ctx, final.Scrub)
+			return failure
 		case EndMaintenance:
 			if err = n.Client.EndMaintenance(ctx, n.node.UUID); err == nil {
 				err = n.reread(ctx)
@@ -148,9 +161,17 @@ func (n *nodeRun) poll(ctx context.Context, watch *ironic.Watch) error {
 	}
 	if status.State != n.status.State {
 		n.Client.Logf(ctx, "%s is %q", n.node.Label(), status.State)
+		n.tell("is %q", status.State)
 	}
 	n.status = status
 	return nil
+}
+
+// tell reports progress, in words that complete "Host NAME …".
+func (n *nodeRun) tell(format string, args ...any) {
+	if n.progress != nil {
+		n.progress("Host " + n.node.Label() + " " + fmt.Sprintf(format, args...))
+	}
 }
 
 // boots reports whether a verb that prepares a node starts the agent.

@@ -28,15 +28,16 @@ func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *deploymen
 
 	d.marker.Keys, d.marker.Since = slices.Sorted(maps.Keys(d.InstanceInfo)), d.node.StateChangedAt
 	d.marker.Drive = len(d.Transition(ironic.VerbDeploy).ConfigDrive) > 0
-	if earlier != nil {
+	if earlier != nil && !d.mayNotReserve {
 		d.marker.Instance = earlier.Instance
 	}
-	if goal == Deploy && d.node.InstanceUUID == "" {
+	reserves := goal == Deploy && d.node.InstanceUUID == "" && !d.mayNotReserve
+	if reserves {
 		// Ironic lets only one writer set this, which settles a race between two runs.
 		d.marker.Instance = uuid.NewString()
 	}
-	keys := ironic.Keys{Wanted: ironic.Document{MarkerKey: d.marker}, Dropped: d.staleKeys(earlier), Resend: d.marker.Keys}
-	maps.Copy(keys.Wanted, d.InstanceInfo)
+	keys := ironic.Keys{Wanted: withSecureBoot(d.node, d.InstanceInfo), Dropped: d.staleKeys(earlier), Resend: d.marker.Keys}
+	keys.Wanted[MarkerKey] = d.marker
 
 	seen := d.node
 	contended := goal == Deploy && d.marker.Instance == ""
@@ -59,6 +60,10 @@ func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *deploymen
 		err = errors.Join(patch.Keys(node.Fields, "instance_info", keys), d.patchMembership(&patch, node, d.Rollout.Membership()))
 		return patch, err
 	})
+	if reserves && ironic.IsForbidden(err) {
+		d.mayNotReserve, d.marker.Instance = true, ""
+		return d.stage(ctx, goal, earlier)
+	}
 	if kind := ironic.KindOf(err); kind == ironic.Conflict || (err == nil && d.node.State != seen.State) {
 		return d.lostRaceError()
 	}
@@ -79,7 +84,11 @@ func (d *deployAttempt) staleKeys(earlier *deploymentMarker) []string {
 		stale = append(stale, earlier.Keys...)
 	}
 	if d.InstanceInfo["image_source"] != nil {
-		stale = append(stale, plan.DerivedKeys...)
+		// Ironic would send a registry's token to the next image's server.
+		stale = slices.Concat(stale, plan.DerivedKeys, []string{"image_request_authorization_secret", "oci_image_manifest_url"})
+	}
+	if onlySecureBoot(d.node) && earlier != nil {
+		stale = append(stale, "capabilities")
 	}
 	return stale
 }
@@ -96,6 +105,9 @@ func (n *nodeRun) unstage(ctx context.Context, claim string) error {
 		}
 		if marker.Instance == node.InstanceUUID {
 			patch.Field(node.Fields, "instance_uuid", nil)
+		}
+		if onlySecureBoot(node) {
+			marker.Keys = append(marker.Keys, "capabilities")
 		}
 		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Dropped: append(marker.Keys, MarkerKey)})
 		if marker.Phase == phaseDeploying {

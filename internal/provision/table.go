@@ -3,6 +3,9 @@ package provision
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
@@ -23,6 +26,9 @@ const (
 	Deploy   Goal = "deploy"
 	Rebuild  Goal = "rebuild"
 	Undeploy Goal = "undeploy"
+	Service  Goal = "service"
+	Rescue   Goal = "rescue"
+	Unrescue Goal = "unrescue"
 	Remove   Goal = "delete the node" // Any state in which Ironic deletes it.
 )
 
@@ -48,12 +54,15 @@ type Step struct {
 
 // goalVerbs gives the verb that takes a node the last step to a goal.
 var goalVerbs = map[Goal]ironic.Verb{
-	Inspect: ironic.VerbInspect,
-	Clean:   ironic.VerbClean,
-	Provide: ironic.VerbProvide,
-	Adopt:   ironic.VerbAdopt,
-	Deploy:  ironic.VerbDeploy,
-	Rebuild: ironic.VerbRebuild,
+	Inspect:  ironic.VerbInspect,
+	Clean:    ironic.VerbClean,
+	Provide:  ironic.VerbProvide,
+	Adopt:    ironic.VerbAdopt,
+	Deploy:   ironic.VerbDeploy,
+	Rebuild:  ironic.VerbRebuild,
+	Service:  ironic.VerbService,
+	Rescue:   ironic.VerbRescue,
+	Unrescue: ironic.VerbUnrescue,
 }
 
 // Next returns the next step towards a goal. last is the verb that this run
@@ -69,7 +78,7 @@ func Next(node ironic.Status, goal Goal, last ironic.Verb) Step {
 		return Step{Action: EndMaintenance}
 	case step.Action == Send:
 		return refuse("it is in maintenance (%s); take it out of maintenance first", cmp.Or(node.MaintenanceReason, "no reason given"))
-	case step.Action == Wait && awaitsAgent(node.State) && node.Fault != faultCleaning:
+	case step.Action == Wait && awaitsAgent(node.State) && node.Fault != faultCleaning && node.Fault != faultServicing:
 		return refuse("it is in maintenance (%s), so Ironic ignores its agent; take it out of maintenance first", cmp.Or(node.MaintenanceReason, "no reason given"))
 	default:
 		return step
@@ -87,6 +96,8 @@ func nextByState(node ironic.Status, goal Goal, last ironic.Verb) Step {
 		return towardsRemovable(node, last)
 	case goal == Deploy || goal == Rebuild:
 		return towardsActive(node, goal, last)
+	case goal == Service || goal == Rescue || goal == Unrescue:
+		return onRunningHost(node, goal, last)
 	case goal == Settle && Running(node) != "":
 		return Step{Action: Wait}
 	case goal == Settle:
@@ -155,6 +166,41 @@ func towardsActive(node ironic.Status, goal Goal, last ironic.Verb) Step {
 	default:
 		return refuse("Ironic does not allow that in this state")
 	}
+}
+
+// hostWork gives, for each goal that keeps a host's system, the states that it starts from, ends in and fails in.
+var hostWork = map[Goal]struct {
+	from         []ironic.State
+	done, failed ironic.State
+}{
+	Service:  {[]ironic.State{ironic.Active, ironic.ServiceFailed}, ironic.Active, ironic.ServiceFailed},
+	Rescue:   {[]ironic.State{ironic.Active, ironic.Rescue, ironic.RescueFailed, ironic.UnrescueFailed, ironic.ServiceFailed}, ironic.Rescue, ironic.RescueFailed},
+	Unrescue: {[]ironic.State{ironic.Rescue, ironic.RescueFailed, ironic.UnrescueFailed}, ironic.Active, ironic.UnrescueFailed},
+}
+
+func onRunningHost(node ironic.Status, goal Goal, last ironic.Verb) Step {
+	switch work, verb := hostWork[goal], goalVerbs[goal]; {
+	case Running(node) == verb:
+		return Step{Action: Wait}
+	case last == verb && node.State == work.done:
+		return Step{Action: Done}
+	case last == verb && node.State == work.failed:
+		return Step{Action: Failed, Verb: verb}
+	case last != "":
+		return refuse("someone else moved it to another state meanwhile")
+	case slices.Contains(work.from, node.State):
+		return Step{Action: Send, Verb: verb}
+	default:
+		return needsState(work.from)
+	}
+}
+
+func needsState(states []ironic.State) Step {
+	quoted := make([]string, len(states))
+	for i, state := range states {
+		quoted[i] = strconv.Quote(string(state))
+	}
+	return refuse("that needs the state %s", strings.Join(quoted, " or "))
 }
 
 func towardsUndeployed(node ironic.Status, last ironic.Verb) Step {
@@ -237,7 +283,7 @@ func Observed(node ironic.Status, goal Goal, last ironic.Verb) ironic.Verb {
 	switch running := Running(node); {
 	case goal == Undeploy && !node.State.Deployed():
 		return ironic.VerbUndeploy // Whatever is deployed from now on is someone else's.
-	case last == "" && running != ironic.VerbClean: // Another's cleaning has other steps than ours.
+	case last == "" && running != ironic.VerbClean && running != ironic.VerbService && running != ironic.VerbRescue: // Another's has other steps than ours, or another password.
 		return running
 	default:
 		return last
@@ -263,11 +309,11 @@ func Running(node ironic.Status) ironic.Verb {
 	case ironic.Deleting:
 		return ironic.VerbUndeploy
 	case ironic.Rescuing, ironic.RescueWait:
-		return "rescue"
+		return ironic.VerbRescue
 	case ironic.Unrescuing:
-		return "unrescue"
+		return ironic.VerbUnrescue
 	case ironic.Servicing, ironic.ServiceWait:
-		return "service"
+		return ironic.VerbService
 	default:
 		return ""
 	}

@@ -12,8 +12,8 @@ var accepts = map[ironic.State][]ironic.Verb{
 	ironic.Enroll:         {"manage"},
 	ironic.Manageable:     {"provide", "clean", "inspect", "adopt"},
 	ironic.Available:      {"active", "manage"},
-	ironic.Active:         {"deleted", "rebuild"},
-	ironic.Rescue:         {"deleted"},
+	ironic.Active:         {"deleted", "rebuild", "service", "rescue"},
+	ironic.Rescue:         {"deleted", "rescue", "unrescue"},
 	ironic.TeardownFailed: {"deleted", "rebuild"},
 	ironic.CleanWait:      {"abort"},
 	ironic.InspectWait:    {"abort"},
@@ -24,9 +24,9 @@ var accepts = map[ironic.State][]ironic.Verb{
 	ironic.InspectFailed:  {"manage", "inspect"},
 	ironic.AdoptFailed:    {"manage", "adopt"},
 	ironic.DeployFailed:   {"active", "rebuild", "deleted"},
-	ironic.RescueFailed:   {"deleted"},
-	ironic.UnrescueFailed: {"deleted"},
-	ironic.ServiceFailed:  {"deleted", "abort"},
+	ironic.RescueFailed:   {"deleted", "rescue", "unrescue"},
+	ironic.UnrescueFailed: {"deleted", "rescue", "unrescue"},
+	ironic.ServiceFailed:  {"deleted", "service", "rescue"},
 
 	ironic.Verifying: nil, ironic.Cleaning: nil, ironic.Inspecting: nil, ironic.Deploying: nil, ironic.Deleting: nil,
 	ironic.Adopting: nil, ironic.Rescuing: nil, ironic.Unrescuing: nil, ironic.Servicing: nil,
@@ -35,8 +35,8 @@ var accepts = map[ironic.State][]ironic.Verb{
 }
 
 func TestEveryCellOfTheTableIsSafe(t *testing.T) {
-	goals := []Goal{Settle, Manage, Withdraw, Inspect, Clean, Provide, Adopt, Deploy, Rebuild, Undeploy, Remove}
-	lasts := []ironic.Verb{"", "manage", "inspect", "clean", "provide", "adopt", "active", "rebuild", "deleted", "abort"}
+	goals := []Goal{Settle, Manage, Withdraw, Inspect, Clean, Provide, Adopt, Deploy, Rebuild, Undeploy, Remove, Service, Rescue, Unrescue}
+	lasts := []ironic.Verb{"", "manage", "inspect", "clean", "provide", "adopt", "active", "rebuild", "deleted", "abort", "service", "rescue", "unrescue"}
 	for state, verbs := range accepts {
 		for _, goal := range goals {
 			for _, last := range lasts {
@@ -58,7 +58,7 @@ func faultOf(node ironic.Status, accepted []ironic.Verb, goal Goal, last ironic.
 	switch {
 	case sends && !slices.Contains(accepted, step.Verb):
 		return "Ironic refuses " + string(step.Verb)
-	case sends && node.State.Deployed() && !mayWipe:
+	case sends && node.State.Deployed() && !mayWipe && (hostWork[goal].done == "" || step.Verb != goalVerbs[goal]):
 		return "a deployed host is sent " + string(step.Verb)
 	case sends && step.Verb == last:
 		return "the verb is repeated"
@@ -71,6 +71,8 @@ func faultOf(node ironic.Status, accepted []ironic.Verb, goal Goal, last ironic.
 	case step.Action == Done && goal == Provide && node.State != ironic.Available:
 		return "success is not true"
 	case step.Action == Done && (goal == Undeploy || goal == Remove) && node.State.Deployed():
+		return "success is not true"
+	case step.Action == Done && hostWork[goal].done != "" && (node.State != hostWork[goal].done || last != goalVerbs[goal]):
 		return "success is not true"
 	case step.Action == Refuse && step.Reason == "":
 		return "a refusal has no reason"
@@ -93,6 +95,9 @@ func TestAFailureIsReportedOnlyToTheRunThatSawItHappen(t *testing.T) {
 		{ironic.DeployFailed, Deploy, "active", "active"},
 		{ironic.DeployFailed, Rebuild, "rebuild", "rebuild"},
 		{ironic.TeardownFailed, Undeploy, "deleted", "deleted"},
+		{ironic.ServiceFailed, Service, "service", "service"},
+		{ironic.RescueFailed, Rescue, "rescue", "rescue"},
+		{ironic.UnrescueFailed, Unrescue, "unrescue", "unrescue"},
 	} {
 		node := ironic.Status{State: row.state}
 		if got := Next(node, row.goal, row.verb); got != (Step{Action: Failed, Verb: row.verb}) {

@@ -86,5 +86,5 @@ func (d *deployAttempt) takeOver(ctx context.Context, earlier *deploymentMarker)
 		return err
 	}
 	d.takenOver = true
-	return d.setMembership(ctx, d.Rollout.Membership())
+	return errors.Join(d.setMembership(ctx, d.Rollout.Membership()), d.setVIFs(ctx, d.VIFs, nil))
 }

@@ -44,11 +44,14 @@ func outcomeOf(err error, success rollout.Outcome) rollout.Outcome {
 	return success
 }
 
-// rehearse checks all that can be checked of a deploy onto this node, while the host still runs.
-func (n *nodeRun) rehearse(ctx context.Context, deployment Deployment) error {
+// rehearse checks all that can be checked of a deploy onto this node, while the host still runs. verb is the deploy or a rebuild.
+func (n *nodeRun) rehearse(ctx context.Context, deployment Deployment, verb ironic.Verb) error {
 	checks := []func() error{
 		deployment.Rollout.CheckPrograms,
-		func() error { return n.Client.Supports(ctx, deployment.Transition(ironic.VerbDeploy)) },
+		func() error { return n.Client.Supports(ctx, deployment.Transition(verb)) },
+		func() error {
+			return FitOf(n.node).Check(ctx, n.Client, deployment.InstanceInfo, deployment.VIFs, verb)
+		},
 		func() error { return n.checkServed(ctx, deployment.InstanceInfo) },
 		func() error { return n.Client.Validate(ctx, n.node.UUID) },
 		func() error { return n.Client.AskBMC(ctx, n.node.UUID) },
@@ -89,20 +92,42 @@ func (d *deployAttempt) awaitReady(ctx context.Context) error {
 
 // powerInTurn is for a power change that takes a member down. A reboot's turn lasts until the host is ready.
 func (n *nodeRun) powerInTurn(ctx context.Context, target ironic.Verb, change func() error) error {
-	settings := rolloutMarkerOf(n.node).Settings(ironic.TLS{})
-	if !n.needsTurn(target) {
+	switch {
+	case !n.needsTurn(target):
 		return change()
+	case target == ironic.VerbReboot || target == ironic.VerbSoftReboot:
+		return n.asMember(ctx, target, rollout.Up, change)
+	default:
+		return n.asMember(ctx, target, rollout.Down, change)
 	}
-	host, success := n.member(settings), rollout.Down
-	if target == ironic.VerbReboot || target == ironic.VerbSoftReboot {
-		success = rollout.Up
+}
+
+// asMember is inTurn for work outside the host's deployment, which knows only what the node holds of its group.
+func (n *nodeRun) asMember(ctx context.Context, verb ironic.Verb, success rollout.Outcome, work func() error) error {
+	host := n.member(rolloutMarkerOf(n.node).Settings(ironic.TLS{}))
+	if host.Group == "" {
+		return work()
 	}
-	return n.inTurn(ctx, host, success, func() error {
-		err := change()
-		if err == nil && success == rollout.Up {
-			err = n.Rollouts.AwaitReady(ctx, host.Name, settings.Ready)
+	untilReady := func() error {
+		if err := work(); err != nil || success != rollout.Up {
+			return err
 		}
-		// A power change leaves provision_updated_at alone, so the announcement would stay in force.
+		return n.Rollouts.AwaitReady(ctx, host.Name, host.Ready)
+	}
+	if !n.needsTurn(verb) {
+		end := n.Rollouts.Resume(host)
+		err := untilReady()
+		end(outcomeOf(err, success))
+		return err
+	}
+	n.tell("waits for its turn in group %s", host.Group)
+	return n.inTurn(ctx, host, success, func() error {
+		announcedAt := n.status.StateChangedAt
+		err := untilReady()
+		if n.status.StateChangedAt != announcedAt {
+			return err
+		}
+		// After a power change or a refusal, the announcement would stay in force.
 		return errors.Join(err, host.Announce(ctx, ""))
 	})
 }

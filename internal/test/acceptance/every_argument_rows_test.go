@@ -50,6 +50,9 @@ var argumentHosts = []argumentHost{
 			to: `" { \"links\": [], \"services\": [{\"type\": \"dns\", \"address\": \"192.0.2.1\"}], \"networks\": [] }"`,
 		},
 		{argument: "node.network_data", node: fields{"network_data.services": ""}},
+		{argument: "node.shard", to: `"east"`, node: fields{"shard": "east"}},
+		{argument: "node.retired", to: "true", node: fields{"retired": "true"}},
+		{argument: "node.retired_reason", to: `"old"`, node: fields{"retired_reason": "old"}},
 		{argument: "node.traits", to: `["CUSTOM_A"]`, node: fields{"traits": `["CUSTOM_A"]`}},
 		{argument: "node.automated_clean", to: "false", node: fields{"automated_clean": "false"}},
 		{argument: "node.maintenance", to: "true", node: fields{"maintenance": "true"}},
@@ -75,6 +78,41 @@ var argumentHosts = []argumentHost{
 		{argument: "node.timeouts.delete", to: `"1h"`},
 	}},
 
+	{label: "serviced", rows: []argumentRow{
+		{argument: "node.service_when_deployed", to: "true"},
+		{argument: "node.service_when_deployed", to: "false"},
+		{argument: "node.firmware.component", to: `"bios"`, with: argumentValues{"node.firmware.url": `"<images>/one.ign"`}},
+		{
+			argument: "node.service_when_deployed", to: "true", with: argumentValues{"node.firmware_interface": `"redfish"`, "node.bios_interface": `"redfish"`},
+			verbs: []string{"service"}, fakeOnly: noServiceSteps,
+		},
+		{argument: "node.firmware.url", to: `"<mirror>/one.ign"`},
+		{argument: "node.firmware.wait", to: "300"},
+		{argument: "node.firmware.url", to: `"<mirror>/two.ign"`, verbs: []string{"service"}, fakeOnly: noServiceSteps},
+		{argument: "node.bios_settings", to: `jsonencode([{ name = "Turbo", value = "On" }])`, verbs: []string{"service"}, fakeOnly: noServiceSteps},
+	}},
+	{label: "vifs", start: argumentValues{"node.ports.address": `"<mac1>"`}, rows: []argumentRow{
+		{
+			argument: "deployment.vifs", to: `["` + firstVIF + `"]`, with: argumentValues{"node.network_interface": `"flat"`},
+			plans: map[string]string{"node": "update", "deployment": "update"}, fakeOnly: "needs Neutron",
+		},
+	}},
+	{label: "template", start: argumentValues{"deploy_template.name": `"<trait>"`, "deploy_template.steps": `[{ interface = "bios", step = "a", priority = 1 }]`}, rows: []argumentRow{
+		{argument: "deploy_template.name", to: `"<trait>_B"`},
+		{argument: "deploy_template.steps", to: `[{ interface = "bios", step = "b", priority = 2 }]`},
+		{argument: "deploy_template.extra", to: `{ team = "a" }`},
+		{argument: "deploy_template.timeouts.create", to: `"1h"`},
+		{argument: "deploy_template.timeouts.update", to: `"1h"`},
+		{argument: "deploy_template.timeouts.delete", to: `"1h"`},
+	}},
+	{label: "runbook", since: 92, start: argumentValues{"runbook.name": `"<trait>"`, "runbook.steps": `[{ interface = "bios", step = "a" }]`}, rows: []argumentRow{
+		{argument: "runbook.name", to: `"<trait>_B"`},
+		{argument: "runbook.steps", to: `[{ interface = "bios", step = "b" }, { interface = "bios", step = "a" }]`},
+		{argument: "runbook.extra", to: `{ team = "a" }`},
+		{argument: "runbook.timeouts.create", to: `"1h"`},
+		{argument: "runbook.timeouts.update", to: `"1h"`},
+		{argument: "runbook.timeouts.delete", to: `"1h"`},
+	}},
 	{label: "disks", start: argumentValues{"node.ports.address": `"<mac1>"`}, rows: []argumentRow{
 		{argument: "node.ports.pxe_enabled", to: "false", port: fields{"pxe_enabled": "false"}},
 		{argument: "node.ports.address", to: `"<mac2>"`, port: fields{"address": "<mac2>", "pxe_enabled": "false"}},
@@ -161,6 +199,10 @@ var argumentHosts = []argumentHost{
 		argumentRow{argument: "deployment.deploy_steps", to: `jsonencode([{ interface = "deploy", step = "install_coreos", priority = 80 }])`}.reimaging(),
 	}},
 
+	{label: "vendor", rows: []argumentRow{
+		argumentRow{argument: "deployment.vendor_data", to: `{ team = "a" }`}.reimaging(),
+		{argument: "deployment.vendor_data", to: `jsonencode({ team = "a" })`},
+	}},
 	{label: "settings", start: argumentValues{"deployment.user_data_url": `"<images>/one.ign"`}, rows: []argumentRow{
 		{argument: "deployment.name", to: `"web"`},
 		{argument: "deployment.user_data_url_headers", to: `{ Accept = "application/json" }`},

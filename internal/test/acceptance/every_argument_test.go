@@ -38,6 +38,8 @@ type argumentRow struct {
 // argumentHost is a deployed host, and the rows that are applied to it in turn.
 type argumentHost struct {
 	label string
+	// since is the minor number of the API version that the host needs, if any.
+	since int
 	start argumentValues
 	rows  []argumentRow
 }
@@ -95,6 +97,10 @@ func TestEveryArgumentChangesUnderADeployedHost(t *testing.T) {
 
 	var runs []*argumentRun
 	for n, host := range argumentHosts {
+		if !ironic.Offers(host.since) {
+			t.Run(host.label, func(t *testing.T) { t.Skipf("this Ironic is older than API 1.%d", host.since) })
+			continue
+		}
 		run := newArgumentRun(ironic, w, host, uint8(n), images, mirror)
 		run.write(run.values)
 		runs = append(runs, run)
@@ -145,7 +151,7 @@ func newArgumentRun(ironic *testbed.Ironic, w *testbed.Workspace, host argumentH
 	maps.Copy(run.values, host.start)
 	run.spare = ironic.Enrol(ironic.Name("spare-" + host.label))
 	run.placeholders = strings.NewReplacer(
-		"<label>", host.label, "<name>", run.name, "<spare>", run.spare,
+		"<label>", host.label, "<name>", run.name, "<spare>", run.spare, "<trait>", customTrait(ironic, host.label),
 		"<mac1>", ironic.MAC(4*n), "<mac2>", ironic.MAC(4*n+1), "<mac3>", ironic.MAC(4*n+2),
 		"<images>", images.URL, "<mirror>", mirror.URL, "<mirror port>", mirror.Port)
 	return run
@@ -260,7 +266,7 @@ func splitArguments(values argumentValues) (lines []string, groups map[string]ar
 }
 
 func renderArguments(values argumentValues) []string {
-	shapes := map[string]string{"timeouts": "%s {\n%s\n}", "ports": "%s = [{\n%s\n}]"}
+	shapes := map[string]string{"timeouts": "%s {\n%s\n}", "ports": "%s = [{\n%s\n}]", "firmware": "%s = [{\n%s\n}]"}
 	lines, groups := splitArguments(values)
 	for name, members := range groups {
 		lines = append(lines, fmt.Sprintf(cmp.Or(shapes[name], "%s = {\n%s\n}"), name, strings.Join(renderArguments(members), "\n")))

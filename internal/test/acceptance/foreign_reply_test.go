@@ -109,6 +109,6 @@ func TestSecretsThatIronicEchoesReachNoErrorOrMarker(t *testing.T) {
 
 	apply(w)
 	node := ironic.Node(name)
-	mentions(t, node.Text("extra", "terraform_provider_ironic", "cleaned_with"), node.Text("uuid")+"$")
+	mentions(t, node.Text("extra", "terraform_provider_ironic", "applied", "bios"), node.Text("uuid")+"$")
 	plansNothing(t, w)
 }

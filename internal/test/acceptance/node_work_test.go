@@ -82,6 +82,8 @@ func TestBIOSSettingsAreCleanedInOncePerChangeAndNeverUnderADeployment(t *testin
 	report.shows(t, nodePlans("update"))
 	mentions(t, report.warnings, name+" must wait")
 	equal(t, "the setting under a deployment", turbo(), "On")
+	reportedApply(w, node("Off")+deploymentBlock(ownImage(emptyCache(t), "os.qcow2"), "retries = 1"))
+	mentions(t, w.Run("plan"), name+" must wait", "bios_settings")
 
 	reportedApply(w, node("Off")).shows(t, deploymentPlans("delete"), wipeWarning(name, "undeployed"))
 	reportedApply(w, node("Off")).shows(t, nodePlans("update"), wipeWarning(name, "cleaned"))

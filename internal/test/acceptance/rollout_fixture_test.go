@@ -45,7 +45,7 @@ func newGroup(t testing.TB, ironic *testbed.Ironic, hosts int, arguments ...stri
 		names["/v1/nodes/"+ironic.Node(name).Text("uuid")+"/states/provision"] = name
 	}
 	ironic.Inject(testbed.Fault{When: func(r testbed.Request) bool {
-		if r.Verb() == "deleted" || r.Verb() == "rebuild" {
+		if r.Verb() == "deleted" || r.Verb() == "rebuild" || r.Verb() == "service" {
 			g.with(func() {
 				g.down[names[r.Path]] = true
 				g.mostDown = max(g.mostDown, len(g.down))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -52,6 +53,21 @@ func (i *Ironic) Call(method, path string, body any) Object {
 func (i *Ironic) Node(node string) Object {
 	i.t.Helper()
 	return i.Call(http.MethodGet, "/v1/nodes/"+node, nil)
+}
+
+// Offers reports whether the server has API 1.minor.
+func (i *Ironic) Offers(minor int) bool {
+	i.t.Helper()
+	newest, _ := strconv.Atoi(strings.TrimPrefix(i.Call(http.MethodGet, "/", nil).Text("default_version", "version"), "1."))
+	return newest >= minor
+}
+
+// Require skips the test, saying why, on an Ironic that is too old for a feature.
+func (i *Ironic) Require(minor int, feature string) {
+	i.t.Helper()
+	if !i.Offers(minor) {
+		i.t.Skipf("this Ironic lacks %s, which came with API 1.%d", feature, minor)
+	}
 }
 
 // HasNode reports whether a node with this name or UUID exists.

@@ -37,9 +37,21 @@ type keystoneBackend interface {
 func NewKeystone(t testing.TB) *Keystone {
 	t.Helper()
 	if os.Getenv("IRONIC_TEST_KEYSTONE") == "real" {
-		return newRealKeystone(t)
+		keystone, _ := newRealKeystone(t, "")
+		return keystone
 	}
 	return newMockKeystone()
+}
+
+// NewScopedKeystone returns the real one, before an Ironic that enforces scopes. The user is also an
+// admin of the project "tenant", whose ID it returns. Under the mock it skips the test.
+func NewScopedKeystone(t testing.TB) (_ *Keystone, tenantID string) {
+	t.Helper()
+	if os.Getenv("IRONIC_TEST_KEYSTONE") != "real" {
+		t.Skip(`needs the real Keystone: run "make test-keystone"`)
+	}
+	keystone, backend := newRealKeystone(t, "[oslo_policy]\nenforce_scope = true\nenforce_new_defaults = true\n")
+	return keystone, backend.addProject(t, "tenant")
 }
 
 // Token returns a new token for the project.

@@ -21,14 +21,14 @@ type realKeystone struct {
 	serviceID string
 }
 
-func newRealKeystone(t testing.TB) *Keystone {
+func newRealKeystone(t testing.TB, ironicConf string) (*Keystone, *realKeystone) {
 	t.Helper()
 	server, err := realironic.StartKeystone(t.Context(), t.TempDir(), KeystonePassword, realTokenLife)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(server.Stop)
-	ironic := NewReal(t, server.IronicConf)
+	ironic := NewReal(t, server.IronicConf+ironicConf)
 
 	k := &realKeystone{identity: forwardTo(t, server.URL)}
 	k.serviceID = k.create(t, "services", "service", Object{"type": "baremetal", "name": "ironic"}).Text("id")
@@ -37,7 +37,20 @@ func newRealKeystone(t testing.TB) *Keystone {
 	return &Keystone{
 		CredentialID: credential.Text("id"), CredentialSecret: credential.Text("secret"),
 		backend: k, identity: k.identity, ironic: forwardTo(t, *ironic.upstream.Load()),
+	}, k
+}
+
+// addProject makes a project of which the user is an admin, and returns its ID.
+func (k *realKeystone) addProject(t testing.TB, name string) string {
+	t.Helper()
+	project, token := k.create(t, "projects", "project", Object{"name": name}).Text("id"), ParseObject(k.logIn(t).Body.String()).Object("token")
+	for _, role := range token.Objects("roles") {
+		path := "projects/" + project + "/users/" + token.Text("user", "id") + "/roles/" + role.Text("id")
+		if answer := k.call(t, http.MethodPut, path, k.issue(t), nil); answer.Code != http.StatusNoContent {
+			t.Fatalf("PUT %s to Keystone: status %d, %s", path, answer.Code, answer.Body)
+		}
 	}
+	return project
 }
 
 func forwardTo(t testing.TB, address string) http.Handler {

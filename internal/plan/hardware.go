@@ -1,0 +1,196 @@
+package plan
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// Hardware is what cleaning or servicing sets on a host.
+type Hardware struct {
+	RAID     *hardware.RAID
+	BIOS     []hardware.Step
+	Firmware []hardware.Firmware
+}
+
+// Applied identifies the Hardware that a host has been given. It is a stored format.
+type Applied struct {
+	RAID string `json:"raid,omitempty"`
+	BIOS string `json:"bios,omitempty"`
+	// Firmware is keyed by component.
+	Firmware map[string]string `json:"firmware,omitempty"`
+	// Watched names the BIOS settings that Ironic read back as they were set. A BMC
+	// may spell others differently, and those would be applied again for ever.
+	Watched []string `json:"watched,omitempty"`
+}
+
+// IsEmpty reports whether there is nothing to set.
+func (h Hardware) IsEmpty() bool { return h.String() == "" }
+
+// String names the arguments.
+func (h Hardware) String() string {
+	var names []string
+	for name, set := range map[string]bool{"raid_config": h.RAID != nil, "bios_settings": len(h.BIOS) > 0, "firmware": len(h.Firmware) > 0} {
+		if set {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return listed(names, "and")
+}
+
+// WithoutRAID is the part that leaves disks alone, and so may reach a deployed host.
+func (h Hardware) WithoutRAID() Hardware {
+	h.RAID = nil
+	return h
+}
+
+func shortDigest(value any) string {
+	sum := sha256.Sum256([]byte(ironic.Text(value)))
+	return hex.EncodeToString(sum[:8])
+}
+
+// seal makes a digest fit for a marker, which any reader of the node can see.
+// BIOS settings may hold a password, so it is salted and slow to guess.
+func seal(nodeUUID, digest string) string { return nodeUUID + "$" + Fingerprint(nodeUUID, digest) }
+
+// isSealOf also accepts a digest as it is, as the first release stored it.
+func isSealOf(stored, digest string) bool {
+	if salt, _, sealed := strings.Cut(stored, "$"); sealed {
+		digest = seal(salt, digest)
+	}
+	return stored == digest
+}
+
+// fileDigest counts a URL as an image's is counted, so that another mirror or signature flashes nothing.
+func fileDigest(file hardware.Firmware) string {
+	return shortDigest(imageIdentity(ironic.Document{"image_source": file.URL}, bootimage.Unsigned))
+}
+
+// Applied returns what a marker holds once the hardware is set.
+func (h Hardware) Applied(nodeUUID string) (applied Applied) {
+	if h.RAID != nil {
+		applied.RAID = shortDigest(h.RAID.Volumes())
+	}
+	if len(h.BIOS) > 0 {
+		applied.BIOS = seal(nodeUUID, shortDigest(h.BIOS))
+	}
+	applied.Firmware = map[string]string{}
+	for _, file := range h.Firmware {
+		applied.Firmware[file.Component] = fileDigest(file)
+	}
+	return applied
+}
+
+// Lacking returns the part that a host does not have.
+func (h Hardware) Lacking(progress Progress) Hardware {
+	applied := progress.AppliedParts("", h)
+	if h.RAID != nil && applied.RAID == shortDigest(h.RAID.Volumes()) {
+		h.RAID = nil
+	}
+	if len(h.BIOS) > 0 && len(progress.Drifted) == 0 && isSealOf(applied.BIOS, shortDigest(h.BIOS)) {
+		h.BIOS = nil
+	}
+	h.Firmware = slices.DeleteFunc(slices.Clone(h.Firmware), func(file hardware.Firmware) bool {
+		return applied.Firmware[file.Component] == fileDigest(file)
+	})
+	return h
+}
+
+// Stored is for a marker or a Progress, where nil stands for the first release's form.
+func (a Applied) Stored() *Applied { return &a }
+
+// Or fills in the parts that a lacks from another.
+func (a Applied) Or(other Applied) Applied {
+	if a.BIOS == "" {
+		a.BIOS, a.Watched = other.BIOS, other.Watched
+	}
+	firmware := map[string]string{}
+	maps.Copy(firmware, other.Firmware)
+	maps.Copy(firmware, a.Firmware)
+	a.RAID, a.Firmware = cmp.Or(a.RAID, other.RAID), firmware
+	return a
+}
+
+// Without drops the parts that another has, since work that fails leaves those unknown.
+func (a Applied) Without(other Applied) Applied {
+	if other.RAID != "" {
+		a.RAID = ""
+	}
+	if other.BIOS != "" {
+		a.BIOS, a.Watched = "", nil
+	}
+	a.Firmware = maps.Clone(a.Firmware)
+	maps.DeleteFunc(a.Firmware, func(component, _ string) bool { return other.Firmware[component] != "" })
+	return a
+}
+
+// AppliedParts returns what a host has been given. The first release kept one
+// digest of RAID and BIOS together, which only a guess at its settings can take apart.
+func (p Progress) AppliedParts(nodeUUID string, guesses ...Hardware) Applied {
+	if p.Applied != nil {
+		return *p.Applied
+	}
+	if p.CleanedWith == "" {
+		return Applied{}
+	}
+	for _, guess := range guesses {
+		for _, parts := range []Hardware{{RAID: guess.RAID, BIOS: guess.BIOS}, {RAID: guess.RAID}} {
+			if isSealOf(p.CleanedWith, parts.firstDigest()) {
+				return parts.Applied(nodeUUID)
+			}
+		}
+	}
+	return Applied{}
+}
+
+// firstDigest is the first release's. To that release, an empty list of software volumes needed no work.
+func (h Hardware) firstDigest() string {
+	raid, _ := h.RAID.Plan("") // Only a named interface can be the wrong one.
+	if h.RAID.OnlyClearsSoftware() {
+		raid = hardware.RAIDPlan{}
+	}
+	if len(raid.Steps)+len(h.BIOS) == 0 {
+		return ""
+	}
+	var settings []map[string]any
+	for _, step := range h.BIOS {
+		settings = append(settings, step.Args)
+	}
+	return shortDigest([]any{len(raid.Steps) > 0, raid.Target, settings})
+}
+
+// CompareBIOS returns the settings that Ironic shows as they are wanted, and its values for those that it shows otherwise.
+func CompareBIOS(steps []hardware.Step, shown []ironic.BIOSSetting) (same []string, other map[string]string) {
+	wanted, other := hardware.BIOSValues(steps), map[string]string{}
+	for _, setting := range shown {
+		switch value, set := wanted[setting.Name]; {
+		case !set:
+		case strings.EqualFold(value, setting.Value):
+			same = append(same, setting.Name)
+		default:
+			other[setting.Name] = setting.Value
+		}
+	}
+	slices.Sort(same)
+	return same, other
+}
+
+// WithBIOSDrift notes the watched settings among those that differ.
+func (p Progress) WithBIOSDrift(other map[string]string) Progress {
+	p.Drifted = nil
+	for _, name := range p.AppliedParts("").Watched {
+		if value, differs := other[name]; differs {
+			p.Drifted = append(p.Drifted, fmt.Sprintf("%s is now %q", name, value))
+		}
+	}
+	return p
+}

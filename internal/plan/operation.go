@@ -1,0 +1,59 @@
+package plan
+
+import (
+	"cmp"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// Operation is what an action asks of a host.
+type Operation struct {
+	Verb    ironic.Verb
+	Steps   []hardware.Step
+	Runbook string
+	// Unknown says that the steps or the runbook are not known until apply.
+	Unknown bool
+}
+
+func diskWriters(steps []hardware.Step) string {
+	var names []string
+	for _, step := range steps {
+		if step.MayWriteDisk() {
+			names = append(names, step.String())
+		}
+	}
+	return listed(names, "and")
+}
+
+// diskCause says why a servicing may write a disk, or is "". A runbook can be edited between plan and apply.
+func (o Operation) diskCause() string {
+	switch writers := diskWriters(o.Steps); {
+	case o.Unknown:
+		return "its service steps are not known until apply"
+	case o.Runbook != "":
+		return "the steps of runbook " + o.Runbook + " are read during apply"
+	case writers != "":
+		return "servicing runs " + writers + ", which can write a disk"
+	default:
+		return ""
+	}
+}
+
+// Operate returns what the plan of an action says. host is empty while it is not known.
+func (p Policy) Operate(host string, operation Operation) (notices Notices) {
+	const cause = "an action asks for it"
+	host = cmp.Or(host, "that is chosen during apply")
+	switch diskCause := operation.diskCause(); {
+	case operation.Verb == ironic.VerbClean:
+		p.announce(&notices, Clean, wipe{host: host, fate: "cleaned", cause: cause, cost: losesAllDisks})
+	case operation.Verb == ironic.VerbService && diskCause != "":
+		notices.Warn("Host "+host+" will be rebooted", "This is because %s.", cause)
+		p.announce(&notices, Clean, wipe{
+			host: host, fate: "serviced on its disks", cause: diskCause, cost: "Data on its disks may be lost.", unsure: operation.Unknown || operation.Runbook != "",
+		})
+	default:
+		announceOutage(&notices, host, operation.Verb, cause)
+	}
+	return notices
+}

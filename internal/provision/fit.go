@@ -1,0 +1,74 @@
+package provision
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+)
+
+// Fit is what decides whether a node can take a deploy. A plan fills it with what the node will have by then.
+type Fit struct {
+	node             *ironic.Node
+	Retired          bool
+	RootDevice       ironic.Document
+	NetworkInterface string
+}
+
+// FitOf describes a node as it is.
+func FitOf(node *ironic.Node) Fit {
+	return Fit{node: node, Retired: node.Retired, RootDevice: node.Properties().Object("root_device"), NetworkInterface: node.Interface("network")}
+}
+
+// Check fails for what Ironic would find only after it has erased or rebooted the host. verb is the deploy or a rebuild.
+func (f Fit) Check(ctx context.Context, client *ironic.Client, info ironic.Document, vifs []string, verb ironic.Verb) error {
+	if f.Retired && verb == ironic.VerbDeploy {
+		return errors.New("its node is retired, and Ironic deploys no retired node. Remove retired first")
+	}
+	if err := f.checkVIFs(ctx, client, vifs, verb); err != nil {
+		return err
+	}
+	return f.checkRootDisk(ctx, client, info)
+}
+
+func (f Fit) checkVIFs(ctx context.Context, client *ironic.Client, wanted []string, verb ironic.Verb) error {
+	switch {
+	case f.NetworkInterface == "noop" && len(wanted) > 0:
+		return errors.New(`its node's network_interface is "noop", which keeps no VIF. Set that to "flat" or "neutron", or remove vifs`)
+	case f.node.Interface("network") == "noop" || len(wanted) > 0 || verb != ironic.VerbDeploy || !f.node.State.Deployed():
+		return nil
+	}
+	attached, err := client.VIFsOf(ctx, f.node.UUID)
+	if len(attached) > 0 {
+		return fmt.Errorf("an undeploy detaches its VIFs (%s), and it would have no network. List them in the deployment's vifs", strings.Join(attached, ", "))
+	}
+	return err
+}
+
+func (f Fit) checkRootDisk(ctx context.Context, client *ironic.Client, info ironic.Document) error {
+	// RAID makes disks that an earlier inspection has not seen.
+	hasRAID := len(f.node.Fields.Object("raid_config"))+len(f.node.Fields.Object("target_raid_config")) > 0
+	if len(f.RootDevice) == 0 || info["root_device"] != nil || hasRAID || f.node.Interface("deploy") == "ramdisk" {
+		return nil
+	}
+	found, err := client.DisksOf(ctx, f.node)
+	if err != nil {
+		return err
+	}
+	hints, disks := map[string]string{}, make([]hardware.Disk, len(found))
+	for name := range f.RootDevice {
+		hints[name] = f.RootDevice.Text(name)
+	}
+	for i, disk := range found {
+		disks[i] = hardware.Disk{
+			"name": disk.Name, "by_path": disk.ByPath, "hctl": disk.HCTL, "model": disk.Model, "vendor": disk.Vendor, "serial": disk.Serial,
+			"wwn": disk.WWN, "wwn_with_extension": disk.WWNWithExtension, "wwn_vendor_extension": disk.WWNVendorExtension,
+			"size": strconv.FormatInt(disk.Size>>30, 10), "rotational": strconv.FormatBool(disk.Rotational),
+		}
+	}
+	return hardware.CheckRootDisk(hints, disks)
+}

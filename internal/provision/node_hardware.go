@@ -1,0 +1,94 @@
+package provision
+
+import (
+	"context"
+	"slices"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+)
+
+// This file gives a host the RAID, BIOS settings and firmware that it lacks.
+
+// steps puts firmware first, since new firmware may reset the settings.
+func (c *nodeChange) steps(raid hardware.RAIDPlan) []hardware.Step {
+	return slices.Concat(hardware.FirmwareSteps(c.lacking.Firmware), raid.Steps, c.lacking.BIOS)
+}
+
+func (c *nodeChange) clean(ctx context.Context) error {
+	var raid hardware.RAIDPlan
+	if c.lacking.RAID != nil {
+		var err error
+		if raid, err = c.spec.raidPlan(c.driver, c.node.Fields); err != nil {
+			return err
+		}
+	}
+	steps := c.steps(raid)
+	if len(steps) == 0 {
+		return nil // The node's RAID interface has proved to have nothing to clear.
+	}
+	transition := ironic.Transition{Verb: ironic.VerbClean, Steps: plan.StepDocuments(steps)}
+	if err := c.checkSteps(ctx, Clean, transition, steps); err != nil {
+		return err
+	}
+	if err := c.reach(ctx, Withdraw); err != nil {
+		return err
+	}
+	if raid.Target != nil {
+		if err := c.Client.SetTargetRAID(ctx, c.node.UUID, raid.Target); err != nil {
+			return err
+		}
+	}
+	return c.applyHardware(ctx, false, func() error { return c.reachWith(ctx, Clean, transition) })
+}
+
+func (c *nodeChange) service(ctx context.Context) error {
+	steps := c.steps(hardware.RAIDPlan{})
+	transition := ironic.Transition{Verb: ironic.VerbService, Steps: plan.StepDocuments(steps)}
+	if err := c.checkSteps(ctx, Service, transition, steps); err != nil {
+		return err
+	}
+	return c.asMember(ctx, ironic.VerbService, rollout.Up, func() error {
+		return c.applyHardware(ctx, true, func() error { return c.keepingSystem(ctx, Service, transition, "") })
+	})
+}
+
+// applyHardware notes the work in the marker before and after it.
+func (c *nodeChange) applyHardware(ctx context.Context, servicing bool, work func() error) error {
+	applying := c.lacking.Applied(c.node.UUID)
+	if applying.BIOS == c.marker.Applied.BIOS {
+		applying.Watched = c.marker.Applied.Watched
+	}
+	c.marker.Applying, c.marker.CleaningSince, c.marker.Servicing = &applying, c.status.StateChangedAt, servicing
+	if err := c.saveMarker(ctx); err != nil {
+		return err
+	}
+	if err := work(); err != nil {
+		return err
+	}
+	applying.Watched = c.watchable(ctx, c.lacking.BIOS)
+	c.marker.Applied = applying.Or(*c.marker.Applied).Stored()
+	c.marker.Applying, c.marker.CleaningSince, c.marker.Servicing = nil, "", false
+	return c.saveMarker(ctx)
+}
+
+// watchable lists the BIOS settings that Ironic shows as they are wanted. Without its answer, their drift is shown and not repaired.
+func (c *nodeChange) watchable(ctx context.Context, wanted []hardware.Step) []string {
+	same, _, _ := CompareBIOS(ctx, c.Client, c.node.UUID, wanted)
+	return same
+}
+
+// CompareBIOS is plan.CompareBIOS with what Ironic last read from the host.
+func CompareBIOS(ctx context.Context, client *ironic.Client, nodeUUID string, wanted []hardware.Step) (same []string, other map[string]string, err error) {
+	if len(wanted) == 0 {
+		return nil, nil, nil
+	}
+	shown, err := client.BIOSSettingsOf(ctx, nodeUUID)
+	if ironic.IsForbidden(err) {
+		err = nil
+	}
+	same, other = plan.CompareBIOS(wanted, shown)
+	return same, other, err
+}

@@ -1,0 +1,105 @@
+package provision
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+)
+
+// StepListSpec is what a configuration says about a runbook or a deploy template.
+type StepListSpec struct {
+	RecordSpec
+	Steps []hardware.Step
+}
+
+// StepLists are the runbooks or the deploy templates.
+type StepLists = ironic.Collection[ironic.StepList]
+
+// documents gives each step that has no priority its place in the list, as a runbook needs.
+func (s StepListSpec) documents() []ironic.Document {
+	documents := plan.StepDocuments(s.Steps)
+	for i, step := range s.Steps {
+		if step.Priority == nil {
+			documents[i]["order"] = i + 1
+		}
+	}
+	ironic.SortSteps(documents)
+	return documents
+}
+
+// HasStepsOf reports whether Ironic shows the spec's steps. A runbook's may have any numbers that give the same order.
+func (s StepListSpec) HasStepsOf(list *ironic.StepList) bool {
+	return slices.EqualFunc(list.Steps(), s.documents(), func(shown, wanted ironic.Document) bool {
+		delete(wanted, "order")
+		for key := range wanted {
+			if !ironic.Matches(shown[key], wanted[key]) && (shown[key] != nil || key != "args" || len(wanted.Object(key)) > 0) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// CreateStepList makes one, or takes over the one with the same name and steps that an earlier run left.
+func (p *Provisioner) CreateStepList(ctx context.Context, lists StepLists, spec StepListSpec) (*ironic.StepList, error) {
+	if err := p.Client.AwaitAPI(ctx); err != nil {
+		return nil, err
+	}
+	name := spec.Fields.Text("name")
+	unlock, err := p.locks.lockRecord(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	body := spec.body()
+	body["uuid"], body["steps"] = uuid.NewString(), spec.documents()
+	list, err := lists.Create(ctx, body)
+	if ironic.KindOf(err) == ironic.Duplicate {
+		list, err = lists.Get(ctx, name)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case !spec.HasStepsOf(list):
+		return nil, fmt.Errorf("the name %s already belongs to %s, which has other steps. Choose another name, or import it", name, list.UUID)
+	case !p.locks.take(list.UUID):
+		return nil, fmt.Errorf("another resource in this configuration also has the name %s", name)
+	}
+	return lists.Update(ctx, list, func(list *ironic.StepList) (ironic.Patch, error) { return spec.patch(list.Fields, RecordSpec{}) })
+}
+
+// UpdateStepList applies the spec, and takes back what only the earlier one set.
+func (p *Provisioner) UpdateStepList(ctx context.Context, lists StepLists, id string, spec, earlier StepListSpec) error {
+	list, err := lists.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	_, err = lists.Update(ctx, list, func(list *ironic.StepList) (ironic.Patch, error) {
+		patch, err := spec.patch(list.Fields, earlier.RecordSpec)
+		// A mask may hide the change.
+		if !spec.HasStepsOf(list) || (ironic.IsMasked(list.Steps()) && ironic.Text(spec.documents()) != ironic.Text(earlier.documents())) {
+			patch.Add("/steps", spec.documents())
+		}
+		return patch, err
+	})
+	return err
+}
+
+// DeleteStepList removes one, unless the other half of a rename without "moved" has taken it over.
+func (p *Provisioner) DeleteStepList(ctx context.Context, lists StepLists, id, name string) error {
+	unlock, err := p.locks.lockRecord(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if p.locks.isTaken(id) {
+		return nil
+	}
+	return lists.Delete(ctx, id)
+}
