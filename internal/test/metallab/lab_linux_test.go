@@ -52,7 +52,7 @@ func (h host) virtualMedia() string { return "redfish-virtualmedia+" + h.BMC + h
 func enterLab(t *testing.T) *lab {
 	l := &lab{t: t, dir: os.Getenv("IRONIC_TEST_METAL_LAB")}
 	if l.dir == "" {
-		t.Skip(`needs the network of a lab of virtual servers: run "make test-metal" or "make test-upgrade" as root`)
+		t.Skip(`needs the network of a lab of virtual servers: run "make test-metal", "make test-hardware" or "make test-upgrade" as root`)
 	}
 	if err := json.Unmarshal([]byte(l.read("hosts.json")), &l.hosts); err != nil || len(l.hosts) != 3 {
 		t.Fatalf("the lab has %d hosts, not 3: %v", len(l.hosts), err)

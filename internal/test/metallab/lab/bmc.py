@@ -1,14 +1,16 @@
-"""Minimal Redfish BMCs, each in front of one QEMU machine: power, boot override, virtual CD.
+"""Minimal Redfish BMCs, each in front of one QEMU machine: power, boot override, virtual CD, BIOS and firmware.
 
 Usage: bmc.py IP HOSTS ACCEL. Host N answers on port 8000+N and keeps its files in ./host-N.
 """
 import base64
+import io
 import json
 import shutil
 import subprocess
 import sys
 import threading
 import urllib.request
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -18,6 +20,9 @@ SYSTEM, MANAGER = f"{ROOT}/Systems/1", f"{ROOT}/Managers/1"
 CD = f"{MANAGER}/VirtualMedia/Cd"
 RESET = f"{SYSTEM}/Actions/ComputerSystem.Reset"
 INSERT, EJECT = (f"{CD}/Actions/VirtualMedia.{verb}Media" for verb in ("Insert", "Eject"))
+BIOS, PENDING = f"{SYSTEM}/Bios", f"{SYSTEM}/Bios/Settings"
+UPDATES, TASK = f"{ROOT}/UpdateService", f"{ROOT}/TaskService/Tasks/1"
+UPDATE = f"{UPDATES}/Actions/UpdateService.SimpleUpdate"
 RESETS = ["On", "ForceOff", "GracefulShutdown", "ForceRestart", "GracefulRestart"]
 TARGET, MODE, ENABLED = (f"BootSourceOverride{word}" for word in ("Target", "Mode", "Enabled"))
 BOOT = {TARGET: ["Hdd", "Pxe", "Cd"], MODE: ["UEFI", "Legacy"], ENABLED: ["Disabled", "Once", "Continuous"]}
@@ -37,6 +42,8 @@ class Host:
         self.dir = Path(f"host-{number}").absolute()
         self.boot = {key: values[0] for key, values in BOOT.items()}
         self.qemu, self.image, self.lock = None, None, threading.Lock()
+        # The machine is told both through SMBIOS. As on a real one, a change takes effect at the next start.
+        self.bios, self.pending, self.version, self.flashed = {"AssetTag": "none", "ProcTurboMode": "Enabled"}, {}, "1.0", None
         self.dir.mkdir()
         (self.dir / "serial.log").touch()
         shutil.copy("/usr/share/OVMF/OVMF_VARS_4M.fd", self.dir / "vars.fd")
@@ -52,13 +59,15 @@ class Host:
         if self.boot[ENABLED] == "Once":
             self.boot[ENABLED] = "Disabled"
         index = {target: ",bootindex=0" if target == first else "" for target in BOOT[TARGET]}
+        self.bios, self.pending, self.version = self.bios | self.pending, {}, self.flashed or self.version
         uefi = self.boot[MODE] == "UEFI"
         args = f"""qemu-system-x86_64 -machine q35 -accel {ACCEL} -m 1536 -nodefaults -display none -boot strict=on
             -smbios type=1,manufacturer=metal-lab,product=qemu,serial=host-{self.number}
+            -smbios type=0,version={self.version},uefi={"on" if uefi else "off"} -smbios type=3,asset={self.bios["AssetTag"]}
             -chardev file,id=log,path=serial.log,append=on -serial chardev:log -device virtio-rng-pci
-            -drive if=none,id=disk,format=raw,file=disk.raw,cache=unsafe,discard=unmap
+            -drive if=none,id=disk,format=raw,file=disk.raw,cache=unsafe,discard=unmap,detect-zeroes=unmap
             -device virtio-blk-pci,drive=disk,serial=disk-{self.number}{index["Hdd"]}
-            -drive if=none,id=data,format=raw,file=data.raw,cache=unsafe,discard=unmap
+            -drive if=none,id=data,format=raw,file=data.raw,cache=unsafe,discard=unmap,detect-zeroes=unmap
             -device virtio-blk-pci,drive=data,serial=data
             -netdev tap,id=net,ifname=tap{self.number},script=no,downscript=no
             -device virtio-net-pci,netdev=net,mac={self.mac}{index["Pxe"]}"""
@@ -76,20 +85,27 @@ class Host:
     def get(self, path):
         nic = f"{SYSTEM}/EthernetInterfaces/1"
         return {
-            ROOT: {"RedfishVersion": "1.6.0", "Systems": link(f"{ROOT}/Systems"), "Managers": link(f"{ROOT}/Managers")},
+            ROOT: {
+                "RedfishVersion": "1.6.0", "Systems": link(f"{ROOT}/Systems"), "Managers": link(f"{ROOT}/Managers"),
+                "UpdateService": link(UPDATES),
+            },
             f"{ROOT}/Systems": members(SYSTEM),
             SYSTEM: {
-                "Manufacturer": "metal-lab",
+                "Manufacturer": "metal-lab", "BiosVersion": self.version, "Bios": link(BIOS),
                 "PowerState": "On" if self.is_on() else "Off",
                 "Boot": {**self.boot, f"{TARGET}@Redfish.AllowableValues": BOOT[TARGET]},
                 "EthernetInterfaces": link(f"{SYSTEM}/EthernetInterfaces"),
                 "Links": {"ManagedBy": [link(MANAGER)]},
                 "Actions": {"#ComputerSystem.Reset": {"target": RESET, "ResetType@Redfish.AllowableValues": RESETS}},
             },
+            BIOS: {"Attributes": self.bios, "@Redfish.Settings": {"SettingsObject": link(PENDING)}},
+            PENDING: {"Attributes": self.pending},
+            UPDATES: {"Actions": {"#UpdateService.SimpleUpdate": {"target": UPDATE}}},
+            TASK: {"TaskState": "Completed", "TaskStatus": "OK", "Messages": []},
             f"{SYSTEM}/EthernetInterfaces": members(nic),
             nic: {"MACAddress": self.mac, "Status": {"State": "Enabled", "Health": "OK"}},
             f"{ROOT}/Managers": members(MANAGER),
-            MANAGER: {"VirtualMedia": link(f"{MANAGER}/VirtualMedia")},
+            MANAGER: {"FirmwareVersion": "1.0", "VirtualMedia": link(f"{MANAGER}/VirtualMedia")},
             f"{MANAGER}/VirtualMedia": members(CD),
             CD: {
                 "MediaTypes": ["CD"], "Image": self.image, "Inserted": bool(self.image),
@@ -111,6 +127,11 @@ class Host:
             (self.dir / "cd.iso").unlink(missing_ok=True)  # a running machine keeps the old disc
             urllib.request.urlretrieve(body["Image"], self.dir / "cd.iso")
             self.image = body["Image"]
+        elif (method, path) == ("PATCH", PENDING) and all(k in self.bios and v.isalnum() for k, v in body["Attributes"].items()):
+            self.pending.update(body["Attributes"])
+        elif (method, path) == ("POST", UPDATE) and body["ImageURI"].startswith(f"http://{IP}"):
+            with urllib.request.urlopen(body["ImageURI"]) as file:  # a zip, as some vendors ship
+                self.flashed = zipfile.ZipFile(io.BytesIO(file.read())).read("version").decode()
         elif (method, path) == ("POST", EJECT):
             self.image = None
         else:
@@ -135,6 +156,8 @@ class Handler(BaseHTTPRequestHandler):
                 done = host.change(self.command, path, json.loads(body or "{}"))
             except (AttributeError, KeyError, OSError, TypeError, ValueError) as error:
                 return self.fail(400, repr(error))
+        if done and path == UPDATE:
+            return self.reply(202, {**link(TASK), "Id": "1", "Name": "1", **host.get(TASK)})
         return self.reply(204) if done else self.fail(400, "unsupported request")
 
     do_GET = do_PATCH = do_POST = answer
@@ -146,6 +169,8 @@ class Handler(BaseHTTPRequestHandler):
         data = json.dumps(document).encode() if document else b""
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
+        if status == 202:
+            self.send_header("Location", TASK)
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
