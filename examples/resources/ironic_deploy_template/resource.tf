@@ -1,0 +1,9 @@
+resource "ironic_deploy_template" "no_smt" {
+  name = "CUSTOM_NO_SMT"
+  steps = [{
+    interface = "bios"
+    step      = "apply_configuration"
+    args      = { settings = [{ name = "LogicalProc", value = "Disabled" }] }
+    priority  = 150
+  }]
+}
