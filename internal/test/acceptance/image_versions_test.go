@@ -203,7 +203,7 @@ func TestCacheRefusesBadSourcesAtPlanTime(t *testing.T) {
 		"128 hex digits, not 64":          {onServer, url, text("sha512", cacheDigest(""))},
 		"is a URL":                        {onServer, `source_file = "http://127.0.0.1/os.raw"`},
 		"pathexpand":                      {onServer, `source_file = "~/os.raw"`},
-		"cached, compressed or versioned": {onServer, url, `layout = "versions"`},
+		"cached, compressed, versioned or firmware": {onServer, url, `layout = "versions"`},
 	} {
 		mentions(t, refusedPlan(t, w, block(`resource "ironic_image_cache" "os"`, arguments...)), want)
 	}
