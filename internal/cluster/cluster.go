@@ -24,6 +24,24 @@ const (
 	UserManaged    LoadBalancer = "UserManaged"
 )
 
+// DNSRecords says who serves the records for api, api-int and *.apps.
+type DNSRecords string
+
+// The cluster's own CoreDNS, or the site's servers.
+const (
+	InternalRecords DNSRecords = "Internal"
+	ExternalRecords DNSRecords = "External"
+)
+
+// CPUPartitioning says whether hosts keep some cores for the cluster's own work.
+type CPUPartitioning string
+
+// The modes, as an install-config spells them.
+const (
+	NoPartitioning CPUPartitioning = "None"
+	AllNodes       CPUPartitioning = "AllNodes"
+)
+
 const (
 	apiPort          = 6443
 	configServerPort = 22623
@@ -40,6 +58,9 @@ type Cluster struct {
 	APIVIPs, IngressVIPs Addresses
 	// DNSVIP is the zero address if there is none.
 	DNSVIP netip.Addr
+	// DNSRecords is "" if it is left to the cluster.
+	DNSRecords      DNSRecords
+	CPUPartitioning CPUPartitioning
 }
 
 // Domain is the domain of the cluster's own DNS names.
@@ -48,6 +69,7 @@ func (c Cluster) Domain() string { return c.Name + "." + c.BaseDomain }
 // Input is a Cluster as the user wrote it.
 type Input struct {
 	Name, BaseDomain, Platform, CloudName, LoadBalancer, DNSVIP Text
+	DNSRecords, CPUPartitioning                                 Text
 	MachineNetworks, APIVIPs, IngressVIPs                       List
 }
 
@@ -62,6 +84,11 @@ func (in Input) parse(p *Problems) Cluster {
 		LoadBalancer:    required(p, in.LoadBalancer.or(string(ClusterManaged)), parseLoadBalancer),
 		MachineNetworks: parseNetworks(p, in.MachineNetworks),
 		DNSVIP:          optional(p, in.DNSVIP, bootimage.ParseIP),
+		DNSRecords:      optional(p, in.DNSRecords, oneOf(InternalRecords, ExternalRecords)),
+		CPUPartitioning: required(p, in.CPUPartitioning.or(string(NoPartitioning)), oneOf(NoPartitioning, AllNodes)),
+	}
+	if c.DNSRecords == ExternalRecords && c.LoadBalancer == ClusterManaged {
+		p.addf(in.DNSRecords.Path, "%s needs %s to be %s", ExternalRecords, in.LoadBalancer.Path, UserManaged)
 	}
 	if len(c.Domain()) > maxNameLength {
 		p.addf(in.BaseDomain.Path, "with the cluster's name, it is longer than the limit of %d characters", maxNameLength)

@@ -81,6 +81,16 @@ func (p Problems) err() error {
 	return p
 }
 
+// Warning is about input that is valid, but that the user may regret.
+type Warning struct{ Summary, Detail string }
+
+// Warnings are in the order in which they were found.
+type Warnings []Warning
+
+func (w *Warnings) addf(summary, format string, values ...any) {
+	*w = append(*w, Warning{summary, fmt.Sprintf(format, values...)})
+}
+
 var errRequired = errors.New("it is required")
 
 // optional parses a field that is set, and gives the zero value for any other.

@@ -73,6 +73,7 @@ func dualStack() Input {
 	return Input{
 		Name: Text{"name", "ostest"}, BaseDomain: Text{"domain", "example.com"}, Platform: Text{Path: "platform"},
 		CloudName: Text{Path: "cloud"}, LoadBalancer: Text{Path: "balancer"}, DNSVIP: Text{"dns", "192.0.2.3"},
+		DNSRecords: Text{Path: "records"}, CPUPartitioning: Text{Path: "cpus"},
 		MachineNetworks: list("networks", "192.0.2.0/24", "2001:db8::/64"),
 		APIVIPs:         list("api", "192.0.2.5", "2001:db8::5"), IngressVIPs: list("ingress", "192.0.2.4", "2001:db8::4"),
 	}

@@ -41,29 +41,42 @@ func (h Host) TextHints() map[string]string {
 	return hints
 }
 
-func readHints(field, profileField yamlField) hardware.RootDeviceHints {
-	p, anyKnown := field.problems, false
-	get := func(key string) yamlField {
-		hint := field.get(key)
-		anyKnown = anyKnown || hint.node != nil
-		return hint
+// hintNames has every hint that an install-config may give.
+func hintNames() []string {
+	return append(slices.Sorted(maps.Keys(textHints(new(hardware.RootDeviceHints)))), "minSizeGigabytes", "rotational")
+}
+
+func readHints(host yamlField) hardware.RootDeviceHints {
+	p, field := host.problems, host.get("rootDeviceHints")
+	refuseStrayHints(host, field)
+	profile := required(p, host.get("hardwareProfile").text().or("default"), oneOf(slices.Sorted(maps.Keys(profileHints))...))
+	if !field.isSet() {
+		return profileHints[profile]
 	}
-	hints := hardware.RootDeviceHints{MinSizeGigabytes: int64(get("minSizeGigabytes").count(0))}
+	hints := hardware.RootDeviceHints{MinSizeGigabytes: int64(field.get("minSizeGigabytes").count(0))}
 	texts := textHints(&hints)
 	for _, key := range slices.Sorted(maps.Keys(texts)) {
-		*texts[key] = optional(p, get(key).text(), parseLine)
+		*texts[key] = optional(p, field.get(key).text(), parseLine)
 	}
-	if rotational := get("rotational"); rotational.text().isSet() {
+	if rotational := field.get("rotational"); rotational.text().isSet() {
 		spins := rotational.flag()
 		hints.Rotational = &spins
 	}
-	profile := required(p, profileField.text().or("default"), oneOf(slices.Sorted(maps.Keys(profileHints))...))
-	if hints != (hardware.RootDeviceHints{}) {
-		return hints
+	return hints
+}
+
+// refuseStrayHints reports the hints that the installer would drop, as that could wipe the wrong disk.
+func refuseStrayHints(host, hints yamlField) {
+	parseHint := oneOf(hintNames()...)
+	for _, key := range hints.keys() {
+		required(host.problems, key, parseHint)
 	}
-	// Falling back to the profile's disk would turn a misspelt hint into a wipe of the wrong one.
-	if field.isSet() && len(field.node.Content) > 0 && !anyKnown {
-		p.addf(field.path, "it has none of the known hints, such as deviceName, serialNumber and wwn")
+	for _, key := range host.keys() {
+		letters := strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key.Value))
+		if _, err := parseHint(key.Value); err == nil {
+			host.problems.addf(key.Path, "it is a hint: indent it under rootDeviceHints")
+		} else if strings.HasPrefix(letters, "rootd") && !strings.EqualFold(key.Value, "rootDeviceHints") {
+			host.problems.addf(key.Path, "it is not a host's field: write rootDeviceHints")
+		}
 	}
-	return profileHints[profile]
 }

@@ -19,7 +19,9 @@ type Role string
 // The roles of hosts.
 const (
 	Master Role = "master"
-	Worker Role = "worker"
+	// An Arbiter is etcd's third member beside two masters.
+	Arbiter Role = "arbiter"
+	Worker  Role = "worker"
 )
 
 const maxHosts = 5000
@@ -28,7 +30,8 @@ const maxHosts = 5000
 type Host struct {
 	Name string
 	Role Role
-	BMC  hardware.BMC
+	// BMC has no address in a cluster whose hosts are booted by hand.
+	BMC hardware.BMC
 
 	Username, Password             string
 	DisableCertificateVerification bool
@@ -41,6 +44,9 @@ type Host struct {
 	// Addresses are the static ones that NetworkConfig sets on the machine networks.
 	Addresses Addresses
 }
+
+// HasBMC is false for a host that is booted by hand, as with the agent-based installer.
+func (h Host) HasBMC() bool { return h.BMC.Address != "" }
 
 // HostInput is a Host as the user wrote it.
 type HostInput struct {
@@ -97,8 +103,10 @@ func parseHosts(p *Problems, inputs []HostInput) []Host {
 	}
 	hosts := make([]Host, len(inputs))
 	names, macs, bmcs := claims{}, claims{}, claims{}
+	// One host without a BMC among others is more likely a slip than a choice.
+	withBMCs := slices.ContainsFunc(inputs, HostInput.hasBMC)
 	for i, in := range inputs {
-		hosts[i] = in.parse(p)
+		hosts[i] = in.parse(p, withBMCs)
 		names.claim(p, in.Name.Path, hosts[i].Name)
 		macs.claim(p, in.BootMAC.Path, hosts[i].BootMAC)
 		bmcs.claim(p, in.BMCAddress.Path, serverBehind(hosts[i].BMC))
@@ -106,14 +114,14 @@ func parseHosts(p *Problems, inputs []HostInput) []Host {
 	return hosts
 }
 
-func (in HostInput) parse(p *Problems) Host {
+func (in HostInput) hasBMC() bool {
+	return in.BMCAddress.isSet() || in.Username.isSet() || in.Password.isSet()
+}
+
+func (in HostInput) parse(p *Problems, withBMC bool) Host {
 	host := Host{
 		Name:     required(p, in.Name, parseHostName),
-		Role:     optional(p, in.Role, oneOf(Master, Worker)),
-		BMC:      required(p, in.BMCAddress, hardware.ParseBMC),
-		Username: required(p, in.Username, parseLine),
-		// Spaces may be part of a password. The end of its line is not, here as in ironic_node.
-		Password: strings.TrimRight(strings.TrimPrefix(in.Password.Value, "\uFEFF"), "\r\n"),
+		Role:     optional(p, in.Role, oneOf(Master, Worker, Arbiter)),
 		BootMAC:  required(p, in.BootMAC, hardware.ParseMAC),
 		BootMode: required(p, in.BootMode.or(string(hardware.UEFI)), hardware.ParseBootMode),
 
@@ -121,8 +129,12 @@ func (in HostInput) parse(p *Problems) Host {
 		RootDeviceHints:                in.RootDeviceHints,
 		NetworkConfig:                  in.NetworkConfig,
 	}
-	if host.Password == "" {
-		p.addf(in.Password.Path, "%w; in YAML, quote one that starts with a symbol", errRequired)
+	if withBMC {
+		host.BMC, host.Username = required(p, in.BMCAddress, hardware.ParseBMC), required(p, in.Username, parseLine)
+		// Spaces may be part of a password. The end of its line is not, here as in ironic_node.
+		if host.Password = strings.TrimRight(strings.TrimPrefix(in.Password.Value, "\uFEFF"), "\r\n"); host.Password == "" {
+			p.addf(in.Password.Path, "%w; in YAML, quote one that starts with a symbol", errRequired)
+		}
 	}
 	if host.BootMode == hardware.UEFISecureBoot && host.BMC.Driver != "" && !host.BMC.SecureBoot {
 		p.addf(in.BootMode.Path, "the %s driver cannot turn secure boot on", host.BMC.Driver)

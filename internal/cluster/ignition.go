@@ -39,6 +39,14 @@ type ignitionConfig struct {
 	Storage struct {
 		Files []ignitionFile `json:"files"`
 	} `json:"storage,omitzero"`
+	Systemd struct {
+		Units []ignitionUnit `json:"units"`
+	} `json:"systemd,omitzero"`
+}
+
+type ignitionUnit struct {
+	Name    string `json:"name"`
+	Enabled bool   `json:"enabled"`
 }
 
 type ignitionResource struct {
@@ -52,14 +60,39 @@ type ignitionFile struct {
 	Contents  ignitionResource `json:"contents"`
 }
 
-// PointerIgnition returns the config that fetches a role's real one from the cluster.
-func PointerIgnition(apiVIP, role, caPEM Text) (string, error) {
+// PointerHost is what one host adds to its role's pointer.
+type PointerHost struct{ Name, NetworkConfig Text }
+
+// PointerIgnition returns the config that fetches a role's real one from the cluster. The host may be nil.
+func PointerIgnition(apiVIP, role, caPEM Text, host *PointerHost) (string, error) {
 	var p Problems
 	pointer := pointerTo(required(&p, apiVIP, bootimage.ParseIP), required(&p, role, parseName), required(&p, caPEM, parseCA))
+	if host != nil {
+		// The Node takes this name, which must be the one in its BareMetalHost.
+		own := files{"/etc/hostname": required(&p, host.Name, parseHostName) + "\n"}
+		if nmstate := optional(&p, host.NetworkConfig, parseNMState); nmstate != "" {
+			own["/etc/nmstate/50-network-config.yml"] = nmstate
+			pointer.Systemd.Units = []ignitionUnit{{Name: "nmstate.service", Enabled: true}}
+		}
+		pointer = pointer.withFiles(own)
+	}
 	if err := p.err(); err != nil {
 		return "", err
 	}
 	return pointer.String(), nil
+}
+
+// parseNMState writes the document out afresh, so that how it was saved changes nothing.
+func parseNMState(text string) (string, error) {
+	document, err := readYAML(text)
+	if err != nil {
+		return "", err
+	}
+	var p Problems
+	if nmstate := (yamlField{node: document, problems: &p}).document(); len(p) == 0 {
+		return nmstate, nil
+	}
+	return "", p[0].Err
 }
 
 func pointerTo(apiVIP netip.Addr, role, caPEM string) ignitionConfig {

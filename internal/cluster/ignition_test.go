@@ -6,7 +6,7 @@ import (
 )
 
 func pointer(vip, role, ca string) (string, error) {
-	return PointerIgnition(Text{"vip", vip}, Text{"role", role}, Text{"ca", ca})
+	return PointerIgnition(Text{"vip", vip}, Text{"role", role}, Text{"ca", ca}, nil)
 }
 
 func TestPointerIgnition(t *testing.T) {
@@ -45,4 +45,25 @@ func TestPointerIgnitionRefuses(t *testing.T) {
 		_, err := pointer(row.vip, row.role, row.ca)
 		blames(t, err, row.path, row.fragment)
 	}
+}
+
+func TestAHostsPointerHasItsNameAndNetwork(t *testing.T) {
+	pointerOf := func(name, nmstate string) (string, error) {
+		return PointerIgnition(Text{"vip", "192.0.2.5"}, Text{"role", "master"}, Text{"ca", rootCA}, &PointerHost{Text{"name", name}, Text{"nmstate", nmstate}})
+	}
+	nmstate := mustParse(t, sample).Masters[0].NetworkConfig
+	config, _ := pointerOf("Master-B", nmstate)
+	parsed, written := validIgnition(t, config), map[string]string{}
+	for _, file := range parsed.Storage.Files {
+		written[file.Path] = inlined(t, file.Contents)
+	}
+	equal(t, "files", written, map[string]string{"/etc/hostname": "master-b\n", "/etc/nmstate/50-network-config.yml": nmstate})
+	equal(t, "unit", parsed.Systemd.Units[0].Name, "nmstate.service")
+
+	resaved, _ := pointerOf("master-b", "\uFEFF# Why.\r\n"+strings.ReplaceAll(nmstate, "\n", "\r\n"))
+	equal(t, "the config from a file saved on Windows", resaved, config)
+	plain, _ := pointerOf("master-b", "")
+	equal(t, "units without nmstate", len(validIgnition(t, plain).Systemd.Units), 0)
+	_, err := pointerOf("master-b", "network.yaml")
+	blames(t, err, "nmstate", "mapping")
 }

@@ -25,9 +25,11 @@ type InstallConfig struct {
 	BootstrapOSImage, ClusterOSImage string
 	// BootstrapAddresses has the bootstrap host's static address on a machine network, if it has one.
 	BootstrapAddresses Addresses
-	// Masters are in the installer's order. Workers are all other hosts.
-	Masters, Workers []Host
-	WorkerReplicas   int
+	// Masters and Arbiters are in the installer's order. Workers are all other hosts.
+	Masters, Arbiters, Workers                      []Host
+	MasterReplicas, ArbiterReplicas, WorkerReplicas int
+	// Fencing says that two masters can power each other off. Its logins are never read.
+	Fencing bool
 }
 
 // ParseInstallConfig reads an install-config for bare metal or OpenStack.
@@ -47,17 +49,24 @@ func ParseInstallConfig(text string) (InstallConfig, error) {
 		return InstallConfig{}, p.err()
 	}
 	config := InstallConfig{Cluster: readCluster(root, kind, platform).parse(p)}
-	masters, workers := readReplicas(root)
-	config.WorkerReplicas = workers.count
+	wanted := readPools(root)
+	config.MasterReplicas, config.ArbiterReplicas, config.WorkerReplicas = wanted.masters.count, wanted.arbiters.count, wanted.workers.count
+	config.Fencing = root.get("controlPlane", "fencing").isSet()
 	if kind == BareMetal {
-		config.Provisioning = readProvisioning(platform, config.MachineNetworks)
+		hosts := platform.get("hosts")
+		inputs := readHostInputs(hosts)
+		// Without BMCs the file is for the agent-based installer, which has its own list of hosts
+		// and boots them on no provisioning network.
+		provisions := slices.ContainsFunc(inputs, HostInput.hasBMC)
+		config.Provisioning = readProvisioning(platform, config.MachineNetworks, provisions)
 		config.BootstrapOSImage = optional(p, platform.get("bootstrapOSImage").text(), parseOSImage)
 		config.ClusterOSImage = optional(p, platform.get("clusterOSImage").text(), parseOSImage)
 		if ip := optional(p, platform.get("bootstrapExternalStaticIP").text(), bootimage.ParseIP); ip.IsValid() {
 			config.BootstrapAddresses = Addresses{ip}
 		}
-		hosts := platform.get("hosts")
-		config.Masters, config.Workers = chooseMasters(hosts, readHosts(hosts, config), masters, workers)
+		if config.assignRoles(readHosts(hosts, inputs, config)); provisions {
+			config.requireEnoughHosts(hosts, wanted)
+		}
 	}
 	if err := p.err(); err != nil {
 		return InstallConfig{}, err
@@ -88,6 +97,8 @@ func readCluster(root yamlField, kind Platform, platform yamlField) Input {
 		APIVIPs:         readVIPs(platform, "apiVIP"),
 		IngressVIPs:     readVIPs(platform, "ingressVIP"),
 		DNSVIP:          platform.get("dnsVIP").text(),
+		DNSRecords:      platform.get("dnsRecordsType").text(),
+		CPUPartitioning: root.get("cpuPartitioningMode").text(),
 	}
 	if len(in.MachineNetworks.Items) == 0 {
 		in.MachineNetworks.Items = []Text{root.get("networking", "machineCIDR").text().or(defaultMachineNetwork)}
@@ -123,7 +134,14 @@ type replicas struct {
 	field yamlField
 }
 
-func readReplicas(root yamlField) (masters, workers replicas) {
+type pools struct{ masters, arbiters, workers replicas }
+
+func readPools(root yamlField) pools {
+	var masters, arbiters, workers replicas
+	arbiters.field = root.get("arbiter", "replicas")
+	if arbiters.count = arbiters.field.count(0); arbiters.count == 0 && root.get("arbiter").isSet() {
+		root.problems.addf(arbiters.field.path, "it must be at least 1")
+	}
 	masters.field = root.get("controlPlane", "replicas")
 	if masters.count = masters.field.count(defaultReplicas); masters.count == 0 {
 		root.problems.addf(masters.field.path, "it must be at least 1")
@@ -136,7 +154,7 @@ func readReplicas(root yamlField) (masters, workers replicas) {
 		workers.field = pool.get("replicas")
 		workers.count = workers.field.count(defaultReplicas)
 	}
-	return masters, workers
+	return pools{masters, arbiters, workers}
 }
 
 func parseOSImage(text string) (string, error) {

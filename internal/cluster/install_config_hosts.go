@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"net/netip"
+	"slices"
 )
 
-func readHosts(list yamlField, config InstallConfig) []Host {
+func readHostInputs(list yamlField) []HostInput {
 	entries := list.items()
 	inputs := make([]HostInput, len(entries))
 	for i, entry := range entries {
@@ -20,14 +22,18 @@ func readHosts(list yamlField, config InstallConfig) []Host {
 			NetworkConfig: entry.get("networkConfig").document(),
 
 			DisableCertificateVerification: bmc.get("disableCertificateVerification").flag(),
-			RootDeviceHints:                readHints(hints, entry.get("hardwareProfile")),
+			RootDeviceHints:                readHints(entry),
 			HintPath:                       func(hint string) string { return hints.path + "." + hintKeys.Replace(hint) },
 		}
 	}
-	hosts := parseHosts(list.problems, inputs)
+	return inputs
+}
+
+func readHosts(list yamlField, inputs []HostInput, config InstallConfig) []Host {
+	hosts, entries := parseHosts(list.problems, inputs), list.items()
 	for i := range hosts {
 		hosts[i].Addresses = staticAddresses(entries[i].get("networkConfig"), config.MachineNetworks)
-		if config.Provisioning.Mode == Disabled && !hosts[i].BMC.VirtualMedia {
+		if config.Provisioning.Mode == Disabled && hosts[i].HasBMC() && !hosts[i].BMC.VirtualMedia {
 			list.problems.addf(inputs[i].BMCAddress.Path,
 				"with no provisioning network, a host needs a virtual media scheme, such as redfish-virtualmedia")
 		}
@@ -56,33 +62,38 @@ func staticAddresses(nmstate yamlField, machines Networks) Addresses {
 	return addresses
 }
 
-// chooseMasters takes the hosts that are marked as masters, then the unmarked ones, in the file's order.
-func chooseMasters(list yamlField, hosts []Host, wantedMasters, wantedWorkers replicas) (masters, others []Host) {
-	freeHosts := 0
-	for _, role := range []Role{Master, Worker, ""} {
+// assignRoles fills each pool with the hosts that are marked for it, then with unmarked ones, in the file's order.
+func (c *InstallConfig) assignRoles(hosts []Host) {
+	for _, role := range []Role{Master, Arbiter, Worker, ""} {
 		for _, host := range hosts {
 			switch {
 			case host.Role != role:
-			case role != Worker && len(masters) < wantedMasters.count:
+			case (role == Master || role == "") && len(c.Masters) < c.MasterReplicas:
 				host.Role = Master
-				masters = append(masters, host)
-			case role == Master:
-				others = append(others, host)
+				c.Masters = append(c.Masters, host)
+			case (role == Arbiter || role == "") && len(c.Arbiters) < c.ArbiterReplicas:
+				host.Role = Arbiter
+				c.Arbiters = append(c.Arbiters, host)
 			default:
-				host.Role = Worker
-				others = append(others, host)
-				freeHosts++
+				// A spare master or arbiter keeps its role, so that it is not taken for a worker.
+				host.Role = cmp.Or(role, Worker)
+				c.Workers = append(c.Workers, host)
 			}
 		}
 	}
-	switch {
-	case len(masters) < wantedMasters.count:
-		list.problems.addf(list.path, "too few hosts: %s is %d, and only %d can be masters",
-			wantedMasters.field.path, wantedMasters.count, len(masters))
-	// A file that asks for no number of workers may be meant for masters alone. The MachineSet warns.
-	case wantedWorkers.field.isSet() && freeHosts < wantedWorkers.count:
-		list.problems.addf(list.path, "too few hosts: %s is %d, and only %d can be workers",
-			wantedWorkers.field.path, wantedWorkers.count, freeHosts)
+}
+
+func (c *InstallConfig) requireEnoughHosts(list yamlField, wanted pools) {
+	require := func(pool replicas, role Role, hosts []Host) {
+		found := len(slices.DeleteFunc(slices.Clone(hosts), func(host Host) bool { return host.Role != role }))
+		if found < pool.count {
+			list.problems.addf(list.path, "too few hosts: %s is %d, and only %d can be %ss", pool.field.path, pool.count, found, role)
+		}
 	}
-	return masters, others
+	require(wanted.masters, Master, c.Masters)
+	require(wanted.arbiters, Arbiter, c.Arbiters)
+	// A file that asks for no number of workers may be meant for masters alone. The MachineSet warns.
+	if wanted.workers.field.isSet() {
+		require(wanted.workers, Worker, c.Workers)
+	}
 }

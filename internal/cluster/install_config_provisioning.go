@@ -60,7 +60,7 @@ func parseRange(text string) (AddressRange, error) {
 	return AddressRange{first, last}, nil
 }
 
-func readProvisioning(platform yamlField, machines Networks) Provisioning {
+func readProvisioning(platform yamlField, machines Networks, inUse bool) Provisioning {
 	p, defaultMode := platform.problems, Managed
 	if platform.get("provisioningDHCPExternal").flag() {
 		defaultMode = Unmanaged
@@ -72,6 +72,10 @@ func readProvisioning(platform yamlField, machines Networks) Provisioning {
 	cluster := platform.get("clusterProvisioningIP").or(platform.get("provisioningHostIP")).text()
 
 	if provisioning.Mode != Disabled {
+		if !inUse {
+			// A network on which nothing boots may overlap any other.
+			machines = nil
+		}
 		if provisioning.readNetwork(platform, machines); !provisioning.Network.IsValid() {
 			return provisioning
 		}

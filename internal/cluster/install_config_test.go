@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,7 +49,7 @@ func TestHowAnInstallConfigWasSavedChangesNothing(t *testing.T) {
 		"BOM and CRLF":      "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"),
 		"comments":          "# top\n" + strings.ReplaceAll(sample, "\n", " # why\n"),
 		"document markers":  "---\n" + sample + "---\n",
-		"unknown fields":    edited(t, "    hosts:", "    later: [1]\n    later: {}\n    hosts:", "          wwn:", "          colour: red\n          wwn:"),
+		"unknown fields":    edited(t, "    hosts:", "    later: [1]\n    later: {}\n    hosts:", "        bootMode:", "        colour: red\n        bootMode:"),
 		"keys' letter case": edited(t, "baseDomain", "basedomain", "apiVIPs", "apiVips", "bootMACAddress", "bootMacAddress"),
 		"values' spelling": edited(t, "example.com", "' Example.COM. '", "name: master-a", "name: Master-A", "role: master", "role: Master",
 			"legacy", "LEGACY", "52:54:00:00:00:10", "52-54-00-00-00-10", "ipmi://198.51.100.20", "198.51.100.20", "Systems/1", "Systems/1/",
@@ -89,6 +90,44 @@ func TestChoiceOfMasters(t *testing.T) {
 	equal(t, "default replicas", []int{len(config.Masters), config.WorkerReplicas}, []int{3, 3})
 }
 
+func TestAnArbiterIsNoWorker(t *testing.T) {
+	two := edited(t, "replicas: 3", "replicas: 2")
+	marked := strings.Replace(two, "hardwareProfile: dell-raid", "role: Arbiter", 1)
+	for _, text := range []string{two, marked} {
+		config := mustParse(t, text+"arbiter: {name: arbiter, replicas: 1}")
+		equal(t, "hosts", [][]string{names(config.Masters), names(config.Arbiters), names(config.Workers)},
+			[][]string{{"master-b:master", "master-a:master"}, {"unmarked:arbiter"}, {"worker-0:worker"}})
+	}
+	equal(t, "without the pool", names(mustParse(t, marked).Workers), []string{"unmarked:arbiter", "worker-0:worker"})
+}
+
+func TestFencingLoginsAreNeverRead(t *testing.T) {
+	config := mustParse(t, edited(t, "replicas: 3", "replicas: 2\n  fencing: {credentials: [{hostName: master-a, username: u, password: fence-me}]}"))
+	equal(t, "fencing", config.Fencing, true)
+	equal(t, "the result has its password", strings.Contains(fmt.Sprintf("%+v", config), "fence-me"), false)
+}
+
+func TestFilesForTheAgentBasedInstaller(t *testing.T) {
+	// Its machine network may be the provisioning network's default.
+	agent := strings.ReplaceAll(sample[:strings.Index(sample, "    hosts:")], "192.0.2.", "172.22.0.")
+	for _, hosts := range []string{"", "    hosts:", "    hosts: []"} {
+		config := mustParse(t, agent+hosts)
+		equal(t, "hosts and replicas", []int{len(config.Masters), len(config.Workers), config.MasterReplicas, config.WorkerReplicas}, []int{0, 0, 3, 1})
+	}
+	config := mustParse(t, agent+"    provisioningNetwork: Disabled\n    hosts: [{name: a, bootMACAddress: '52:54:00:00:00:01'}]")
+	equal(t, "a host with no BMC", fmt.Sprint(names(config.Masters), config.Masters[0].HasBMC()), "[a:master] false")
+
+	_, err := ParseInstallConfig(edited(t, "bmc:", "bcm:"))
+	equal(t, "one host without a BMC is refused", strings.Contains(fmt.Sprint(err), "hosts[0].bmc.address: it is required"), true)
+}
+
+func TestEmptyHintsChooseNoDisk(t *testing.T) {
+	for _, hints := range []string{"{}", "{deviceName: ''}"} {
+		config := mustParse(t, edited(t, "hardwareProfile: dell-raid", "rootDeviceHints: "+hints))
+		equal(t, hints, config.Masters[2].RootDeviceHints, hardware.RootDeviceHints{})
+	}
+}
+
 func TestUserManagedBalancerMayBeAnywhere(t *testing.T) {
 	config := mustParse(t, strings.NewReplacer("192.0.2.5", "203.0.113.1", "192.0.2.4", "203.0.113.1").Replace(
 		withPlatformFields(t, "loadBalancer: {type: UserManaged}")))
@@ -127,7 +166,14 @@ func TestErrorsNameTheField(t *testing.T) {
 		{edited(t, "bootMode: legacy", "bootMode: UEFISecureBoot"), metal + "hosts[0].bootMode", "ipmi driver"},
 		{edited(t, "dell-raid", "hp"), metal + "hosts[1].hardwareProfile", "libvirt"},
 		{edited(t, "wwn: 0x5000c500a0b1c2d0", "deviceName: /dev/disk/by-id/x"), metal + "hosts[2].rootDeviceHints.deviceName", "by-path"},
-		{edited(t, "hardwareProfile: dell-raid", "rootDeviceHints: {serial: x}"), metal + "hosts[1].rootDeviceHints", "none of the known hints"},
+		{edited(t, "hardwareProfile: dell-raid", "rootDeviceHints: {serial: x}"), metal + "hosts[1].rootDeviceHints.serial", "serialNumber"},
+		{edited(t, "serialNumber:", "serialNumer:"), metal + "hosts[2].rootDeviceHints.serialNumer", "serialNumber"},
+		{edited(t, "rootDeviceHints:", "root_device_hint:"), metal + "hosts[2].root_device_hint", "write rootDeviceHints"},
+		{edited(t, "hardwareProfile: dell-raid", "rootDeviceHints:\n        deviceName: /dev/sdb"), metal + "hosts[1].deviceName", "indent"},
+		{sample + "arbiter: {replicas: 1}", metal + "hosts", "arbiter.replicas is 1, and only 0"},
+		{sample + "arbiter: {name: arbiter}", "arbiter.replicas", "at least 1"},
+		{sample + "cpuPartitioningMode: All", "cpuPartitioningMode", "AllNodes"},
+		{withPlatformFields(t, "dnsRecordsType: External"), metal + "dnsRecordsType", metal + "loadBalancer.type to be UserManaged"},
 		{edited(t, "password: 1e3", "password: #hunter2"), metal + "hosts[0].bmc.password", "quote"},
 		{edited(t, "password: 1e3", "password: !hunter2 x"), metal + "hosts[0].bmc.password", "quotes"},
 		{edited(t, "password: 1e3", "password: [hunter2]"), metal + "hosts[0].bmc.password", "quotes"},
@@ -177,7 +223,7 @@ func FuzzParseInstallConfig(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if len(config.APIVIPs) == 0 || !dnsName.MatchString(config.Domain()) || (config.Platform == BareMetal && len(config.Masters) == 0) {
+		if len(config.APIVIPs) == 0 || !dnsName.MatchString(config.Domain()) || (len(config.Masters) == 0 && slices.ContainsFunc(config.Workers, Host.HasBMC)) {
 			t.Errorf("accepted %+v", config)
 		}
 	})

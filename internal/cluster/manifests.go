@@ -1,12 +1,14 @@
 package cluster
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-// Manifests are YAML by file name. Sorted by name, each file comes after those that it refers to.
+// Manifests are YAML by file name.
 type Manifests struct {
 	Public, Secrets map[string]string
-	// Warning is "" unless the cluster will be left with Machines that it cannot place.
-	Warning string
+	Warnings        Warnings
 }
 
 // machine is what a Machine and a MachineSet's template have in common.
@@ -14,13 +16,9 @@ type machine struct {
 	Name, InfrastructureName string
 	Role                     Role
 	Content                  machineContent
+	UserData                 string
 	Selector                 selector
 	Replicas                 int
-}
-
-type secret struct {
-	Name string
-	Data map[string]string
 }
 
 // RenderManifests returns the manifests that tell a cluster of its addresses and hosts.
@@ -32,65 +30,78 @@ func RenderManifests(in ManifestsInput) (Manifests, error) {
 	}
 
 	public, secrets := files{}, files{}
-	public.render("00-infrastructure.yaml", "infrastructure.yaml", v)
-	for _, hosts := range [][]labelledHost{v.Masters, v.Workers} {
-		for _, host := range hosts {
-			for _, s := range host.secrets() {
-				secrets.render("10-"+s.Name+".yaml", "secret.yaml", s)
-			}
-			public.render("20-host-"+host.Name+".yaml", "host.yaml", host)
+	public.render(v.fileName("00-infrastructure.yaml", "manifests/cluster-infrastructure-02-config.yml"), "infrastructure.yaml", v)
+	v.renderHosts(public, secrets, "", slices.Concat(v.Masters, v.Workers))
+	v.renderHosts(public, secrets, "arbiter_", v.Arbiters)
+	for _, pool := range [][]labelledHost{v.Masters, v.Arbiters} {
+		for i, host := range pool {
+			name := v.fileName(fmt.Sprintf("30-machine-%s-%d.yaml", host.Role, i), numbered(string(host.Role)+"-machines", i, len(pool)))
+			public.render(name, "machine.yaml", v.machine(host.Machine, host.Role, selectRole(controlPlaneLabel)))
 		}
 	}
-	for i, master := range v.Masters {
-		public.render(fmt.Sprintf("30-machine-master-%d.yaml", i), "machine.yaml", machine{
-			Name: master.Machine, InfrastructureName: v.InfrastructureName, Role: Master,
-			Content: v.Content, Selector: selectRole(controlPlaneLabel),
-		})
+	if v.hasMachineSet() {
+		public.render(v.fileName("40-machineset-worker-0.yaml", numbered("worker-machineset", 0, 1)), "machineset.yaml",
+			v.machine(v.InfrastructureName+"-worker-0", Worker, v.WorkerSelector))
 	}
-
-	manifests := Manifests{Public: public, Secrets: secrets}
-	// A cluster on OpenStack's servers has no bare-metal Machines.
-	if v.Platform == OpenStack && len(v.Masters)+len(v.Workers) == 0 {
-		return manifests, nil
-	}
-	public.render("40-machineset-worker-0.yaml", "machineset.yaml", machine{
-		Name: v.InfrastructureName + "-worker-0", InfrastructureName: v.InfrastructureName, Role: Worker,
-		Content: v.Content, Selector: v.WorkerSelector, Replicas: v.WorkerReplicas,
-	})
-	if v.WorkerReplicas > v.FreeHosts {
-		manifests.Warning = fmt.Sprintf("%s is %d, but the number of free hosts that match the host selector is %d. "+
-			"The other Machines will wait until the cluster is given more hosts.", in.WorkerReplicas.Path, v.WorkerReplicas, v.FreeHosts)
-	}
-	return manifests, nil
+	return Manifests{Public: public, Secrets: secrets, Warnings: in.warnings(v)}, nil
 }
 
-func (h labelledHost) BMCSecret() string     { return h.Name + "-bmc-secret" }
-func (h labelledHost) NetworkSecret() string { return h.Name + "-network-config-secret" }
-
-func (h labelledHost) secrets() []secret {
-	secrets := []secret{{h.BMCSecret(), map[string]string{"username": h.Username, "password": h.Password}}}
-	if h.NetworkConfig != "" {
-		secrets = append(secrets, secret{h.NetworkSecret(), map[string]string{"nmstate": h.NetworkConfig}})
+// fileName chooses between our own name, which sorts after those that the file refers to, and the installer's.
+func (v inventory) fileName(own, installers string) string {
+	if v.Version == 0 {
+		return own
 	}
-	return secrets
+	return installers
 }
 
-// ControlPlaneTopology takes a cluster whose masters are not listed to have several.
+// numbered is the installer's name for one of several files of a kind.
+func numbered(kind string, index, count int) string {
+	return fmt.Sprintf("openshift/99_openshift-cluster-api_%s-%0*d.yaml", kind, len(fmt.Sprint(count)), index)
+}
+
+func (v inventory) hasHosts() bool { return len(v.Masters)+len(v.Workers) > 0 }
+
+// hasMachineSet is false for a cluster on OpenStack's servers, and where the installer's own can stay.
+func (v inventory) hasMachineSet() bool {
+	return v.hasHosts() || (v.Platform == BareMetal && v.Version == 0)
+}
+
+func (v inventory) machine(name string, role Role, hosts selector) machine {
+	userData := string(role) + "-user-data"
+	if !v.Version.lacks(customDeployFrom) {
+		userData += "-managed"
+	}
+	return machine{
+		Name: name, InfrastructureName: v.InfrastructureName, Role: role,
+		Content: v.Content, UserData: userData, Selector: hosts, Replicas: v.WorkerReplicas,
+	}
+}
+
+const (
+	highlyAvailable, singleReplica = "HighlyAvailable", "SingleReplica"
+	withArbiter, dualReplica       = "HighlyAvailableArbiter", "DualReplica"
+)
+
+// ControlPlaneTopology says how the masters survive the loss of one.
 func (v inventory) ControlPlaneTopology() string {
-	return topology(len(v.Masters) != 1)
+	switch {
+	case v.MasterReplicas == 1:
+		return singleReplica
+	case v.MasterReplicas == 2 && v.ArbiterReplicas > 0:
+		return withArbiter
+	case v.MasterReplicas == 2 && v.Fencing:
+		return dualReplica
+	}
+	return highlyAvailable
 }
 
 // InfrastructureTopology is that of the hosts that run routers: the workers, or else the masters.
 func (v inventory) InfrastructureTopology() string {
-	if v.WorkerReplicas == 0 {
-		return v.ControlPlaneTopology()
+	if v.WorkerReplicas == 1 || (v.WorkerReplicas == 0 && v.MasterReplicas == 1) {
+		return singleReplica
 	}
-	return topology(v.WorkerReplicas > 1)
+	return highlyAvailable
 }
 
-func topology(highlyAvailable bool) string {
-	if highlyAvailable {
-		return "HighlyAvailable"
-	}
-	return "SingleReplica"
-}
+// HasAddressesInSpec is true for the releases that let the spec's addresses be edited later.
+func (v inventory) HasAddressesInSpec() bool { return v.Version >= addressesInSpecFrom }

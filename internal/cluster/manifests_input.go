@@ -23,8 +23,16 @@ const (
 
 // ManifestsInput is what the user wrote to get manifests.
 type ManifestsInput struct {
-	Cluster            Input
-	Masters, Workers   []HostInput
+	Cluster                    Input
+	Masters, Arbiters, Workers []HostInput
+	MastersPath, ArbitersPath  string
+	// MasterReplicas and ArbiterReplicas count only where no masters are listed.
+	MasterReplicas, ArbiterReplicas Text
+	Fencing                         bool
+	// Version asks for the files of that release's installer.
+	Version Text
+	// Addresses win over the hosts' own.
+	Addresses          []HostSetting[List]
 	InfrastructureName Text
 	// WorkerReplicas defaults to the number of free hosts.
 	WorkerReplicas Text
@@ -44,9 +52,11 @@ type ImageInput struct{ URL, Checksum Text }
 // inventory is a ManifestsInput that has been checked.
 type inventory struct {
 	Cluster
-	InfrastructureName string
-	Masters, Workers   []labelledHost
-	WorkerReplicas     int
+	InfrastructureName                              string
+	Version                                         version
+	Masters, Arbiters, Workers                      []labelledHost
+	MasterReplicas, ArbiterReplicas, WorkerReplicas int
+	Fencing                                         bool
 	// FreeHosts counts the workers that the selector matches.
 	FreeHosts      int
 	Content        machineContent
@@ -64,7 +74,14 @@ type labelledHost struct {
 type machineContent struct{ ImageURL, Checksum, CustomDeploy string }
 
 func (in ManifestsInput) parse(p *Problems) inventory {
-	v := inventory{Cluster: in.Cluster.parse(p), WorkerSelector: selectRole(workerLabel)}
+	v := inventory{
+		Cluster: in.Cluster.parse(p), Version: optional(p, in.Version, parseVersion), Fencing: in.Fencing,
+		MasterReplicas: len(in.Masters), ArbiterReplicas: len(in.Arbiters), WorkerSelector: selectRole(workerLabel),
+	}
+	if len(in.Masters) == 0 {
+		v.MasterReplicas = required(p, in.MasterReplicas.or(fmt.Sprint(defaultReplicas)), parseCount)
+		v.ArbiterReplicas = optional(p, in.ArbiterReplicas, parseCount)
+	}
 	if v.Name != "" {
 		v.InfrastructureName = required(p, in.InfrastructureName.or(v.Name), parseInfrastructureName)
 	}
@@ -72,31 +89,8 @@ func (in ManifestsInput) parse(p *Problems) inventory {
 	if in.HostSelector != nil {
 		v.WorkerSelector = in.HostSelector.parse(p)
 	}
-
-	hosts, names := parseHosts(p, slices.Concat(inOrder(in.Masters), inOrder(in.Workers))), claims{}
-	for _, host := range hosts {
-		names[host.Name] = ""
-	}
-	ownLabels := byHost(p, names, in.HostLabels)
-	for i, host := range hosts {
-		labelled := labelledHost{Host: host, Labels: parseLabels(p, ownLabels[host.Name])}
-		for _, label := range ownLabels[host.Name] {
-			if clean(label.Key.Value) == roleLabel {
-				p.addf(label.Key.Path, "this label follows from the host's role, and cannot be set")
-			}
-		}
-		if i < len(in.Masters) {
-			labelled.Labels[roleLabel], labelled.Machine = controlPlaneLabel, fmt.Sprintf("%s-master-%d", v.InfrastructureName, i)
-			v.Masters = append(v.Masters, labelled)
-			continue
-		}
-		// A spare master gets no role, so that no Machine selects it.
-		if host.Role != Master {
-			labelled.Labels[roleLabel] = workerLabel
-		}
-		v.Workers = append(v.Workers, labelled)
-	}
-	if len(*p) > 0 {
+	in.parseHosts(p, &v)
+	if in.checkVersion(p, v); len(*p) > 0 {
 		return v
 	}
 
@@ -107,6 +101,51 @@ func (in ManifestsInput) parse(p *Problems) inventory {
 	}
 	v.WorkerReplicas = required(p, in.WorkerReplicas.or(fmt.Sprint(v.FreeHosts)), parseCount)
 	return v
+}
+
+func (in ManifestsInput) parseHosts(p *Problems, v *inventory) {
+	inputs := slices.Concat(inOrder(in.Masters), inOrder(in.Arbiters), inOrder(in.Workers))
+	hosts, names := parseHosts(p, inputs), claims{}
+	for _, host := range hosts {
+		names[host.Name] = ""
+	}
+	ownLabels, addresses, taken := byHost(p, names, in.HostLabels), byHost(p, names, in.Addresses), claims{}
+	for i, host := range hosts {
+		labelled := labelledHost{Host: host, Labels: parseLabels(p, ownLabels[host.Name])}
+		for _, label := range ownLabels[host.Name] {
+			if clean(label.Key.Value) == roleLabel {
+				p.addf(label.Key.Path, "this label follows from the host's role, and cannot be set")
+			}
+		}
+		if v.Version != 0 {
+			list, listed := addresses[host.Name]
+			if !listed {
+				list = inputs[i].Addresses
+			}
+			labelled.Addresses = parseAddresses(p, list)
+			for _, ip := range labelled.Addresses {
+				v.MachineNetworks.requireInside(p, list.Path, ip)
+				taken.claim(p, list.Path, ip.String())
+			}
+		}
+		switch {
+		case i < len(in.Masters):
+			v.Masters = append(v.Masters, v.withMachine(labelled, Master, len(v.Masters)))
+		case i < len(in.Masters)+len(in.Arbiters):
+			v.Arbiters = append(v.Arbiters, v.withMachine(labelled, Arbiter, len(v.Arbiters)))
+		default:
+			// A spare master or arbiter gets no role, so that no Machine selects it.
+			if host.Role != Master && host.Role != Arbiter {
+				labelled.Labels[roleLabel] = workerLabel
+			}
+			v.Workers = append(v.Workers, labelled)
+		}
+	}
+}
+
+func (v inventory) withMachine(host labelledHost, role Role, index int) labelledHost {
+	host.Role, host.Labels[roleLabel], host.Machine = role, controlPlaneLabel, fmt.Sprintf("%s-%s-%d", v.InfrastructureName, role, index)
+	return host
 }
 
 func selectRole(role string) selector { return selector{Labels: map[string]string{roleLabel: role}} }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,6 +23,7 @@ const workerImage = "http://172.22.0.3:6181/images/os.qcow2/cached-os.qcow2"
 func manifestsInput() ManifestsInput {
 	return ManifestsInput{
 		Cluster: dualStack(), Masters: hostInputs(20, "m0", "m1", "m2"), Workers: hostInputs(30, "w0", "w1"),
+		MastersPath: "masters", ArbitersPath: "arbiters", Version: Text{Path: "version"},
 		InfrastructureName: Text{"infra", "ostest-x7k2p"}, WorkerReplicas: Text{Path: "replicas"}, CustomDeploy: Text{Path: "custom"},
 		Image:        &ImageInput{Text{"url", workerImage}, Text{"checksum", workerImage + ".md5sum"}},
 		BootstrapIPs: []Text{{"bootstrap", "172.22.0.2"}, {"provider", "fd00::2"}},
@@ -39,6 +41,12 @@ func mustRenderManifests(t testing.TB, in ManifestsInput) Manifests {
 
 func label(key, value string) []LabelInput {
 	return []LabelInput{{Text{"key", key}, Text{"value", value}}}
+}
+
+// People write these to files with Terraform, so other bytes would be a change in their plan.
+func TestManifestsAreTheSameInEveryRelease(t *testing.T) {
+	rendered := mustRenderManifests(t, manifestsInput())
+	equal(t, "digest", fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, rendered.Public, rendered.Secrets))), "f0a76180d91dfec5")
 }
 
 func TestManifestFiles(t *testing.T) {
@@ -149,7 +157,7 @@ func TestMoreReplicasThanFreeHostsIsAWarning(t *testing.T) {
 		in := manifestsInput()
 		in.WorkerReplicas.Value = "2"
 		row.edit(&in)
-		if warning := mustRenderManifests(t, in).Warning; (warning == "") != (row.free == "") || !strings.Contains(warning, row.free) {
+		if warning := fmt.Sprint(mustRenderManifests(t, in).Warnings); (warning == "[]") != (row.free == "") || !strings.Contains(warning, row.free) {
 			t.Errorf("%s: got the warning %q, want one with %q", name, warning, row.free)
 		}
 	}

@@ -19,26 +19,38 @@ type HostServices struct {
 	Files, StaticPods map[string]string
 	// Ignition writes both.
 	Ignition string
-	// UserData is Ignition with a master's pointer in it, or "" if there is no CA.
+	// UserData is Ignition with the pointer of the host's role in it, or "" if there is no CA.
 	UserData string
 }
 
 // Services are keepalived, haproxy and CoreDNS for a control plane.
 type Services struct {
-	Bootstrap HostServices
-	Masters   map[string]HostServices
+	// Bootstrap is nil if there is no such host.
+	Bootstrap *HostServices
+	// Workers has those that compete for the ingress VIP.
+	Masters, Workers map[string]HostServices
+	Warnings         Warnings
 }
 
 // RenderServices returns the services that a control plane needs before the cluster has a network.
 func RenderServices(in ServicesInput) (Services, error) {
 	var p Problems
 	plane := in.parse(&p)
+	services := Services{Masters: map[string]HostServices{}, Workers: map[string]HostServices{}, Warnings: in.warnings(&p, plane)}
 	if err := p.err(); err != nil {
 		return Services{}, err
 	}
-	services := Services{Bootstrap: servicesHost{plane, plane.Bootstrap}.render(), Masters: map[string]HostServices{}}
+	if plane.hasBootstrap() {
+		bootstrap := servicesHost{plane, plane.Bootstrap, ""}.render()
+		services.Bootstrap = &bootstrap
+	}
 	for _, master := range plane.Masters {
-		services.Masters[master.Name] = servicesHost{plane, master}.render()
+		services.Masters[master.Name] = servicesHost{plane, master, Master}.render()
+	}
+	for _, worker := range plane.Workers {
+		if worker.Ingress {
+			services.Workers[worker.Name] = servicesHost{plane, worker, Worker}.render()
+		}
 	}
 	return services, nil
 }
@@ -47,9 +59,11 @@ func RenderServices(in ServicesInput) (Services, error) {
 type servicesHost struct {
 	controlPlane
 	Self node
+	// role is "" for the bootstrap host.
+	role Role
 }
 
-func (h servicesHost) IsBootstrap() bool { return h.Self.Name == "" }
+func (h servicesHost) IsBootstrap() bool { return h.role == "" }
 func (servicesHost) ConfigDir() string   { return configDir }
 func (servicesHost) StateDir() string    { return stateDir }
 
@@ -82,16 +96,16 @@ func (h servicesHost) render() HostServices {
 		configs.render("/etc/NetworkManager/conf.d/90-control-plane-services.conf", "resolvers.conf", h)
 	}
 	if h.servesVIPs() {
-		add(keepalivedPod(), "keepalived.conf", "check.sh")
+		add(h.keepalivedPod(), "keepalived.conf", "check.sh")
 		// The bootstrap host's own API server answers for as long as it has the VIP.
-		if !h.IsBootstrap() {
-			add(haproxyPod(), "haproxy.cfg", "redirect.sh", "redirect.nft")
+		if h.role == Master {
+			add(h.haproxyPod(), "haproxy.cfg", "redirect.sh", "redirect.nft")
 		}
 	}
 
 	services := HostServices{Files: configs, StaticPods: pods, Ignition: ignitionConfig{}.withFiles(configs, pods).String()}
 	if h.CAPEM != "" && !h.IsBootstrap() {
-		services.UserData = pointerTo(h.APIVIPs[0], string(Master), h.CAPEM).withFiles(configs, pods).String()
+		services.UserData = pointerTo(h.APIVIPs[0], string(h.role), h.CAPEM).withFiles(configs, pods).String()
 	}
 	return services
 }

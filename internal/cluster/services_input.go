@@ -1,8 +1,10 @@
 package cluster
 
 import (
+	"fmt"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
@@ -18,6 +20,9 @@ const (
 	keepalivedTag, haproxyTag, coreDNSTag = "keepalived-ipfailover", "haproxy-router", "coredns"
 )
 
+// plainImageKeys may stand in for a release's tags.
+var plainImageKeys = map[string]string{keepalivedTag: "keepalived", haproxyTag: "haproxy", coreDNSTag: "coredns"}
+
 // ServicesInput is what the user wrote to get the control plane's services.
 type ServicesInput struct {
 	Cluster Input
@@ -31,6 +36,14 @@ type ServicesInput struct {
 	Interface, BootstrapInterface Text
 	Interfaces                    []HostSetting[Text]
 	VRRP                          Text
+	// Revision chooses the rendered bytes, which no release of the provider changes.
+	Revision Text
+
+	// IngressHosts is nil for the default, which is the masters.
+	IngressHosts     *List
+	IngressHealthURL Text
+	// WorkerReplicas defaults to the number of workers.
+	WorkerReplicas Text
 
 	Images     map[string]string
 	ImagesPath string
@@ -46,6 +59,9 @@ type controlPlane struct {
 	Bootstrap        node
 	Masters, Workers []node
 	Unicast          bool
+	Revision         int
+	// IngressHealthURL is "" for the checks of OpenShift's router.
+	IngressHealthURL string
 	Images           map[string]string
 	DNSUpstreams     []netip.Addr
 	EtcdRecords      bool
@@ -56,6 +72,8 @@ type controlPlane struct {
 type node struct {
 	Name, Interface string
 	Addresses       Addresses
+	// Ingress says that the host competes for the ingress VIP.
+	Ingress bool
 	// path is where its addresses were given.
 	path string
 }
@@ -65,10 +83,12 @@ func (c Cluster) servesVIPs() bool { return c.LoadBalancer == ClusterManaged }
 
 func (in ServicesInput) parse(p *Problems) controlPlane {
 	plane := controlPlane{
-		Cluster:     in.Cluster.parse(p),
-		Unicast:     required(p, in.VRRP.or(unicast), oneOf(unicast, multicast)) == unicast,
-		EtcdRecords: in.EtcdRecords,
-		CAPEM:       optional(p, in.CAPEM, parseCA),
+		Cluster:          in.Cluster.parse(p),
+		Unicast:          required(p, in.VRRP.or(unicast), oneOf(unicast, multicast)) == unicast,
+		Revision:         required(p, in.Revision.or("1"), parseRevision),
+		IngressHealthURL: optional(p, in.IngressHealthURL, parseHealthURL),
+		EtcdRecords:      in.EtcdRecords,
+		CAPEM:            optional(p, in.CAPEM, parseCA),
 	}
 	plane.Images = in.parseImages(p, plane.Cluster)
 	if len(in.DNSUpstreams.Items) > maxUpstreams {
@@ -100,13 +120,17 @@ func (in ServicesInput) parseImages(p *Problems, c Cluster) map[string]string {
 	images := map[string]string{}
 	var missing []string
 	for _, tag := range tags {
-		image := Text{in.ImagesPath + `["` + tag + `"]`, in.Images[tag]}
+		key := tag
+		if _, tagged := in.Images[tag]; !tagged {
+			key = plainImageKeys[tag]
+		}
+		image := Text{in.ImagesPath + `["` + key + `"]`, in.Images[key]}
 		if images[tag] = optional(p, image, parsePullSpec); !image.isSet() {
-			missing = append(missing, tag)
+			missing = append(missing, fmt.Sprintf("%s (a release's tag %s)", plainImageKeys[tag], tag))
 		}
 	}
 	if len(missing) > 0 {
-		p.addf(in.ImagesPath, "the release has no image with the tag %s", strings.Join(missing, " or "))
+		p.addf(in.ImagesPath, "it has no image for %s", strings.Join(missing, " or "))
 	}
 	return images
 }
@@ -132,23 +156,34 @@ func (in ServicesInput) parseNodes(p *Problems, plane *controlPlane) {
 		return required(p, own, parseInterface)
 	}
 
-	plane.Bootstrap = node{
-		Interface: interfaceOf(in.BootstrapInterface), Addresses: parseAddresses(p, in.BootstrapAddresses), path: in.BootstrapAddresses.Path,
+	plane.Bootstrap = node{Addresses: parseAddresses(p, in.BootstrapAddresses), path: in.BootstrapAddresses.Path}
+	if plane.hasBootstrap() {
+		plane.Bootstrap.Interface = interfaceOf(in.BootstrapInterface)
 	}
+	ingress := in.parseIngressHosts(p, names)
 	for i, host := range hosts {
 		list, listed := addresses[host.Name.Value]
 		if !listed {
 			list = host.Addresses
 		}
-		n := node{Name: host.Name.Value, path: list.Path}
-		if i < len(in.Masters) {
-			n.Addresses, n.Interface = parseAddresses(p, list), interfaceOf(interfaces[n.Name])
+		master := i < len(in.Masters)
+		n := node{Name: host.Name.Value, path: list.Path, Ingress: ingress[host.Name.Value] || (master && in.IngressHosts == nil)}
+		if master || n.Ingress {
+			n.Interface = interfaceOf(interfaces[n.Name])
+		}
+		if master {
+			n.Addresses = parseAddresses(p, list)
 			plane.Masters = append(plane.Masters, n)
-		} else if listed {
+		} else if listed || n.Ingress {
 			n.Addresses = parseAddresses(p, list)
 			plane.Workers = append(plane.Workers, n)
 		}
 	}
+}
+
+// hasBootstrap is false for a control plane that starts on its masters, as kubeadm's does.
+func (c controlPlane) hasBootstrap() bool {
+	return c.Revision == 1 || !c.Unicast || !c.servesVIPs() || len(c.Bootstrap.Addresses) > 0
 }
 
 // checkAddresses returns every address of the control plane, with what has it.
@@ -166,15 +201,32 @@ func (c controlPlane) checkAddresses(p *Problems) claims {
 			taken.claim(p, n.path, ip.String())
 		}
 	}
+	needsAddress := func(n node, vip netip.Addr) {
+		if _, has := n.Addresses.like(vip); !has {
+			p.addf(n.path, "%s needs an %s address: give it in addresses, or in its networkConfig", n.Name, family(vip))
+		}
+	}
 	for _, vip := range vips {
-		if _, has := c.Bootstrap.Addresses.like(vip); !has && c.Unicast {
+		if _, has := c.Bootstrap.Addresses.like(vip); !has && c.Unicast && c.hasBootstrap() {
 			p.addf(c.Bootstrap.path, `unicast VRRP needs the bootstrap host's %s address: give it, or set vrrp = "multicast"`, family(vip))
 		}
 		for _, master := range c.Masters {
-			if _, has := master.Addresses.like(vip); !has {
-				p.addf(master.path, "%s needs an %s address: give it in addresses, or in its networkConfig", master.Name, family(vip))
+			needsAddress(master, vip)
+		}
+	}
+	for _, n := range c.ingressHosts() {
+		for _, vip := range c.IngressVIPs {
+			if c.servesVIPs() {
+				needsAddress(n, vip)
 			}
 		}
 	}
 	return taken
+}
+
+func parseRevision(text string) (int, error) {
+	if _, err := oneOf("1", "2")(text); err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(text)
 }

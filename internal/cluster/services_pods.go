@@ -34,20 +34,28 @@ var (
 	rootMount   = mount{Name: "host", HostPath: "/", Type: "Directory", Path: hostRoot}
 )
 
-func keepalivedPod() pod {
+// program leaves it to the image's PATH from revision 2, as images differ in where they keep it.
+func (h servicesHost) program(name string) []string {
+	if h.Revision == 1 {
+		return []string{"/usr/sbin/" + name}
+	}
+	return []string{name}
+}
+
+func (h servicesHost) keepalivedPod() pod {
 	return pod{Name: "keepalived", Containers: []container{{
 		Name: "keepalived", ImageTag: keepalivedTag,
-		Command:      []string{"/usr/sbin/keepalived"},
+		Command:      h.program("keepalived"),
 		Args:         []string{"--dont-fork", "--vrrp", "--log-console", "--use-file", configDir + "/keepalived.conf"},
 		Capabilities: []string{"NET_ADMIN", "NET_RAW"},
 		Mounts:       []mount{configMount, stateMount},
 	}}}
 }
 
-func haproxyPod() pod {
+func (h servicesHost) haproxyPod() pod {
 	return pod{Name: "haproxy", Containers: []container{{
 		Name: "haproxy", ImageTag: haproxyTag,
-		Command:  []string{"/usr/sbin/haproxy"},
+		Command:  h.program("haproxy"),
 		Args:     []string{"-W", "-db", "-f", configDir + "/haproxy.cfg"},
 		Mounts:   []mount{configMount},
 		Liveness: probe{9444, "/haproxy_ready"},
@@ -69,9 +77,12 @@ func coreDNSPod() pod {
 	}}}
 }
 
-// Namespace is the one that OpenShift keeps for these pods.
+// Namespace must exist for the pods to show in the API. Revision 1 has those of OpenShift.
 func (p pod) Namespace() string {
-	if p.Host.Platform == OpenStack {
+	switch {
+	case p.Host.Revision > 1:
+		return "kube-system"
+	case p.Host.Platform == OpenStack:
 		return "openshift-openstack-infra"
 	}
 	return "openshift-kni-infra"

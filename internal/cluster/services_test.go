@@ -48,12 +48,12 @@ func TestRouterIDsAreOpenShifts(t *testing.T) {
 	} {
 		in := dualStack()
 		in.Name.Value = name
-		equal(t, name, in.parse(new(Problems)).routerIDs(), want)
+		equal(t, name, controlPlane{Cluster: in.parse(new(Problems))}.routerIDs(), want)
 	}
 	for n := range 2000 {
 		in := dualStack()
 		in.Name.Value = fmt.Sprint("cluster-", n)
-		ids := slices.Sorted(maps.Values(in.parse(new(Problems)).routerIDs()))
+		ids := slices.Sorted(maps.Values(controlPlane{Cluster: in.parse(new(Problems))}.routerIDs()))
 		if len(slices.Compact(slices.Clone(ids))) != 3 || ids[0] < 1 || ids[2] > 255 {
 			t.Errorf("%s has the router IDs %v", in.Name.Value, ids)
 		}
@@ -85,7 +85,7 @@ func TestPodsNeedNoClusterNetwork(t *testing.T) {
 
 func TestIgnitionWritesTheFilesAndMergesWithThePointer(t *testing.T) {
 	rendered := mustRenderServices(t, servicesInput())
-	for _, host := range []HostServices{rendered.Bootstrap, rendered.Masters["m1"]} {
+	for _, host := range []HostServices{*rendered.Bootstrap, rendered.Masters["m1"]} {
 		written, want := map[string]string{}, maps.Clone(host.Files)
 		maps.Copy(want, host.StaticPods)
 		for _, file := range validIgnition(t, host.Ignition).Storage.Files {
@@ -107,6 +107,12 @@ func TestUserDataIsTheSameInEveryRelease(t *testing.T) {
 	digest := func(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 	equal(t, "digests", []string{digest(alone), digest(mustRenderServices(t, servicesInput()).Masters["m0"].UserData)},
 		[]string{"b236ccd1f2ea7c27", "4b693eae7746aa19"})
+
+	second := servicesInput()
+	second.Revision.Value = "2"
+	named, _ := PointerIgnition(Text{Value: "192.0.2.5"}, Text{Value: "master"}, Text{Value: rootCA}, &PointerHost{Name: Text{Value: "m0"}, NetworkConfig: Text{Value: "interfaces: []\n"}})
+	equal(t, "digests with a host, and of revision 2", []string{digest(named), digest(mustRenderServices(t, second).Masters["m0"].UserData)},
+		[]string{"5783ecaf4a3c80a9", "6f22fc56c07b49f4"})
 }
 
 func TestWorkersAreInAMastersFilesOnlyIfListed(t *testing.T) {
@@ -117,7 +123,7 @@ func TestWorkersAreInAMastersFilesOnlyIfListed(t *testing.T) {
 		t.Errorf("the worker has no name in:\n%s", hosts)
 	}
 	in.Workers, in.Addresses = nil, nil
-	equal(t, "services without the worker", mustRenderServices(t, in), with)
+	equal(t, "masters without the worker", mustRenderServices(t, in).Masters, with.Masters)
 }
 
 func TestUserManagedBalancerLeavesOnlyCoreDNS(t *testing.T) {
@@ -125,7 +131,7 @@ func TestUserManagedBalancerLeavesOnlyCoreDNS(t *testing.T) {
 	in.Cluster.LoadBalancer.Value, in.Interface.Value, in.BootstrapAddresses, in.DNSUpstreams = "UserManaged", "", List{}, List{}
 	in.Images = map[string]string{coreDNSTag: "localhost/coredns"}
 	rendered := mustRenderServices(t, in)
-	for _, host := range []HostServices{rendered.Bootstrap, rendered.Masters["m0"]} {
+	for _, host := range []HostServices{*rendered.Bootstrap, rendered.Masters["m0"]} {
 		equal(t, "files", append(baseNames(host.Files), baseNames(host.StaticPods)...), []string{"Corefile", "hosts", "coredns.yaml"})
 	}
 }
@@ -134,9 +140,53 @@ func TestEachHostHasItsOwnInterface(t *testing.T) {
 	in := servicesInput()
 	in.BootstrapInterface, in.Interfaces = Text{"", "ens3"}, []HostSetting[Text]{{Text{"", "m1"}, Text{"", "bond0.12"}}}
 	rendered := mustRenderServices(t, in)
-	for want, host := range map[string]HostServices{"ens3": rendered.Bootstrap, "br-ex": rendered.Masters["m0"], "bond0.12": rendered.Masters["m1"]} {
+	for want, host := range map[string]HostServices{"ens3": *rendered.Bootstrap, "br-ex": rendered.Masters["m0"], "bond0.12": rendered.Masters["m1"]} {
 		equal(t, "interfaces", slices.Compact(regexp.MustCompile(`interface \S+`).FindAllString(host.Files[configDir+"/keepalived.conf"], -1)),
 			[]string{"interface " + want})
+	}
+}
+
+func ingressOn(names ...string) *List {
+	hosts := list("ingress_hosts", names...)
+	return &hosts
+}
+
+func TestTheIngressVIPCanBeOnWorkers(t *testing.T) {
+	in := servicesInput()
+	equal(t, "warnings by default", len(mustRenderServices(t, in).Warnings), 1)
+	in.IngressHosts = ingressOn()
+	equal(t, "warnings with no host", len(mustRenderServices(t, in).Warnings), 1)
+
+	in.IngressHosts = ingressOn("W0", "m1")
+	rendered := mustRenderServices(t, in)
+	equal(t, "warnings", rendered.Warnings, nil)
+	instances := func(host HostServices) string {
+		return strings.Join(regexp.MustCompile(`\w+_ipv4`).FindAllString(host.Files[configDir+"/keepalived.conf"], -1), " ")
+	}
+	worker := rendered.Workers["w0"]
+	equal(t, "instances", []string{instances(rendered.Masters["m0"]), instances(rendered.Masters["m1"]), instances(worker)},
+		[]string{"api_ipv4 dns_ipv4", "api_ipv4 dns_ipv4 ingress_ipv4", "ingress_ipv4"})
+	equal(t, "worker's pods", baseNames(worker.StaticPods), []string{"coredns.yaml", "keepalived.yaml"})
+	equal(t, "its pointer", *validIgnition(t, worker.UserData).Ignition.Config.Merge[0].Source, "https://192.0.2.5:22623/config/worker")
+}
+
+func TestRevisionTwo(t *testing.T) {
+	in := servicesInput()
+	in.Revision.Value, in.BootstrapAddresses.Items = "2", nil
+	in.Cluster.APIVIPs = list("api", "2001:db8::5", "192.0.2.5")
+	in.Images = map[string]string{"keepalived": "localhost/a", "haproxy": "localhost/b", "coredns": "localhost/c"}
+	rendered := mustRenderServices(t, in)
+	equal(t, "bootstrap host", rendered.Bootstrap, nil)
+	master := rendered.Masters["m0"]
+	pod := decode[core.Pod](t, master.StaticPods[podDir+"/haproxy.yaml"])
+	equal(t, "pod", fmt.Sprintln(pod.Namespace, pod.Spec.Containers[0].Image, pod.Spec.Containers[0].Command), "kube-system localhost/b [haproxy]\n")
+	for file, want := range map[string]string{
+		configDir + "/keepalived.conf":                              "192.0.2.5/32 label vip\n",
+		"/etc/NetworkManager/conf.d/90-control-plane-services.conf": "servers=2001:db8::20,192.0.2.1\n",
+	} {
+		if !strings.Contains(master.Files[file], want) {
+			t.Errorf("%s lacks %q:\n%s", file, want, master.Files[file])
+		}
 	}
 }
 
@@ -153,6 +203,10 @@ func TestServicesRefuse(t *testing.T) {
 		{func(in *ServicesInput) { in.Masters[1].Addresses.Items[0].Value = "203.0.113.1" }, "m1.addresses", "outside"},
 		{func(in *ServicesInput) { in.Masters[1].Addresses.Items[0].Value = "192.0.2.21/24" }, "m1.addresses[0]", "CIDR"},
 		{func(in *ServicesInput) { in.BootstrapAddresses.Items = nil }, "bootstrap", `vrrp = "multicast"`},
+		{func(in *ServicesInput) { in.Revision = Text{"revision", "3"} }, "revision", "1, 2"},
+		{func(in *ServicesInput) { in.IngressHosts = ingressOn("w9") }, "ingress_hosts[0]", "no such host"},
+		{func(in *ServicesInput) { in.IngressHosts, in.Workers[0].Addresses.Items = ingressOn("w0"), nil }, "w0.addresses", "needs an IPv4"},
+		{func(in *ServicesInput) { in.IngressHealthURL = Text{"health", "http://localhost/'; reboot; '"} }, "health", "plain http"},
 		{func(in *ServicesInput) { in.Masters = nil }, "masters", "1 to 64"},
 		{func(in *ServicesInput) { in.Masters[1].Name.Value = "api" }, "m1.addresses", "another use"},
 		{func(in *ServicesInput) { in.DNSUpstreams.Items[0].Value = "192.0.2.3" }, "upstreams[0]", "ask itself"},
@@ -203,7 +257,7 @@ func FuzzServices(f *testing.F) {
 		fields[choice%uint(len(fields))](&in, text)
 		// Without a second label, the master would have a short name too.
 		if rendered, err := RenderServices(in); err == nil && clean(in.Masters[0].Name.Value) != "a." {
-			equal(t, "bootstrap files", shape(t, rendered.Bootstrap), shape(t, want.Bootstrap))
+			equal(t, "bootstrap files", shape(t, *rendered.Bootstrap), shape(t, *want.Bootstrap))
 			equal(t, "master files", shape(t, rendered.Masters["m1"]), shape(t, want.Masters["m1"]))
 		}
 	})

@@ -14,7 +14,9 @@ const vrrpPasswordLength = 8
 type vipGroup struct {
 	name      string
 	addresses Addresses
-	master    candidacy
+	// hosts compete with the candidacy.
+	hosts     []node
+	candidacy candidacy
 	// bootstrap has no priority if the bootstrap host does not compete.
 	bootstrap candidacy
 }
@@ -32,31 +34,28 @@ type check struct {
 }
 
 // vipGroups are in the order in which they get their router IDs.
-func (c Cluster) vipGroups() []vipGroup {
+func (c controlPlane) vipGroups() []vipGroup {
 	if !c.servesVIPs() {
 		return nil
 	}
 	// The bootstrap host starts above any master, and falls below them all once it is not needed.
 	groups := []vipGroup{{
-		name: "api", addresses: c.APIVIPs,
-		master:    candidacy{40, []check{{"balancer", 20}, {"api", 5}, {"config_server", 3}}},
+		name: "api", addresses: c.APIVIPs, hosts: c.Masters,
+		candidacy: candidacy{40, []check{{"balancer", 20}, {"api", 5}, {"config_server", 3}}},
 		bootstrap: candidacy{70, []check{{"bootstrap_needed", -60}}},
 	}}
 	if c.DNSVIP.IsValid() {
 		groups = append(groups, vipGroup{
-			name: "dns", addresses: Addresses{c.DNSVIP},
-			master:    candidacy{40, []check{{"dns", 50}}},
+			name: "dns", addresses: Addresses{c.DNSVIP}, hosts: c.Masters,
+			candidacy: candidacy{40, []check{{"dns", 50}}},
 			bootstrap: candidacy{140, []check{{"dns", -60}, {"bootstrap_needed", -60}}},
 		})
 	}
-	return append(groups, vipGroup{
-		name: "ingress", addresses: c.IngressVIPs,
-		master: candidacy{20, []check{{"router", 0}, {"router_ready", 10}, {"default_router", 50}}},
-	})
+	return append(groups, vipGroup{name: "ingress", addresses: c.IngressVIPs, hosts: c.ingressHosts(), candidacy: c.ingressCandidacy()})
 }
 
 // routerIDs gives each group the ID that OpenShift's own keepalived would have.
-func (c Cluster) routerIDs() map[string]int {
+func (c controlPlane) routerIDs() map[string]int {
 	ids := map[string]int{}
 	var taken []int
 	for _, group := range c.vipGroups() {
@@ -93,15 +92,15 @@ type vrrpInstance struct {
 func (h servicesHost) VRRPInstances() []vrrpInstance {
 	var instances []vrrpInstance
 	for _, group := range h.vipGroups() {
-		own, candidates := group.master, h.Masters
+		own, candidates := group.candidacy, group.hosts
 		if h.IsBootstrap() {
 			own = group.bootstrap
 		}
-		if own.Priority == 0 {
-			continue
-		}
-		if group.bootstrap.Priority > 0 {
+		if group.bootstrap.Priority > 0 && h.hasBootstrap() {
 			candidates = append([]node{h.Bootstrap}, candidates...)
+		}
+		if !slices.ContainsFunc(candidates, func(n node) bool { return n.Name == h.Self.Name }) {
+			continue
 		}
 		for _, vip := range group.addresses {
 			instance := vrrpInstance{

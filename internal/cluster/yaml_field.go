@@ -47,6 +47,16 @@ func (f yamlField) get(keys ...string) yamlField {
 	return f
 }
 
+// keys has a mapping's keys, each with the path of its value.
+func (f yamlField) keys() []Text {
+	var keys []Text
+	for i := 0; f.is(yaml.MappingNode, "a mapping of fields") && i < len(f.node.Content); i += 2 {
+		key := f.node.Content[i].Value
+		keys = append(keys, Text{fmt.Sprintf("%s.%.80s", f.path, key), key})
+	}
+	return keys
+}
+
 // or returns the field's older name if only that is set.
 func (f yamlField) or(older yamlField) yamlField {
 	if !f.isSet() && older.isSet() {

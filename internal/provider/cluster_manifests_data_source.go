@@ -11,6 +11,8 @@ import (
 
 type clusterManifestsModel struct {
 	InstallConfig      hostsConfigModel                   `tfsdk:"install_config"`
+	OpenShiftVersion   types.String                       `tfsdk:"openshift_version"`
+	Addresses          map[string][]types.String          `tfsdk:"addresses"`
 	InfrastructureName types.String                       `tfsdk:"infrastructure_name"`
 	WorkerReplicas     types.Int64                        `tfsdk:"worker_replicas"`
 	Image              *machineImageModel                 `tfsdk:"image"`
@@ -50,15 +52,23 @@ func newClusterManifestsDataSource() datasource.DataSource {
 				"See the [cluster guide](../guides/cluster.md).",
 			Attributes: map[string]schema.Attribute{
 				"install_config": hostsConfigAttribute(),
-				"infrastructure_name": optionalText("Starts the names of Machines. With the installer, give the `infraID` in its " +
-					"`metadata.json`. Default: the cluster's name."),
+				"openshift_version": optionalText("The release, such as `\"4.19\"`, from 4.8. With it, the files take the place of the installer's: " +
+					"each has its path in the installer's directory, workers are paused, and masters have hardware details."),
+				"addresses": schema.MapAttribute{
+					Optional: true, ElementType: types.ListType{ElemType: types.StringType},
+					MarkdownDescription: "The masters' and arbiters' addresses on the machine networks, by name, for their hardware details. " +
+						"Default: what each one's `networkConfig` sets. It needs `openshift_version`.",
+				},
+				"infrastructure_name": optionalText("Starts the names of Machines. With the installer, give its infrastructure ID. " +
+					"Default: the cluster's name."),
 				"worker_replicas": schema.Int64Attribute{
 					Optional: true,
 					MarkdownDescription: "The MachineSet's size. More than the free hosts is a warning. Default: the install-config's, " +
 						"or else the number of free hosts.",
 				},
 				"image": schema.SingleNestedAttribute{
-					Optional: true, MarkdownDescription: "The image that the cluster writes to hosts. One on the bootstrap host is an error.",
+					Optional: true, MarkdownDescription: "The image that the cluster writes to hosts, which it needs before OpenShift 4.10. " +
+						"The cluster caches only its install-config's `clusterOSImage`. One on the bootstrap host is an error.",
 					Attributes: map[string]schema.Attribute{
 						"url":      requiredText("An image cache's `cluster_image_url`."),
 						"checksum": requiredText("Its `cluster_checksum_url`, or a digest."),
@@ -72,7 +82,7 @@ func newClusterManifestsDataSource() datasource.DataSource {
 				},
 
 				"manifests": dataTextMap("The Infrastructure, BareMetalHosts, Machines and MachineSet, as YAML by file name. " +
-					"Sorted by name together with `secrets`, they are in an order in which to create them."),
+					"Without `openshift_version`, and sorted by name together with `secrets`, they are in an order in which to create them."),
 				"secrets": secrets,
 			},
 		},
@@ -104,15 +114,22 @@ func (m *clusterManifestsModel) render(diags *diag.Diagnostics, configured *serv
 		Cluster:            config.decode(),
 		Masters:            eachEntry(at("masters"), config.Masters, config.decodeHost),
 		Workers:            eachEntry(at("workers"), config.Workers, config.decodeHost),
+		Arbiters:           eachEntry(at("arbiters"), config.Arbiters, config.decodeHost),
+		MastersPath:        string(at("masters")),
+		ArbitersPath:       string(at("arbiters")),
+		MasterReplicas:     at("master_replicas").number(config.MasterReplicas),
+		ArbiterReplicas:    at("arbiter_replicas").number(config.ArbiterReplicas),
+		WorkerReplicas:     at("worker_replicas").number(config.WorkerReplicas),
+		Fencing:            config.Fencing.ValueBool(),
+		Version:            place("openshift_version").text(m.OpenShiftVersion),
+		Addresses:          hostSettings("addresses", m.Addresses, place.list),
 		InfrastructureName: place("infrastructure_name").text(m.InfrastructureName),
 		CustomDeploy:       place("custom_deploy").text(m.CustomDeploy),
 		BootstrapIPs:       []cluster.Text{at("bootstrap_provisioning_ip").text(config.BootstrapProvisioningIP)},
 		HostLabels:         hostSettings("host_labels", m.HostLabels, decodeLabels),
 	}
 	if !m.WorkerReplicas.IsNull() {
-		in.WorkerReplicas = place("worker_replicas").literal(m.WorkerReplicas.String())
-	} else if !config.WorkerReplicas.IsNull() {
-		in.WorkerReplicas = at("worker_replicas").literal(config.WorkerReplicas.String())
+		in.WorkerReplicas = place("worker_replicas").number(m.WorkerReplicas)
 	}
 	if configured != nil && configured.bootstrap != nil {
 		in.BootstrapIPs = append(in.BootstrapIPs, cluster.Text{Value: configured.bootstrap.IP.String()})
@@ -125,10 +142,7 @@ func (m *clusterManifestsModel) render(diags *diag.Diagnostics, configured *serv
 	}
 
 	rendered, err := cluster.RenderManifests(in)
-	reportProblems(diags, err)
-	if rendered.Warning != "" {
-		diags.AddWarning("More workers than free hosts", rendered.Warning)
-	}
+	reportProblems(diags, rendered.Warnings, err)
 	m.Manifests, m.Secrets = rendered.Public, rendered.Secrets
 }
 

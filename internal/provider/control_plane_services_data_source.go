@@ -18,12 +18,16 @@ type controlPlaneServicesModel struct {
 	Interfaces         map[string]types.String   `tfsdk:"interfaces"`
 	BootstrapInterface types.String              `tfsdk:"bootstrap_interface"`
 	VRRP               types.String              `tfsdk:"vrrp"`
+	Revision           types.Int64               `tfsdk:"revision"`
+	IngressHosts       []types.String            `tfsdk:"ingress_hosts"`
+	IngressHealthURL   types.String              `tfsdk:"ingress_health_url"`
 	DNSUpstreams       []types.String            `tfsdk:"dns_upstreams"`
 	EtcdSRVRecords     types.Bool                `tfsdk:"etcd_srv_records"`
 	CAPEM              types.String              `tfsdk:"ca_pem"`
 
-	Bootstrap *hostServicesModel             `tfsdk:"bootstrap"`
-	Masters   map[string]masterServicesModel `tfsdk:"masters"`
+	Bootstrap *hostServicesModel           `tfsdk:"bootstrap"`
+	Masters   map[string]nodeServicesModel `tfsdk:"masters"`
+	Workers   map[string]nodeServicesModel `tfsdk:"workers"`
 }
 
 type hostServicesModel struct {
@@ -32,7 +36,7 @@ type hostServicesModel struct {
 	Ignition   string            `tfsdk:"ignition"`
 }
 
-type masterServicesModel struct {
+type nodeServicesModel struct {
 	hostServicesModel
 	UserData types.String `tfsdk:"user_data"`
 }
@@ -45,32 +49,38 @@ func newControlPlaneServicesDataSource() datasource.DataSource {
 			"ignition":    dataString("An Ignition 3.2.0 config that writes both and nothing else, to merge with another."),
 		}
 	}
-	master := hostAttributes()
-	master["user_data"] = dataString("`ignition` merged with the masters' pointer, or null without `ca_pem`. " +
+	node := hostAttributes()
+	node["user_data"] = dataString("`ignition` merged with the pointer of the host's role, or null without `ca_pem`. " +
 		"Any change of the arguments may change it, so give its deployment `on_change = \"ignore\"`.")
 
 	return &renderingDataSource[controlPlaneServicesModel]{
 		name: "ironic_control_plane_services", render: (*controlPlaneServicesModel).render, independent: []string{"ca_pem"},
 		schema: schema.Schema{
-			MarkdownDescription: "keepalived, haproxy and CoreDNS for the bootstrap host and each master, which run before the cluster has " +
-				"a network. With a `UserManaged` load balancer there is only CoreDNS. They replace the machine-config-operator's own pods, " +
-				"and must not run beside them: see [Control-plane services](../guides/control-plane-services.md). It needs no Ironic.",
+			MarkdownDescription: "keepalived, haproxy and CoreDNS, which run before a cluster has a network. They are for a control plane " +
+				"with no machine-config-operator, such as kubeadm's: OpenShift runs its own. With a `UserManaged` load balancer there is " +
+				"only CoreDNS. See [Control-plane services](../guides/control-plane-services.md). It needs no Ironic.",
 			Attributes: map[string]schema.Attribute{
 				"install_config": addressesConfigAttribute(),
 				"images": schema.MapAttribute{
 					Required: true, ElementType: types.StringType,
-					MarkdownDescription: "The result of `release_images`, for the tags `keepalived-ipfailover`, `haproxy-router` and `coredns`.",
+					MarkdownDescription: "The pull specs of `keepalived`, `haproxy` and `coredns`. The result of `release_images` fits too.",
 				},
+				"revision": optionalNumber("`1` (default) or `2`, which new control planes should use. Each revision renders the same " +
+					"bytes in every release of the provider. The guide lists what differs."),
+				"ingress_hosts": optionalTexts("The masters and workers that may hold the ingress VIP, by name, at most 64. Default: the masters."),
+				"ingress_health_url": optionalText("What a host asks to see whether it may hold the ingress VIP, such as " +
+					"`http://localhost:10254/healthz`. Default: the checks of OpenShift's router."),
 				"addresses": schema.MapAttribute{
 					Optional: true, ElementType: types.ListType{ElemType: types.StringType},
 					MarkdownDescription: "Hosts' addresses on the machine networks, by name. A master needs one in each family that has a VIP; " +
-						"its default is what its `networkConfig` sets. A worker gets a DNS name only if it is listed here.",
+						"its default is what its `networkConfig` sets. A worker gets a DNS name only if it is listed here or in `ingress_hosts`.",
 				},
-				"bootstrap_addresses": optionalTexts("The same for the bootstrap host, which unicast VRRP needs. Default: `bootstrapExternalStaticIP`."),
+				"bootstrap_addresses": optionalTexts("The same for the bootstrap host, which unicast VRRP needs. From revision 2, unicast " +
+					"without them means that there is no such host. Default: `bootstrapExternalStaticIP`."),
 				"interface": optionalText("The interface that has the hosts' addresses when the kubelet runs. On masters with " +
 					"OVN-Kubernetes that is `br-ex`. keepalived needs it, or else the next two."),
 				"interfaces": schema.MapAttribute{
-					Optional: true, ElementType: types.StringType, MarkdownDescription: "Masters' interfaces that differ from `interface`, by name.",
+					Optional: true, ElementType: types.StringType, MarkdownDescription: "Hosts' interfaces that differ from `interface`, by name.",
 				},
 				"bootstrap_interface": optionalText("The bootstrap host's, if it differs from `interface`."),
 				"vrrp":                optionalText("`unicast` (default) or `multicast`."),
@@ -81,9 +91,12 @@ func newControlPlaneServicesDataSource() datasource.DataSource {
 				},
 				"ca_pem": optionalText("The cluster's root CA, as for `pointer_ignition`."),
 
-				"bootstrap": dataObject("What the bootstrap host runs.", hostAttributes()),
+				"bootstrap": dataObject("What the bootstrap host runs, if there is one.", hostAttributes()),
 				"masters": schema.MapNestedAttribute{
-					Computed: true, MarkdownDescription: "What each master runs, by name.", NestedObject: schema.NestedAttributeObject{Attributes: master},
+					Computed: true, MarkdownDescription: "What each master runs, by name.", NestedObject: schema.NestedAttributeObject{Attributes: node},
+				},
+				"workers": schema.MapNestedAttribute{
+					Computed: true, MarkdownDescription: "What each worker in `ingress_hosts` runs, by name.", NestedObject: schema.NestedAttributeObject{Attributes: node},
 				},
 			},
 		},
@@ -103,6 +116,9 @@ func (m *controlPlaneServicesModel) render(diags *diag.Diagnostics, _ *services)
 		Interfaces:         hostSettings("interfaces", m.Interfaces, place.text),
 		BootstrapInterface: place("bootstrap_interface").text(m.BootstrapInterface),
 		VRRP:               place("vrrp").text(m.VRRP),
+		Revision:           place("revision").number(m.Revision),
+		IngressHealthURL:   place("ingress_health_url").text(m.IngressHealthURL),
+		WorkerReplicas:     at("worker_replicas").number(config.WorkerReplicas),
 		Images:             entries(m.Images),
 		ImagesPath:         "images",
 		DNSUpstreams:       place("dns_upstreams").list(m.DNSUpstreams),
@@ -112,15 +128,27 @@ func (m *controlPlaneServicesModel) render(diags *diag.Diagnostics, _ *services)
 	if len(m.BootstrapAddresses) == 0 && len(config.BootstrapAddresses) > 0 {
 		in.BootstrapAddresses = at("bootstrap_addresses").list(config.BootstrapAddresses)
 	}
+	if m.IngressHosts != nil {
+		hosts := place("ingress_hosts").list(m.IngressHosts)
+		in.IngressHosts = &hosts
+	}
 
 	rendered, err := cluster.RenderServices(in)
-	reportProblems(diags, err)
-	encode := func(host cluster.HostServices) hostServicesModel {
-		return hostServicesModel{Files: host.Files, StaticPods: host.StaticPods, Ignition: host.Ignition}
+	reportProblems(diags, rendered.Warnings, err)
+	if rendered.Bootstrap != nil {
+		m.Bootstrap = encodeHostServices(*rendered.Bootstrap)
 	}
-	bootstrap := encode(rendered.Bootstrap)
-	m.Bootstrap, m.Masters = &bootstrap, map[string]masterServicesModel{}
-	for name, host := range rendered.Masters {
-		m.Masters[name] = masterServicesModel{encode(host), textOrNull(host.UserData)}
+	m.Masters, m.Workers = encodeNodeServices(rendered.Masters), encodeNodeServices(rendered.Workers)
+}
+
+func encodeHostServices(host cluster.HostServices) *hostServicesModel {
+	return &hostServicesModel{Files: host.Files, StaticPods: host.StaticPods, Ignition: host.Ignition}
+}
+
+func encodeNodeServices(hosts map[string]cluster.HostServices) map[string]nodeServicesModel {
+	encoded := map[string]nodeServicesModel{}
+	for name, host := range hosts {
+		encoded[name] = nodeServicesModel{*encodeHostServices(host), textOrNull(host.UserData)}
 	}
+	return encoded
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,6 +22,13 @@ func (p place) item(i int) place        { return place(fmt.Sprintf("%s[%d]", p, 
 
 func (p place) text(value types.String) cluster.Text { return p.literal(value.ValueString()) }
 func (p place) literal(value string) cluster.Text    { return cluster.Text{Path: string(p), Value: value} }
+
+func (p place) number(value types.Int64) cluster.Text {
+	if value.IsNull() {
+		return p.literal("")
+	}
+	return p.literal(value.String())
+}
 
 func (p place) list(values []types.String) cluster.List {
 	list := cluster.List{Path: string(p)}
@@ -52,6 +60,12 @@ func (m clusterModel) decode() cluster.Input {
 	}
 }
 
+func (m hostsConfigModel) decode() cluster.Input {
+	in, at := m.clusterModel.decode(), installConfigPlace.field
+	in.DNSRecords, in.CPUPartitioning = at("dns_records_type").text(m.DNSRecordsType), at("cpu_partitioning").text(m.CPUPartitioning)
+	return in
+}
+
 func decodeHostAddresses(at place, name string, m *hostAddressesModel) cluster.HostInput {
 	if m == nil {
 		m = new(hostAddressesModel)
@@ -65,9 +79,10 @@ func (m hostsConfigModel) decodeHost(at place, name string, host *hostModel) clu
 	}
 	in, bmc := decodeHostAddresses(at, name, &host.hostAddressesModel), at.field("bmc")
 	in.Role, in.BootMode = at.field("role").text(host.Role), at.field("boot_mode").text(host.BootMode)
-	in.BMCAddress, in.Username = bmc.field("address").text(host.BMC.Address), bmc.field("username").text(host.BMC.Username)
+	login := cmp.Or(host.BMC, new(hostBMCModel))
+	in.BMCAddress, in.Username = bmc.field("address").text(login.Address), bmc.field("username").text(login.Username)
 	in.Password = installConfigPlace.field("bmc_passwords").key(name).text(m.BMCPasswords[name])
-	in.DisableCertificateVerification = host.BMC.DisableVerification.ValueBool()
+	in.DisableCertificateVerification = login.DisableVerification.ValueBool()
 	in.NetworkConfig = host.NetworkConfig.ValueString()
 	if in.BootMAC = at.field("ports").item(0).field("address").literal(""); len(host.Ports) > 0 {
 		in.BootMAC.Value = host.Ports[0].Address.ValueString()

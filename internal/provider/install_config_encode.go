@@ -20,10 +20,16 @@ func encodeInstallConfig(config cluster.InstallConfig) installConfigModel {
 				APIVIPs:         dataList(config.APIVIPs, validOrNull[netip.Addr]),
 				IngressVIPs:     dataList(config.IngressVIPs, validOrNull[netip.Addr]),
 				DNSVIP:          validOrNull(config.DNSVIP),
+				WorkerReplicas:  types.Int64Value(int64(config.WorkerReplicas)),
 			},
 			BootstrapProvisioningIP: validOrNull(config.Provisioning.BootstrapIP),
-			WorkerReplicas:          types.Int64Value(int64(config.WorkerReplicas)),
+			DNSRecordsType:          textOrNull(string(config.DNSRecords)),
+			CPUPartitioning:         types.StringValue(string(config.CPUPartitioning)),
+			MasterReplicas:          types.Int64Value(int64(config.MasterReplicas)),
+			ArbiterReplicas:         types.Int64Value(int64(config.ArbiterReplicas)),
+			Fencing:                 types.BoolValue(config.Fencing),
 			Masters:                 encodeHosts(config.Masters),
+			Arbiters:                encodeHosts(config.Arbiters),
 			Workers:                 encodeHosts(config.Workers),
 			BMCPasswords:            map[string]types.String{},
 		},
@@ -35,8 +41,10 @@ func encodeInstallConfig(config cluster.InstallConfig) installConfigModel {
 		BootstrapOSImage:        textOrNull(config.BootstrapOSImage),
 		ClusterOSImage:          textOrNull(config.ClusterOSImage),
 	}
-	for _, host := range slices.Concat(config.Masters, config.Workers) {
-		m.BMCPasswords[host.Name] = types.StringValue(host.Password)
+	for _, host := range slices.Concat(config.Masters, config.Arbiters, config.Workers) {
+		if host.HasBMC() {
+			m.BMCPasswords[host.Name] = types.StringValue(host.Password)
+		}
 	}
 	return m
 }
@@ -48,14 +56,16 @@ func encodeHosts(hosts []cluster.Host) map[string]*hostModel {
 			hostAddressesModel: hostAddressesModel{Index: types.Int64Value(int64(i)), Addresses: dataList(host.Addresses, validOrNull[netip.Addr])},
 			Name:               types.StringValue(host.Name),
 			Role:               types.StringValue(string(host.Role)),
-			BMC: hostBMCModel{
+			Ports:              []nodePortModel{{Address: types.StringValue(host.BootMAC), PXEEnabled: types.BoolValue(true)}},
+			BootMode:           types.StringValue(string(host.BootMode)),
+			RootDeviceHints:    encodeRootDeviceHints(host.RootDeviceHints),
+			NetworkConfig:      textOrNull(host.NetworkConfig),
+		}
+		if host.HasBMC() {
+			encoded[host.Name].BMC = &hostBMCModel{
 				Address: types.StringValue(host.BMC.Address), Username: types.StringValue(host.Username),
 				DisableVerification: types.BoolValue(host.DisableCertificateVerification),
-			},
-			Ports:           []nodePortModel{{Address: types.StringValue(host.BootMAC), PXEEnabled: types.BoolValue(true)}},
-			BootMode:        types.StringValue(string(host.BootMode)),
-			RootDeviceHints: encodeRootDeviceHints(host.RootDeviceHints),
-			NetworkConfig:   textOrNull(host.NetworkConfig),
+			}
 		}
 	}
 	return encoded

@@ -26,13 +26,19 @@ type clusterModel struct {
 	APIVIPs         []types.String `tfsdk:"api_vips"`
 	IngressVIPs     []types.String `tfsdk:"ingress_vips"`
 	DNSVIP          types.String   `tfsdk:"dns_vip"`
+	WorkerReplicas  types.Int64    `tfsdk:"worker_replicas"`
 }
 
 type hostsConfigModel struct {
 	clusterModel
 	BootstrapProvisioningIP types.String            `tfsdk:"bootstrap_provisioning_ip"`
-	WorkerReplicas          types.Int64             `tfsdk:"worker_replicas"`
+	DNSRecordsType          types.String            `tfsdk:"dns_records_type"`
+	CPUPartitioning         types.String            `tfsdk:"cpu_partitioning"`
+	MasterReplicas          types.Int64             `tfsdk:"master_replicas"`
+	ArbiterReplicas         types.Int64             `tfsdk:"arbiter_replicas"`
+	Fencing                 types.Bool              `tfsdk:"fencing"`
 	Masters                 map[string]*hostModel   `tfsdk:"masters"`
+	Arbiters                map[string]*hostModel   `tfsdk:"arbiters"`
 	Workers                 map[string]*hostModel   `tfsdk:"workers"`
 	BMCPasswords            map[string]types.String `tfsdk:"bmc_passwords"`
 }
@@ -53,7 +59,7 @@ type hostModel struct {
 	hostAddressesModel
 	Name            types.String          `tfsdk:"name"`
 	Role            types.String          `tfsdk:"role"`
-	BMC             hostBMCModel          `tfsdk:"bmc"`
+	BMC             *hostBMCModel         `tfsdk:"bmc"`
 	Ports           []nodePortModel       `tfsdk:"ports"`
 	BootMode        types.String          `tfsdk:"boot_mode"`
 	RootDeviceHints *rootDeviceHintsModel `tfsdk:"root_device_hints"`

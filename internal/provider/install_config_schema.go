@@ -13,6 +13,10 @@ func optionalText(description string) schema.StringAttribute {
 	return schema.StringAttribute{Optional: true, MarkdownDescription: description}
 }
 
+func optionalNumber(description string) schema.Int64Attribute {
+	return schema.Int64Attribute{Optional: true, MarkdownDescription: description}
+}
+
 func requiredTexts(description string) schema.ListAttribute {
 	return schema.ListAttribute{Required: true, ElementType: types.StringType, MarkdownDescription: description}
 }
@@ -33,6 +37,7 @@ func installConfigAttribute(host, attributes map[string]schema.Attribute) schema
 		"api_vips":         requiredTexts("The API's address, or one of each IP family."),
 		"ingress_vips":     requiredTexts("The applications' address, or one of each IP family."),
 		"dns_vip":          optionalText("An address for the cluster's own DNS."),
+		"worker_replicas":  optionalNumber("The size of the worker pool."),
 		"masters": schema.MapNestedAttribute{
 			Optional: true, MarkdownDescription: "The control plane's hosts, by name.", NestedObject: schema.NestedAttributeObject{Attributes: host},
 		},
@@ -50,7 +55,7 @@ func installConfigAttribute(host, attributes map[string]schema.Attribute) schema
 
 func hostAddressesAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"index":     schema.Int64Attribute{Optional: true, MarkdownDescription: "Orders the masters, which are numbered from 0. Default: by name."},
+		"index":     optionalNumber("Orders the masters, which are numbered from 0. Default: by name."),
 		"addresses": optionalTexts("The host's static addresses on the machine networks."),
 	}
 }
@@ -70,11 +75,11 @@ func hostsConfigAttribute() schema.SingleNestedAttribute {
 	}
 	host := hostAddressesAttributes()
 	host["name"] = optionalText("Not read: the key is the host's name.")
-	host["role"] = optionalText("`master` or `worker`. A master among the workers is a spare, which no Machine selects by default.")
+	host["role"] = optionalText("`master`, `arbiter` or `worker`. A master or arbiter among the workers is a spare, which no Machine selects by default.")
 	host["boot_mode"] = optionalText("`UEFI` (default), `UEFISecureBoot` or `legacy`.")
 	host["network_config"] = optionalText("The host's nmstate, as YAML.")
 	host["root_device_hints"] = schema.SingleNestedAttribute{Optional: true, MarkdownDescription: "As in `ironic_node`.", Attributes: hints}
-	host["bmc"] = schema.SingleNestedAttribute{Required: true, MarkdownDescription: "As in `ironic_node`.", Attributes: map[string]schema.Attribute{
+	host["bmc"] = schema.SingleNestedAttribute{Optional: true, MarkdownDescription: "As in `ironic_node`. Every host has one, or none does.", Attributes: map[string]schema.Attribute{
 		"address":                          requiredText("The BMC's address."),
 		"username":                         requiredText("The BMC's user name."),
 		"disable_certificate_verification": schema.BoolAttribute{Optional: true, MarkdownDescription: "Accept any certificate from the BMC."},
@@ -88,7 +93,14 @@ func hostsConfigAttribute() schema.SingleNestedAttribute {
 	}
 	return installConfigAttribute(host, map[string]schema.Attribute{
 		"bootstrap_provisioning_ip": optionalText("The bootstrap host's address on the provisioning network."),
-		"worker_replicas":           schema.Int64Attribute{Optional: true, MarkdownDescription: "The size of the worker pool."},
+		"dns_records_type":          optionalText("`Internal`, or `External` if the site's DNS serves the VIPs' names to the hosts too."),
+		"cpu_partitioning":          optionalText("`None` (default) or `AllNodes`."),
+		"master_replicas":           optionalNumber("The number of masters, if none is listed. Default: 3."),
+		"arbiter_replicas":          optionalNumber("The number of arbiters, if no master is listed."),
+		"fencing":                   schema.BoolAttribute{Optional: true, MarkdownDescription: "Two masters can power each other off."},
+		"arbiters": schema.MapNestedAttribute{
+			Optional: true, MarkdownDescription: "etcd's further members beside two masters, by name.", NestedObject: schema.NestedAttributeObject{Attributes: host},
+		},
 		"bmc_passwords": schema.MapAttribute{
 			Optional: true, Sensitive: true, ElementType: types.StringType, MarkdownDescription: "Each host's BMC password, by name.",
 		},

@@ -3,12 +3,19 @@ package provider
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/cluster"
 )
 
 type pointerIgnitionFunction struct{}
+
+type pointerHostModel struct {
+	Name          types.String `tfsdk:"name"`
+	NetworkConfig types.String `tfsdk:"network_config"`
+}
 
 func newPointerIgnitionFunction() function.Function { return pointerIgnitionFunction{} }
 
@@ -29,16 +36,30 @@ func (pointerIgnitionFunction) Definition(_ context.Context, _ function.Definiti
 				MarkdownDescription: "The cluster's root CA: one certificate or more in PEM form, at most 1 MiB. A private key is refused.",
 			},
 		},
+		VariadicParameter: function.ObjectParameter{
+			Name: "host", AttributeTypes: map[string]attr.Type{"name": types.StringType, "network_config": types.StringType},
+			MarkdownDescription: "At most one host of `parse_install_config`. The config then sets its name, and has `nmstate.service` " +
+				"apply its `network_config`, which may be null. The first boot still needs DHCP, to fetch the real config.",
+		},
 		Return: function.StringReturn{},
 	}
 }
 
 func (pointerIgnitionFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	vip, role, ca := cluster.Text{Path: "api_vip"}, cluster.Text{Path: "role"}, cluster.Text{Path: "ca_pem"}
-	if resp.Error = req.Arguments.Get(ctx, &vip.Value, &role.Value, &ca.Value); resp.Error != nil {
+	var hosts []pointerHostModel
+	if resp.Error = req.Arguments.Get(ctx, &vip.Value, &role.Value, &ca.Value, &hosts); resp.Error != nil {
 		return
 	}
-	pointer, err := cluster.PointerIgnition(vip, role, ca)
+	if len(hosts) > 1 {
+		resp.Error = function.NewFuncError("give at most one host")
+		return
+	}
+	var host *cluster.PointerHost
+	for _, m := range hosts {
+		host = &cluster.PointerHost{Name: place("host.name").text(m.Name), NetworkConfig: place("host.network_config").text(m.NetworkConfig)}
+	}
+	pointer, err := cluster.PointerIgnition(vip, role, ca, host)
 	if err != nil {
 		resp.Error = function.NewFuncError(err.Error())
 		return

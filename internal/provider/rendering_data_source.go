@@ -71,8 +71,11 @@ func (d *renderingDataSource[M]) Read(ctx context.Context, req datasource.ReadRe
 	}
 }
 
-// reportProblems adds an error of package cluster, if there is one, on the arguments that it names.
-func reportProblems(diags *diag.Diagnostics, err error) {
+// reportProblems adds the warnings of package cluster, and its error on the arguments that it names.
+func reportProblems(diags *diag.Diagnostics, warnings cluster.Warnings, err error) {
+	for _, warning := range warnings {
+		diags.AddWarning(warning.Summary, warning.Detail)
+	}
 	var problems cluster.Problems
 	if err != nil && !errors.As(err, &problems) {
 		diags.AddError("Unable to render", sentence(err))
