@@ -15,9 +15,7 @@ platform:
   baremetal:
     apiVIPs: [192.0.2.5]
     ingressVIPs: [192.0.2.4]
-    bootstrapExternalStaticIP: 192.0.2.9
     provisioningNetworkCIDR: 172.22.0.0/24
-    clusterOSImage: https://mirror.example.com/rhcos-49.84-openstack.x86_64.qcow2.gz?sha256=0000000000000000000000000000000000000000000000000000000000000000
     hosts:
       - name: master-0
         role: master
@@ -28,6 +26,18 @@ platform:
           password: replace-me-0
         rootDeviceHints:
           wwn: 0x5000c500a0b1c2d0
+        networkConfig:
+          interfaces:
+            - name: eno2
+              type: ethernet
+              state: up
+              ipv4:
+                enabled: true
+                address: [{ip: 192.0.2.20, prefix-length: 24}]
+          routes:
+            config: [{destination: 0.0.0.0/0, next-hop-address: 192.0.2.1, next-hop-interface: eno2}]
+          dns-resolver:
+            config: {server: [192.0.2.1]}
       - name: master-1
         role: master
         bootMACAddress: 52:54:00:ab:cd:01

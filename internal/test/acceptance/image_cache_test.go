@@ -219,27 +219,38 @@ func TestCacheRefusesBadCombinationsAtPlanTime(t *testing.T) {
 	}
 }
 
+func (s *cacheServer) addAgent(t *testing.T) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Join(s.dir, "images"), 0o750); err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range []string{testbed.KernelPath, testbed.RamdiskPath} {
+		if err := os.WriteFile(s.dir+file, []byte("agent"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// streamJSON puts an image for each platform on the mirror, and returns their metadata as Windows would save it.
+func streamJSON(t *testing.T, mirror *testbed.Images, platforms ...string) string {
+	t.Helper()
+	var artifacts []string
+	for _, platform := range platforms {
+		url, digest := mirrorGzip(t, mirror, "/"+platform+".qcow2.gz", platform)
+		artifacts = append(artifacts, fmt.Sprintf(`%q: {"formats": {"qcow2.gz": {"disk": {"location": %q, "sha256": %q, "uncompressed-sha256": %q}}}}`,
+			platform, url, digest, cacheDigest(platform)))
+	}
+	return "\ufeff" + `{"architectures": {"x86_64": {"artifacts": {` + strings.Join(artifacts, ",\r\n") + "}}}}"
+}
+
 func TestStreamExampleDeploysMasters(t *testing.T) {
 	t.Parallel()
 	ironic, server, mirror := testbed.New(t), startCacheServer(t), emptyCache(t)
 	w := testbed.NewWorkspace(t)
 	w.RequireVersion("1.8.0", "provider functions")
 	w.CopyFrom(filepath.Join(testbed.Root(), "examples", "stream"))
-	if err := os.MkdirAll(filepath.Join(server.dir, "images"), 0o750); err != nil {
-		t.Fatal(err)
-	}
-	for _, file := range []string{testbed.KernelPath, testbed.RamdiskPath} {
-		if err := os.WriteFile(server.dir+file, []byte("agent"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-
-	artifact := func(platform string) string {
-		url, digest := mirrorGzip(t, mirror, "/"+platform+".qcow2.gz", platform)
-		return fmt.Sprintf(`%q: {"formats": {"qcow2.gz": {"disk": {"location": %q, "sha256": %q, "uncompressed-sha256": %q}}}}`,
-			platform, url, digest, cacheDigest(platform))
-	}
-	w.Write("stream.json", "\ufeff"+`{"architectures": {"x86_64": {"artifacts": {`+artifact("qemu")+",\r\n"+artifact("openstack")+"}}}}")
+	server.addAgent(t)
+	w.Write("stream.json", streamJSON(t, mirror, "qemu", "openstack"))
 	names, masters := []string{ironic.Name("master-0"), ironic.Name("master-1")}, ""
 	for n, name := range names {
 		masters += fmt.Sprintf("%q = { bmc = \"ipmi://127.0.0.1\", mac = %q }\n", name, ironic.MAC(uint8(n)))
