@@ -1,5 +1,6 @@
 // Package netlab_test runs what ironic_control_plane_services renders, with the real keepalived,
-// haproxy, nft and CoreDNS, on hosts that are network namespaces. "make test-network" starts it.
+// haproxy, nft and CoreDNS, on hosts that are network namespaces. "make test-network" starts it,
+// and "make test-kubernetes" the tests that add real kubelets and API servers.
 package netlab_test
 
 import (

@@ -59,8 +59,14 @@ func (s *site) holder(vip netip.Addr) (*host, error) {
 	return holders[0], nil
 }
 
+// settings are the arguments of ironic_control_plane_services in which the tests differ.
+type settings struct {
+	vrrp     string
+	revision int
+}
+
 // newSite gives each host the files that Terraform renders for it, and starts nothing.
-func newSite(t *testing.T, coreDNS, vrrp string, networks ...string) *site {
+func newSite(t *testing.T, coreDNS string, chosen settings, networks ...string) *site {
 	s := &site{t: t, coreDNS: coreDNS}
 	for _, network := range networks {
 		s.networks = append(s.networks, netip.MustParsePrefix(network))
@@ -71,7 +77,7 @@ func newSite(t *testing.T, coreDNS, vrrp string, networks ...string) *site {
 		s.masters = append(s.masters, s.plugIn(fmt.Sprintf("master-%d", i), "br-ex", firstMasterPlace+i))
 	}
 
-	rendered := s.render(vrrp)
+	rendered := s.render(chosen)
 	s.bootstrap.ignite(rendered.Text("bootstrap", "ignition"))
 	for _, master := range s.masters {
 		master.ignite(rendered.Text("masters", master.name, "ignition"))
@@ -79,7 +85,7 @@ func newSite(t *testing.T, coreDNS, vrrp string, networks ...string) *site {
 	return s
 }
 
-func (s *site) render(vrrp string) testbed.Object {
+func (s *site) render(chosen settings) testbed.Object {
 	list := func(place int) []byte {
 		encoded, _ := json.Marshal(s.addresses(place))
 		return encoded
@@ -93,7 +99,7 @@ func (s *site) render(vrrp string) testbed.Object {
 		fmt.Fprintf(&addresses, "%s = %s,", master.name, list(firstMasterPlace+i))
 	}
 	bootstrap := list(bootstrapPlace)
-	if vrrp == "multicast" {
+	if chosen.vrrp == "multicast" {
 		bootstrap = []byte("null")
 	}
 
@@ -112,12 +118,13 @@ platform:
 	w.Write("main.tf", testbed.RequiredProviders+fmt.Sprintf(`
 data "ironic_control_plane_services" "lab" {
   install_config      = provider::ironic::parse_install_config(file("install-config.yaml"))
-  images              = { for tag in ["coredns", "haproxy-router", "keepalived-ipfailover"] : tag => "localhost/${tag}" }
+  images              = { for tag in ["coredns", "haproxy", "keepalived"] : tag => "localhost/${tag}" }
   addresses           = { %s }
   bootstrap_addresses = %s
   interface           = "br-ex"
   bootstrap_interface = "ens3"
   vrrp                = %q
+  revision            = %d
   dns_upstreams       = %s
   etcd_srv_records    = true
 }
@@ -125,7 +132,7 @@ data "ironic_control_plane_services" "lab" {
 output "services" {
   value = data.ironic_control_plane_services.lab
 }
-`, &addresses, bootstrap, vrrp, list(clientPlace)))
+`, &addresses, bootstrap, chosen.vrrp, chosen.revision, list(clientPlace)))
 	w.Run("apply", "-auto-approve")
 	return testbed.ParseObject(w.Run("output", "-json", "services"))
 }
