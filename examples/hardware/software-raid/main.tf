@@ -18,7 +18,8 @@ resource "ironic_node" "master" {
       physicalDisks = [{ deviceName = "/dev/sda" }, { deviceName = "/dev/sdb" }]
     }]
   })
-  root_device_hints = { device_name = "/dev/md0" }
+  # The array's number can change when the agent boots again, so the hint leaves it out.
+  root_device = { name = "<in> /dev/md" }
 
   clean     = true
   available = true

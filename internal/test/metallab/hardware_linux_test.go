@@ -165,9 +165,9 @@ output "seen" { value = "${data.ironic_firmware.host.components.bios.current_ver
 }
 
 const softwareRAID = `
-  clean             = true
-  raid_config       = jsonencode({ softwareRAIDVolumes = [{ level = "1", sizeGibibytes = 1 }] })
-  root_device_hints = { device_name = "/dev/md0" }
+  clean       = true
+  raid_config = jsonencode({ softwareRAIDVolumes = [{ level = "1", sizeGibibytes = 1 }] })
+  root_device = { name = "<in> /dev/md" }
 `
 
 func (s *server) deployOntoRAID() {
