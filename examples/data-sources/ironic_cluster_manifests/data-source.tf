@@ -5,6 +5,7 @@ variable "install_config_file" {
 
 data "ironic_cluster_manifests" "this" {
   install_config      = provider::ironic::parse_install_config(file(var.install_config_file))
+  openshift_version   = "4.19"
   infrastructure_name = "ostest-x7k2p"
 
   # The MachineSet takes workers from one rack only.

@@ -1,12 +1,7 @@
-variable "release_json" {
-  description = "The output of: oc adm release info -o json RELEASE_IMAGE"
-  type        = string
-}
-
 data "ironic_control_plane_services" "this" {
   # Or the result of parse_install_config.
   install_config = {
-    cluster_name     = "ostest"
+    cluster_name     = "lab"
     base_domain      = "example.com"
     machine_networks = ["192.0.2.0/24"]
     api_vips         = ["192.0.2.5"]
@@ -16,13 +11,23 @@ data "ironic_control_plane_services" "this" {
       master-1 = { addresses = ["192.0.2.21"] }
       master-2 = { addresses = ["192.0.2.22"] }
     }
+    workers = {
+      worker-0 = { addresses = ["192.0.2.30"] }
+      worker-1 = { addresses = ["192.0.2.31"] }
+    }
   }
-  images              = provider::ironic::release_images(var.release_json)
-  interface           = "ens3"
-  bootstrap_addresses = ["192.0.2.9"]
-  dns_upstreams       = ["192.0.2.1"]
+  images = {
+    keepalived = "registry.example.com/keepalived:2.2.7"
+    haproxy    = "registry.example.com/haproxy:2.6.12"
+    coredns    = "registry.example.com/coredns:1.8.4"
+  }
+  revision           = 2
+  interface          = "ens3"
+  dns_upstreams      = ["192.0.2.1"]
+  ingress_hosts      = ["worker-0", "worker-1"]
+  ingress_health_url = "http://localhost:10254/healthz"
 }
 
-output "bootstrap_files" {
-  value = data.ironic_control_plane_services.this.bootstrap.files
+output "static_pods" {
+  value = data.ironic_control_plane_services.this.masters["master-0"].static_pods
 }
