@@ -62,6 +62,9 @@ func (e *Error) Error() string {
 	if LocksItself(e.Message) {
 		text += ". " + OwnParentAdvice
 	}
+	if strings.Contains(e.Message, "does not support validate_rescue") {
+		text += `. The node's boot interface cannot start the rescue system: "ipxe" can, and Redfish virtual media cannot`
+	}
 	if e.Proxy != "" {
 		text += fmt.Sprintf(". The request went through the proxy %s; if Ironic should be reached directly, add its address to NO_PROXY", e.Proxy)
 	}

@@ -16,7 +16,7 @@ var secretKey = regexp.MustCompile(`(?i)pass(word|phrase)|admin_?pass|secret|tok
 func IsSecretKey(key string) bool { return secretKey.MatchString(key) }
 
 const (
-	secretWord = `(?:pass(?:w|phrase)|pwd|secret)`
+	secretWord = `(?:pass(?:w|phrase)|pwd|secret)` //nolint:gosec // A pattern for names.
 	// secretName and pythonValue are in the notation in which Ironic quotes a step.
 	secretName  = `'[^']*` + secretWord + `[^']*'`
 	pythonValue = `(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\d+)`

@@ -66,7 +66,7 @@ func TestEmptyListOfSoftwareVolumesClearsUnlessTheFirstReleasePassedOverIt(t *te
 func TestDeployedHostIsServicedOrItsSettingsWait(t *testing.T) {
 	const rebooted, waits = "Host h will be rebooted", "Hardware settings of host h must wait"
 	serviced := Lifecycle{ServiceWhenDeployed: true, Hardware: Hardware{BIOS: bios("on")}}
-	applied := serviced.Hardware.Applied("uuid")
+	applied := serviced.Applied("uuid")
 	applied.Watched = []string{"Turbo"}
 	for name, row := range map[string]struct {
 		progress Progress

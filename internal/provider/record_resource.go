@@ -25,8 +25,6 @@ var (
 	_ recordMethods[portModel]       = (*portModel)(nil)
 	_ recordMethods[portGroupModel]  = (*portGroupModel)(nil)
 	_ recordMethods[allocationModel] = (*allocationModel)(nil)
-
-	_ recordMethods[stepListModel[runbookKind]] = (*stepListModel[runbookKind])(nil)
 )
 
 type recordMethods[M any] interface {

@@ -23,6 +23,11 @@ type stepListModel[K stepListKind] struct {
 	Extra types.Map     `tfsdk:"extra"`
 }
 
+// The linter "unused" does not follow a generic type into an interface, so this names the methods.
+var _ = func(m *stepListModel[runbookKind]) []any {
+	return []any{m.schema, m.label, m.validate, m.create, m.update, m.remove, m.read, m.importFrom}
+}
+
 // stepListKind is what tells the two apart.
 type stepListKind interface {
 	describe() (resource, steps string)

@@ -70,6 +70,7 @@ func (n *nodeRun) transition(ctx context.Context, goal Goal, transition ironic.T
 		return false, err
 	}
 	n.avoidOwnLock(ctx)
+	n.fitFastTrack(ctx, n.node, transition.Verb == ironic.VerbService)
 	n.Client.Logf(ctx, "asking Ironic to %s %s", transition.Verb.Words(), n.node.Label())
 	if started, err = n.Client.Transition(ctx, n.node.UUID, n.status, transition); started {
 		n.permit = n.permit.Used()

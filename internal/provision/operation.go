@@ -165,5 +165,8 @@ func (n *nodeRun) keepingSystem(ctx context.Context, goal Goal, transition ironi
 	if err == nil && n.status.StateChangedAt != before {
 		n.sameSystem.Store(moment{n.node.UUID, n.status.StateChangedAt}, before)
 	}
+	if err == nil && goal == Service {
+		n.endFastTrack(ctx)
+	}
 	return err
 }

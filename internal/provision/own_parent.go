@@ -8,19 +8,25 @@ import (
 )
 
 // avoidOwnLock applies the way round ironic.OwnParentDefect, before a verb that may change the power.
-// If it fails, the verb may still work, and otherwise its error explains the defect.
 func (n *nodeRun) avoidOwnLock(ctx context.Context) {
+	if n.node.WouldLockItself() {
+		n.tryDriverInfo(ctx, n.node, ironic.OwnPowerKey, ironic.Keys{Wanted: ironic.Document{ironic.OwnPowerKey: true}})
+	}
+}
+
+// tryDriverInfo works round a defect that this Ironic may not have, so a failure stops nothing.
+// The run keeps the reading that its permit was checked against.
+func (n *nodeRun) tryDriverInfo(ctx context.Context, node *ironic.Node, what string, keys ironic.Keys) {
 	// Ironic takes no patch while a step runs, and the verb that began the step has come here.
-	if !n.node.WouldLockItself() || (n.status.Target != "" && !strings.HasSuffix(string(n.status.State), " failed")) {
+	if n.status.Target != "" && !strings.HasSuffix(string(n.status.State), " failed") {
 		return
 	}
-	n.Client.Logf(ctx, "setting %s on %s, which is its own parent", ironic.OwnPowerKey, n.node.Label())
-	// The run keeps the reading that its permit was checked against.
-	_, err := n.Client.Nodes().Update(ctx, n.node, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		err = patch.Keys(node.Fields, "driver_info", ironic.Keys{Wanted: ironic.Document{ironic.OwnPowerKey: true}})
+	n.Client.Logf(ctx, "changing %s of %s, to work round a defect of Ironic's", what, node.Label())
+	_, err := n.Client.Nodes().Update(ctx, node, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		err = patch.Keys(node.Fields, "driver_info", keys)
 		return patch, err
 	})
 	if err != nil {
-		n.Client.Logf(ctx, "could not set it: %v", err)
+		n.Client.Logf(ctx, "could not change it: %v", err)
 	}
 }

@@ -106,6 +106,47 @@ func TestFailedServiceLeavesTheHostDeployedAndAnotherMendsIt(t *testing.T) {
 	h.receivedSince("service", "service")
 }
 
+func TestFastTrackIsOnForTheTimeOfAServicing(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	ironic.Require(87, "servicing")
+	h := newRunningHost(t, ironic)
+	h.w.RequireVersion("1.14.0", "actions")
+	fastTrack := func() string {
+		info := ironic.Node(h.name).Object("driver_info")
+		return info.Text("fast_track") + "," + info.Text("fast_track_before_servicing")
+	}
+	refuseOnce := func() {
+		ironic.Inject(testbed.Fault{Method: http.MethodPut, PathSuffix: "/states/provision", Status: http.StatusBadRequest, Message: "Not now.", Times: 1})
+		mentions(t, fails(t, h.w, operate(h.w, "service", h.name, logStep)...), "Not now")
+	}
+
+	refuseOnce()
+	equal(t, "when the verb arrives", fastTrack(), "true,unset")
+	h.w.Run(operate(h.w, "rescue", h.name, `password = "x"`)...)
+	equal(t, "after other work", fastTrack(), ",")
+	h.w.Run(operate(h.w, "unrescue", h.name)...)
+
+	h.node = providerBlock(ironic) + nodeBlock(h.name, fakeHardware, "available = true", `driver_info = { fast_track = "false" }`)
+	reportedApply(h.w, h.config())
+	refuseOnce()
+	equal(t, "over the user's own value", fastTrack(), "true,false")
+	h.w.Run(operate(h.w, "service", h.name, logStep)...)
+	equal(t, "after the servicing", fastTrack(), "false,")
+	plansNothing(t, h.w)
+}
+
+func TestRescueByVirtualMediaNamesTheInterfaceThatCan(t *testing.T) {
+	t.Parallel()
+	h := newRunningHost(t, testbed.New(t))
+	h.w.RequireVersion("1.14.0", "actions")
+	h.ironic.Inject(testbed.Fault{
+		Method: http.MethodPut, PathSuffix: "/states/provision", Status: http.StatusInternalServerError,
+		Message: "Validation failed: Driver redfish does not support validate_rescue (disabled or not implemented).",
+	})
+	mentions(t, fails(t, h.w, operate(h.w, "rescue", h.name, `password = "x"`)...), `"ipxe" can`)
+}
+
 func TestActionResumesItsOwnWorkAndReportsOtherWork(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.FakeOnly(t, "needs a cleaning that hangs", fakeironic.Options{})

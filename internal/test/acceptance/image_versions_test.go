@@ -195,14 +195,14 @@ func TestCacheRefusesBadSourcesAtPlanTime(t *testing.T) {
 	const url = `source_url = "http://127.0.0.1/os.raw"`
 	w := startCacheServer(t).workspace(t, "")
 	for want, arguments := range map[string][]string{
-		"exactly one of source_url":       {onServer},
-		"exactly one of":                  {onServer, url, `source_file = "os.raw"`},
-		"source_file needs fill":          {`source_file = "os.raw"`},
-		"source_checksum_url needs fill":  {url, `source_checksum_url = "http://127.0.0.1/SUMS"`},
-		"must start with http":            {onServer, url, `source_checksum_url = "SHA512SUMS"`},
-		"128 hex digits, not 64":          {onServer, url, text("sha512", cacheDigest(""))},
-		"is a URL":                        {onServer, `source_file = "http://127.0.0.1/os.raw"`},
-		"pathexpand":                      {onServer, `source_file = "~/os.raw"`},
+		"exactly one of source_url":                 {onServer},
+		"exactly one of":                            {onServer, url, `source_file = "os.raw"`},
+		"source_file needs fill":                    {`source_file = "os.raw"`},
+		"source_checksum_url needs fill":            {url, `source_checksum_url = "http://127.0.0.1/SUMS"`},
+		"must start with http":                      {onServer, url, `source_checksum_url = "SHA512SUMS"`},
+		"128 hex digits, not 64":                    {onServer, url, text("sha512", cacheDigest(""))},
+		"is a URL":                                  {onServer, `source_file = "http://127.0.0.1/os.raw"`},
+		"pathexpand":                                {onServer, `source_file = "~/os.raw"`},
 		"cached, compressed, versioned or firmware": {onServer, url, `layout = "versions"`},
 	} {
 		mentions(t, refusedPlan(t, w, block(`resource "ironic_image_cache" "os"`, arguments...)), want)

@@ -54,7 +54,8 @@ resource "ironic_deployment" "host" {
 type server struct {
 	*lab
 	host
-	w *testbed.Workspace
+	scheme string
+	w      *testbed.Workspace
 }
 
 // The two hosts run side by side, because each boot of the agent takes a minute or two.
@@ -74,13 +75,14 @@ func TestHardware(t *testing.T) {
 		t.Run(fmt.Sprint("host-", n+1), func(t *testing.T) {
 			t.Parallel()
 			l := enterLab(t)
-			stages(&server{lab: l, host: l.hosts[n], w: l.workspace()})
+			// Ironic cannot rescue by Redfish virtual media, so the second host boots by iPXE.
+			stages(&server{lab: l, host: l.hosts[n], scheme: []string{"redfish-virtualmedia+", "redfish+"}[n], w: l.workspace()})
 		})
 	}
 }
 
 func (s *server) configure(node, more string) {
-	s.w.Write("main.tf", testbed.RequiredProviders+fmt.Sprintf(hardwareConfig, mirrorURL+oldImage+".qcow2", s.Name, s.virtualMedia(), s.Password, s.MAC, node)+more)
+	s.w.Write("main.tf", testbed.RequiredProviders+fmt.Sprintf(hardwareConfig, mirrorURL+oldImage+".qcow2", s.Name, s.scheme+s.BMC+s.System, s.Password, s.MAC, node)+more)
 }
 
 // awaitBoot returns what the system printed when it booted for the nth time.
