@@ -142,7 +142,7 @@ func TestRescueByVirtualMediaNamesTheInterfaceThatCan(t *testing.T) {
 	h.w.RequireVersion("1.14.0", "actions")
 	h.ironic.Inject(testbed.Fault{
 		Method: http.MethodPut, PathSuffix: "/states/provision", Status: http.StatusInternalServerError,
-		Message: "Validation failed: Driver redfish does not support validate_rescue (disabled or not implemented).",
+		Message: "Failed to rescue instance for node: Validation failed: Driver redfish does not support validate_rescue (disabled or not implemented).",
 	})
 	mentions(t, fails(t, h.w, operate(h.w, "rescue", h.name, `password = "x"`)...), `"ipxe" can`)
 }
