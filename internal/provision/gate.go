@@ -69,6 +69,9 @@ func (n *nodeRun) transition(ctx context.Context, goal Goal, transition ironic.T
 	if err := n.passNow(goal, transition); err != nil {
 		return false, err
 	}
+	if err := n.checkPolled(goal, transition); err != nil {
+		return false, err
+	}
 	n.avoidOwnLock(ctx)
 	n.fitFastTrack(ctx, n.node, transition.Verb == ironic.VerbService)
 	n.Client.Logf(ctx, "asking Ironic to %s %s", transition.Verb.Words(), n.node.Label())

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // avoidOwnLock applies the way round ironic.OwnParentDefect, before a verb that may change the power.
@@ -12,6 +13,22 @@ func (n *nodeRun) avoidOwnLock(ctx context.Context) {
 	if n.node.WouldLockItself() {
 		n.tryDriverInfo(ctx, n.node, ironic.OwnPowerKey, ironic.Keys{Wanted: ironic.Document{ironic.OwnPowerKey: true}})
 	}
+}
+
+// checkPolled refuses a step that would never end. Ironic learns of its end in a periodic task,
+// and those pass over a node that has a parent, as do its timeouts.
+func (n *nodeRun) checkPolled(goal Goal, transition ironic.Transition) error {
+	if n.node.Parent() != n.node.UUID {
+		return nil
+	}
+	for _, step := range plan.StepsOf(transition.Steps) {
+		polled := step.Interface == "firmware" || step.String() == "management.update_firmware"
+		if polled && strings.HasSuffix(n.node.Interface(step.Interface), "redfish") {
+			return n.stepError(goal, refuse("it was left as it is, because %s, and then never sees the step %s end. "+
+				`Use an Ironic without that defect, such as the one that "bootstrap init" sets up`, ironic.OwnParentDefect, step))
+		}
+	}
+	return nil
 }
 
 // tryDriverInfo works round a defect that this Ironic may not have, so a failure stops nothing.

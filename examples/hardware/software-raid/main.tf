@@ -19,7 +19,8 @@ resource "ironic_node" "master" {
     }]
   })
   # The array's number can change when the agent boots again, so the hint leaves it out.
-  root_device = { name = "<in> /dev/md" }
+  # The size, in GiB, passes over the small array that a deploy adds for the UEFI partition.
+  root_device = { name = "<in> /dev/md", size = ">= 4" }
 
   clean     = true
   available = true

@@ -53,6 +53,22 @@ func TestOwnParentGetsTheWayRoundByItself(t *testing.T) {
 	plansNothing(t, w)
 }
 
+func TestOwnParentRefusesAFirmwareUpdateThatWouldNeverEnd(t *testing.T) {
+	t.Parallel()
+	ironic, images := testbed.FakeOnly(t, ownParentReason, fakeironic.Options{}), emptyCache(t)
+	images.Add("/bios.bin", "firmware")
+	node := func(arguments ...string) string {
+		return providerBlock(ironic) + nodeBlock("host", append(arguments, "manage = true", `firmware_interface = "redfish"`,
+			`bmc = { address = "redfish://127.0.0.1/redfish/v1/Systems/1", username = "admin", password = "x" }`)...)
+	}
+	w := workspace(t, node())
+	apply(w)
+	ironic.Set("host", "/parent_node", ironic.Node("host").Text("uuid"))
+	w.Write("main.tf", node(`firmware = [{ component = "bios", url = "`+images.URL+`/bios.bin" }]`))
+	mentions(t, applyFails(t, w), "its own parent_node", "never sees the step firmware.update end")
+	receivedVerbs(t, ironic, "host", "manage")
+}
+
 func TestOwnParentIsListedAndExplainsItsFailedAllocation(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.FakeOnly(t, ownParentReason, fakeironic.Options{})

@@ -112,11 +112,11 @@ func TestAllowWipeFalseRefusesEveryPlanThatTouchesADisk(t *testing.T) {
 	}
 
 	for says, config := range map[string]string{
-		" will be reimaged":                           h.config(`user_data = "new"`),
-		" will be rebuilt":                            h.config(`user_data = "new"`, `on_change = "rebuild"`),
-		" will be undeployed":                         h.node,
-		"-other will be cleaned, because it is made":  other("available = true"),
-		"-other will be cleaned, because raid_config": other("clean = true", `bios_settings = jsonencode([{ name = "Turbo", value = "On" }])`),
+		" will be reimaged":                                h.config(`user_data = "new"`),
+		" will be rebuilt":                                 h.config(`user_data = "new"`, `on_change = "rebuild"`),
+		" will be undeployed":                              h.node,
+		"-other will be cleaned, because it is made":       other("available = true"),
+		"-other will be cleaned, because cleaning applies": other("clean = true", `bios_settings = jsonencode([{ name = "Turbo", value = "On" }])`),
 	} {
 		mentions(t, refusedPlan(t, h.w, config), h.name+says, "allow_wipe = false")
 	}

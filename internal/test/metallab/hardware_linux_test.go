@@ -168,8 +168,8 @@ output "seen" { value = "${data.ironic_firmware.host.components.bios.current_ver
 
 const softwareRAID = `
   clean       = true
-  raid_config = jsonencode({ softwareRAIDVolumes = [{ level = "1", sizeGibibytes = 1 }] })
-  root_device = { name = "<in> /dev/md" }
+  raid_config = jsonencode({ softwareRAIDVolumes = [{ level = "1", sizeGibibytes = 2 }] })
+  root_device = { name = "<in> /dev/md", size = ">= 1" }
 `
 
 func (s *server) deployOntoRAID() {
