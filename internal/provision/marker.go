@@ -15,7 +15,7 @@ import (
 const MarkerKey = "terraform_provider_ironic"
 
 // NoteKeys are all the keys that the provider keeps for itself.
-var NoteKeys = []string{MarkerKey, allocationNoteKey, rolloutMarkerKey}
+var NoteKeys = []string{MarkerKey, allocationNoteKey, rolloutMarkerKey, takeoverKey}
 
 const markerVersion = 1
 

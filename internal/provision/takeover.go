@@ -11,10 +11,15 @@ import (
 )
 
 // A deployment that is renamed onto another alias of the provider is destroyed
-// and created by two processes at once. Each writes to the marker and then reads
-// it, so at least one of them sees the other, and stops.
+// and created by two processes at once. Each writes a notice and then reads the
+// other's, so at least one of them stops. The notices are in different fields:
+// of two patches to one field at the same moment, Ironic may keep only one.
 
-const markerPath = "/instance_info/" + MarkerKey
+const (
+	markerPath = "/instance_info/" + MarkerKey
+	// takeoverKey in a node's extra has the claim that the last takeover ended.
+	takeoverKey = MarkerKey + "_takeover"
+)
 
 // announceUndeploy is the destroy's half. withdraw takes the notice back.
 func (n *nodeRun) announceUndeploy(ctx context.Context) (withdraw func(), err error) {
@@ -44,7 +49,8 @@ func (n *nodeRun) announceUndeploy(ctx context.Context) (withdraw func(), err er
 	if err := set(ctx, true); err != nil {
 		return withdraw, err
 	}
-	if current, err := deploymentMarkerOf(n.node); err != nil || !heldBy(ours.Claim, current, n.node) {
+	current, err := deploymentMarkerOf(n.node)
+	if err != nil || !heldBy(ours.Claim, current, n.node) || n.node.Extra()[takeoverKey] == ours.Claim {
 		return withdraw, cmp.Or(err, notOurs(n.node))
 	}
 	return withdraw, nil
@@ -67,6 +73,24 @@ func (d *deployAttempt) takeOver(ctx context.Context, earlier *deploymentMarker)
 		}
 	}
 	if err := d.Rollouts.AwaitReady(ctx, d.node.Label(), d.Rollout.Ready); err != nil {
+		return err
+	}
+	notice := func(keys ironic.Keys) error {
+		return d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+			err = patch.Keys(node.Fields, "extra", keys)
+			return patch, err
+		})
+	}
+	if err := check(d.node, earlier.Claim, d.marker.Claim); err != nil {
+		return err
+	}
+	if earlier.Claim != d.marker.Claim {
+		if err := notice(ironic.Keys{Wanted: ironic.Document{takeoverKey: earlier.Claim}}); err != nil {
+			return err
+		}
+	}
+	if err := check(d.node, earlier.Claim, d.marker.Claim); err != nil {
+		_ = notice(ironic.Keys{Dropped: []string{takeoverKey}}) // Left there, it only keeps a destroy from undeploying.
 		return err
 	}
 	err := d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {

@@ -164,6 +164,20 @@ func TestRenameOntoAnAliasNeverEndsWipedAndSuccessful(t *testing.T) {
 	}
 }
 
+func TestTakeoverOutlastsAPatchThatUndoesItsClaim(t *testing.T) {
+	t.Parallel()
+	h := newRunningHost(t, testbed.New(t))
+	node := h.ironic.Node(h.name)
+	second := workspace(t, providerBlock(h.ironic)+block(`resource "ironic_deployment" "renamed"`, text("node_uuid", node.Text("uuid")), h.image))
+	apply(second)
+
+	// The first one's destroy may write back the marker that it had read.
+	h.ironic.Set(h.name, "/instance_info/terraform_provider_ironic", node.Get("instance_info", "terraform_provider_ironic"))
+	h.w.Write("main.tf", h.node)
+	apply(h.w)
+	h.receivedSince()
+}
+
 func TestAdoptNeverCleansWhatThePlanDidNotShow(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.New(t)
