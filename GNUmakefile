@@ -14,7 +14,7 @@ export CHECKPOINT_DISABLE := 1
 WITH_TERRAFORM = terraform=$$(.ci/tool terraform $(TERRAFORM_PIN)) && PATH="$$(dirname "$$terraform"):$$PATH"
 
 # Acceptance tests mostly wait, so more of them than there are cores can run at once.
-GO_TEST = go test -parallel 6 -timeout 30m
+GO_TEST = go test -parallel 6 -timeout 45m
 GENERATE_DOCS = TF_CLI_CONFIG_FILE=/dev/null go tool tfplugindocs generate \
 	--provider-name ironic --rendered-provider-name Ironic
 

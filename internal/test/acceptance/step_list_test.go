@@ -27,7 +27,7 @@ func TestRunbookAndDeployTemplateThroughTheirLife(t *testing.T) {
 			route := "/v1/" + kind + "s/" + name
 			config := func(label, password string) string {
 				return providerBlock(ironic) + block(fmt.Sprintf(`resource "ironic_%s" %q`, kind, label), text("name", strings.ToLower(name)), fmt.Sprintf(
-					`steps = [{ interface = "vendor", step = "log", args = { password = %q, times = 2 }%s }, { interface = "bios", step = "factory_reset"%[2]s }]`, password, c.priority))
+					`steps = [{ interface = "management", step = "log", args = { password = %q, times = 2 }%s }, { interface = "bios", step = "factory_reset"%[2]s }]`, password, c.priority))
 			}
 			w := workspace(t, config("it", "one"))
 			apply(w)
