@@ -85,17 +85,20 @@ func TestFirmwareIsServedAsItCame(t *testing.T) {
 }
 
 func TestAListOnlyVerifiesAFill(t *testing.T) {
-	v, store := newVendor(t), Store{Dir: t.TempDir()}
+	store := Store{Dir: t.TempDir()}
 	for list, want := range map[string]string{
 		sha512Of(nil) + "  os.qcow2.gz": "the download has the SHA-512 digest",
 		sha512Of(nil) + "  os.raw":      "no digest for that file",
 		sha512Of(nil) + "  os.qcow2.gz\n" + sha512Of(smallDisk) + "  os.qcow2.gz": "two SHA-512 digests",
 		strings.Repeat("#", 2<<20): "limit",
 	} {
+		// Each has a vendor of its own, as one may still be sending a list that was refused.
+		v := newVendor(t)
 		v.files["SUMS"].Data = []byte(list)
 		_, err := store.Fill(t.Context(), v.request, nil)
 		failsWith(t, err, want, "/SUMS", "os.qcow2.gz")
 	}
+	v := newVendor(t)
 	delete(v.files, "SUMS")
 	failsWith(t, store.Check(t.Context(), v.request), "404", "/SUMS")
 
