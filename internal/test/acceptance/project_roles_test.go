@@ -61,12 +61,13 @@ func (p projects) enrolAndLease(t *testing.T) {
 	plansNothing(t, p.owner(leased))
 	equal(t, "the list of drivers was refused", refused(http.MethodGet, "/drivers"), true)
 
-	w := p.lessee(block(`resource "ironic_deployment" "host"`, text("node_uuid", name), image) + powerActionBlock("host", name, "rebooting"))
+	w := p.lessee(block(`resource "ironic_deployment" "host"`, text("node_uuid", name), image))
 	apply(w)
 	plansNothing(t, w)
 	equal(t, "instance_uuid was refused", refused(http.MethodPatch, ""), true)
 	omits(t, "state", w.Read("terraform.tfstate"), "Redacted")
 	w.RequireVersion("1.14.0", "actions")
+	w.Write("action.tf", powerActionBlock("host", name, "rebooting"))
 	mentions(t, w.Run("apply", "-auto-approve", invokePowerAction), `is now "power on"`)
 	w.Run("destroy", "-auto-approve")
 
