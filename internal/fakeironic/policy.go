@@ -30,7 +30,8 @@ func (r *request) checkPolicy() error {
 	refused := ""
 	switch {
 	case r.role != "" && strings.HasPrefix(r.URL.Path, "/v1/drivers"):
-		refused = "driver:get"
+		// Ironic does not catch its policy library's error for a wrong scope.
+		return failure(http.StatusInternalServerError, `"baremetal:driver:get" requires a scope of ['system'], request was made with project scope.`)
 	case r.role != Lessee:
 	case r.Method == http.MethodPost && r.URL.Path == "/v1/nodes":
 		refused = "node:create"

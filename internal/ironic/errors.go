@@ -29,6 +29,7 @@ const (
 	ServerFailure      // A 5xx reply. The request may have been carried out.
 	Unreachable        // No reply. The request may have been carried out.
 	Denied             // The credentials were refused.
+	Forbidden          // Ironic's policy keeps the request from this user.
 	Untrusted          // The TLS handshake failed.
 	TooNew             // The API version lacks the feature.
 )
@@ -87,10 +88,7 @@ func IsDown(err error) bool {
 }
 
 // IsForbidden reports whether Ironic's policy keeps a request from this user.
-func IsForbidden(err error) bool {
-	var failed *Error
-	return errors.As(err, &failed) && failed.Status == http.StatusForbidden
-}
+func IsForbidden(err error) bool { return KindOf(err) == Forbidden }
 
 // classify turns an error of gophercloud or net/http into an *Error.
 func classify(err error) *Error {

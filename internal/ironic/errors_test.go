@@ -35,6 +35,9 @@ func TestRepliesAreSortedByWhatCanBeDone(t *testing.T) {
 		{500, fault("The concurrent action limit for deploy has been reached"), Busy},
 		{503, fault("Requested action cannot be performed due to lack of free conductor workers."), Busy},
 		{502, "Bad Gateway", ServerFailure},
+		{403, "<html>The proxy denies access</html>", Other},
+		{403, fault("Access was denied to the following resource: baremetal:node:create"), Forbidden},
+		{500, fault(`"baremetal:driver:get": "role:reader" requires a scope of ['system'], request was made with project scope.`), Forbidden},
 		{401, `{"error": {"message": "Incorrect username or password", "code": 401}}`, Denied},
 	} {
 		reply := gophercloud.ErrUnexpectedResponseCode{URL: "http://127.0.0.1/v1/nodes/a", Actual: row.status, Body: []byte(row.body)}

@@ -97,6 +97,8 @@ func replyKind(status int, message string, ironics bool) Kind {
 		return Busy
 	case status >= 500 && says("rescue instance") && says("validation failed"):
 		return Other // Ironic reports a missing setting as its own failure.
+	case status >= 500 && says("requires a scope of"):
+		return Forbidden // Ironic reports a token of the wrong scope as its own failure.
 	case status >= 500:
 		return ServerFailure
 	case status == http.StatusUnauthorized:
@@ -105,6 +107,8 @@ func replyKind(status int, message string, ironics bool) Kind {
 		return TooNew
 	case !ironics:
 		return Other
+	case status == http.StatusForbidden:
+		return Forbidden
 	case status == http.StatusNotFound && says("could not be found"):
 		return NotFound
 	case status == http.StatusBadRequest && says("can not be performed"):
