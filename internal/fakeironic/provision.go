@@ -86,7 +86,9 @@ func (p provisionRequest) check(version int) error {
 		return errTooNew
 	case len(p.DeploySteps) > 0 && !deploys:
 		return badRequest(`"deploy_steps" is only valid when setting target provision state to active or rebuild`)
-	case (len(p.CleanSteps) > 0 || p.DisableRamdisk != nil) && p.Target != verbClean:
+	case p.DisableRamdisk != nil && p.Target != verbClean:
+		return badRequest("disable_ramdisk is supported only with manual cleaning")
+	case len(p.CleanSteps) > 0 && p.Target != verbClean:
 		return badRequest(`"clean_steps" is only valid when setting target provision state to clean`)
 	case len(p.CleanSteps) == 0 && p.Target == verbClean:
 		return badRequest(`"clean_steps" is required when setting target provision state to clean`)

@@ -143,6 +143,8 @@ func (s *Server) useRunbook(r *request, n *node, body *provisionRequest) error {
 		return err
 	}
 	slices.SortStableFunc(steps, func(a, b stepRequest) int { return cmp.Compare(a.Order, b.Order) })
+	// Ironic 29 always takes this from the runbook, and then refuses it for a servicing.
+	body.DisableRamdisk = new(bool)
 	if body.Target == verbService {
 		body.ServiceSteps = steps
 	} else {

@@ -2,6 +2,7 @@ package ironic
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -73,6 +74,10 @@ func (c *Client) Supports(ctx context.Context, transition Transition) error {
 	})
 }
 
+// noServiceByRunbook is how Ironic 29 refuses every servicing by runbook. By then it
+// has found the runbook approved for the node, so its steps can be sent in its place.
+const noServiceByRunbook = "disable_ramdisk is supported only with manual cleaning"
+
 // Transition starts a change of state on a node last seen as before, and does
 // not await it. Verbs are not safe to repeat, so after any failure it looks at
 // the node first. It reports false if someone else moved the node meanwhile.
@@ -99,6 +104,13 @@ func (c *Client) Transition(ctx context.Context, uuid string, before Status, tra
 		started, mustLook, mayHaveArrived = err == nil, true, mayHaveArrived || IsDown(err)
 		return err
 	})
+	if transition.Runbook != "" && err != nil && strings.Contains(err.Error(), noServiceByRunbook) {
+		if IsMasked(transition.Steps) {
+			return false, errors.New("this Ironic cannot service by runbook, and hides a secret in the runbook's steps. Give the action steps in its place")
+		}
+		transition.Runbook = ""
+		return c.Transition(ctx, uuid, before, transition)
+	}
 	if KindOf(err) == WrongState {
 		if moved, lookErr := look(); moved || lookErr != nil {
 			return started, lookErr

@@ -88,6 +88,9 @@ func TestServiceActionRunsStepsAndRunbooksWithinAllowWipe(t *testing.T) {
 	runbook(unraid)
 	mentions(t, fails(t, w, operate(w, "service", name, text("runbook", trait))...), "raid.delete_configuration can write a disk")
 	mentions(t, fails(t, w, operate(w, "service", name, unraid)...), "Plan would touch the disks of host "+name)
+
+	runbook(`steps = [{ interface = "vendor", step = "log_passthrough", args = { password = "hidden" } }]`)
+	mentions(t, fails(t, w, operate(w, "service", name, text("runbook", trait))...), "hides a secret in the runbook's steps")
 	h.receivedSince("service", "service")
 	plansNothing(t, w)
 }
