@@ -32,6 +32,26 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
+func TestServicingThatWasKilledEndsWithAReadyHost(t *testing.T) {
+	for request := 1; request <= 16; request++ {
+		t.Run(fmt.Sprint("request=", request), func(t *testing.T) {
+			t.Parallel()
+			synctest.Test(t, func(t *testing.T) {
+				s := newSimulation(t, 0)
+				s.hosts, s.room.machines = s.hosts[:1], s.room.machines[:1]
+				*s.hosts[0] = simulatedHost{machine: s.room.machines[0], key: "host-0", enrolled: true, deployed: true, available: true, budget: 1, serviced: true}
+				s.converge()
+				s.flash()
+				_ = s.apply(weather{cutAt: request, killed: true}, planFlags{})
+				if err := s.try(planFlags{}); err != nil {
+					s.failf("applying again fails: %v", err)
+				}
+				s.checkSuccess()
+			})
+		})
+	}
+}
+
 type simulation struct {
 	t       *testing.T
 	seed    uint64

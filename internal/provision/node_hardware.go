@@ -55,6 +55,18 @@ func (c *nodeChange) service(ctx context.Context) error {
 	})
 }
 
+// awaitServiced ends a servicing whose run was cut: Ironic has done its part, but the system may still be booting.
+func (c *nodeChange) awaitServiced(ctx context.Context) error {
+	host := c.member(rolloutMarkerOf(c.node).Settings(ironic.TLS{}))
+	if host.Group == "" || c.status.State != ironic.Active || c.status.PowerState == string(ironic.VerbPowerOff) {
+		return nil
+	}
+	end := c.Rollouts.Resume(host)
+	err := c.Rollouts.AwaitReady(ctx, host.Name, host.Ready)
+	end(outcomeOf(err, rollout.Up))
+	return err
+}
+
 // applyHardware notes the work in the marker before and after it.
 func (c *nodeChange) applyHardware(ctx context.Context, servicing bool, work func() error) error {
 	applying := c.lacking.Applied(c.node.UUID)

@@ -110,6 +110,11 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 	if err := change.applySettings(ctx, owned, update.Resend); err != nil {
 		return nil, err
 	}
+	if earlier != nil && earlier.Servicing && !work.Service {
+		if err := change.awaitServiced(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if err := change.finish(ctx, work); err != nil {
 		return nil, err
 	}
