@@ -94,7 +94,7 @@ func (c *Client) Transition(ctx context.Context, uuid string, before Status, tra
 		started = moved && mayHaveArrived
 		return moved, nil
 	}
-	err = c.retry(ctx, func() error {
+	send := func() error {
 		if mustLook {
 			if moved, err := look(); moved || err != nil {
 				return err
@@ -103,13 +103,14 @@ func (c *Client) Transition(ctx context.Context, uuid string, before Status, tra
 		err := c.attempt(ctx, transition.request(uuid), nil)
 		started, mustLook, mayHaveArrived = err == nil, true, mayHaveArrived || IsDown(err)
 		return err
-	})
+	}
+	err = c.retry(ctx, send)
 	if transition.Runbook != "" && err != nil && strings.Contains(err.Error(), noServiceByRunbook) {
 		if IsMasked(transition.Steps) {
 			return false, errors.New("this Ironic cannot service by runbook, and hides a secret in the runbook's steps. Give the action steps in its place")
 		}
 		transition.Runbook = ""
-		return c.Transition(ctx, uuid, before, transition)
+		err = c.retry(ctx, send)
 	}
 	if KindOf(err) == WrongState {
 		if moved, lookErr := look(); moved || lookErr != nil {
