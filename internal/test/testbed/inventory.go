@@ -23,9 +23,10 @@ func NewWithInventory(t testing.TB) (ironic *Ironic, node string) {
 		return ironic, node
 	}
 	inventory := ironic.Call(http.MethodGet, "/v1/nodes/"+node+"/inventory", nil).Text("inventory")
-	ironic = New(t)
+	// Not the shared one: SQLite fails its transactions while another process writes.
+	ironic = NewReal(t, "")
 	node = inspect(ironic)
-	if err := sharedIronic.StoreInventory(t.Context(), node, inventory); err != nil {
+	if err := ironic.own.StoreInventory(t.Context(), node, inventory); err != nil {
 		t.Fatal(err)
 	}
 	return ironic, node
