@@ -61,10 +61,7 @@ func (c *nodeChange) awaitServiced(ctx context.Context) error {
 	if host.Group == "" || c.status.State != ironic.Active || c.status.PowerState == string(ironic.VerbPowerOff) {
 		return nil
 	}
-	end := c.Rollouts.Resume(host)
-	err := c.Rollouts.AwaitReady(ctx, host.Name, host.Ready)
-	end(outcomeOf(err, rollout.Up))
-	return err
+	return c.withoutTurn(host, rollout.Up, func() error { return c.Rollouts.AwaitReady(ctx, host.Name, host.Ready) })
 }
 
 // applyHardware notes the work in the marker before and after it.

@@ -27,9 +27,7 @@ func (p *Provisioner) redeploy(ctx context.Context, update DeploymentUpdate) (cl
 		return err
 	}
 	if !n.goesDownFor(update) {
-		end := p.Rollouts.Resume(host)
-		err = work()
-		end(outcomeOf(err, rollout.Up))
+		err = n.withoutTurn(host, rollout.Up, work)
 		return claimed, err
 	}
 

@@ -37,6 +37,14 @@ func (n *nodeRun) inTurn(ctx context.Context, host rollout.Host, success rollout
 	return err
 }
 
+// withoutTurn is inTurn for work that takes no running host down. It does not wait, but the group learns how it ends.
+func (n *nodeRun) withoutTurn(host rollout.Host, success rollout.Outcome, work func() error) error {
+	end := n.Rollouts.Resume(host)
+	err := work()
+	end(outcomeOf(err, success))
+	return err
+}
+
 func outcomeOf(err error, success rollout.Outcome) rollout.Outcome {
 	if err != nil {
 		return rollout.Failed
@@ -115,10 +123,7 @@ func (n *nodeRun) asMember(ctx context.Context, verb ironic.Verb, success rollou
 		return n.Rollouts.AwaitReady(ctx, host.Name, host.Ready)
 	}
 	if !n.needsTurn(verb) {
-		end := n.Rollouts.Resume(host)
-		err := untilReady()
-		end(outcomeOf(err, success))
-		return err
+		return n.withoutTurn(host, success, untilReady)
 	}
 	n.tell("waits for its turn in group %s", host.Group)
 	return n.inTurn(ctx, host, success, func() error {
