@@ -44,8 +44,8 @@ release:
 # Unit tests and the simulation, then the acceptance tests with a real Terraform against the fake
 # Ironic. In those the provider is a process of its own, which -race would not watch.
 test:
-	IRONIC_TEST_TARGET=fake $(GO_TEST) -race $(TESTARGS) $$(go list ./... | grep -v /internal/test/)
-	$(WITH_TERRAFORM) IRONIC_TEST_TARGET=fake $(GO_TEST) $(TESTARGS) ./internal/test/...
+	IRONIC_TEST_TARGET=fake $(GO_TEST) -race $(TESTARGS) $$(go list ./... | grep -v /internal/test/) ./internal/test/simulation
+	$(WITH_TERRAFORM) IRONIC_TEST_TARGET=fake $(GO_TEST) $(TESTARGS) $$(go list ./internal/test/... | grep -v /simulation)
 
 # The acceptance tests and the fake's conformance suite, against a real Ironic.
 # Verbose, so that each fake-only test prints why it is skipped.
@@ -65,7 +65,7 @@ test-compat: need-ironic
 
 # Many more random schedules of faults than "make test" tries.
 soak:
-	GOGC=800 go test -count 1 -timeout 120m -run '^TestSimulation$$' ./internal/provider -schedules 3000
+	GOGC=800 go test -count 1 -timeout 120m -run '^TestSimulation$$' ./internal/test/simulation -schedules 3000
 
 bench: need-ironic
 	$(WITH_TERRAFORM) go test -p 1 -timeout 120m -run '^$$' -bench . $(TESTARGS) ./...

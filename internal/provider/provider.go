@@ -12,7 +12,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
 
-type ironicProvider struct{ version string }
+type ironicProvider struct {
+	version      string
+	surroundings Surroundings
+}
 
 var (
 	_ provider.ProviderWithActions       = ironicProvider{}
@@ -35,7 +38,7 @@ func (p ironicProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
 		return
 	}
-	configured := config.services(&resp.Diagnostics, p.version, req.Config.Raw.IsFullyKnown())
+	configured := config.services(&resp.Diagnostics, p.version, p.surroundings, req.Config.Raw.IsFullyKnown())
 	resp.ResourceData, resp.DataSourceData = configured, configured
 	resp.ActionData, resp.ListResourceData = configured, configured
 }

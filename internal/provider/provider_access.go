@@ -107,7 +107,7 @@ func basicAuth(username, password types.String, service string) ironic.BasicAuth
 // ClientFromEnvironment returns the client that an empty provider block would have. url, if set, is its argument.
 func ClientFromEnvironment(version, url string) (*ironic.Client, error) {
 	var diags diag.Diagnostics
-	built := (&providerModel{URL: textOrNull(url)}).services(&diags, version, true)
+	built := (&providerModel{URL: textOrNull(url)}).services(&diags, version, Surroundings{}, true)
 	if problems := diags.Errors(); len(problems) > 0 {
 		return nil, fmt.Errorf("%s: %s", problems[0].Summary(), problems[0].Detail())
 	}

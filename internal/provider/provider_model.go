@@ -59,7 +59,7 @@ type providerModel struct {
 
 // services builds what the resources share. While a plan does not know the
 // whole configuration, there is no client.
-func (m *providerModel) services(diags *diag.Diagnostics, version string, known bool) *services {
+func (m *providerModel) services(diags *diag.Diagnostics, version string, surroundings Surroundings, known bool) *services {
 	scheme := argument(diags, path.Root("bootstrap_scheme"), m.BootstrapScheme, parseScheme)
 	built := &services{
 		unknown:         !known,
@@ -95,6 +95,9 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 		diags.AddError("Invalid TLS settings", sentence(err))
 		return built
 	}
+	if surroundings.Transport != nil {
+		web.Transport, built.caches.Mirrors.Transport = surroundings.Transport, surroundings.Transport
+	}
 	config := ironic.Config{
 		Inspector:   setting(diags, "inspector", m.Inspector, "IRONIC_INSPECTOR_ENDPOINT", ironic.ParseEndpoint),
 		Pinned:      setting(diags, "microversion", m.Microversion, "IRONIC_MICROVERSION", ironic.ParseVersion),
@@ -112,6 +115,9 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, known 
 	built.caches.Web = web
 	built.provisioner = &provision.Provisioner{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed}
 	built.provisioner.Rollouts = &rollout.Coordinator{Members: built.provisioner.Members, Probe: rollout.Probe, Log: logInfo}
+	if surroundings.Probe != nil {
+		built.provisioner.Rollouts.Probe = surroundings.Probe
+	}
 	built.planner.Client = built.provisioner.Client
 	return built
 }

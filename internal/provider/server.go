@@ -13,7 +13,11 @@ import (
 // context of every call until the process ends, with its loggers and its gRPC
 // stream. So the calls that a fleet repeats get a context that lets go of those.
 func NewServer(version string) tfprotov6.ProviderServer {
-	return server{providerserver.NewProtocol6(New(version)())().(fullServer)} //nolint:forcetypeassert // Every acceptance test would fail.
+	return serve(ironicProvider{version: version})
+}
+
+func serve(p ironicProvider) tfprotov6.ProviderServer {
+	return server{providerserver.NewProtocol6(p)().(fullServer)} //nolint:forcetypeassert // Every acceptance test would fail.
 }
 
 // fullServer includes the calls that the plugin library looks for by type assertion.

@@ -1,42 +1,22 @@
-package provider
+package simulation
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
-	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider"
 )
 
 // This file stands in for Terraform's core, which cannot run on a virtual
 // clock. It speaks the plugin protocol to the whole provider.
-
-// providerOver is the provider with its client on another network.
-type providerOver struct {
-	ironicProvider
-	network *simulatedNetwork
-}
-
-func (p providerOver) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	p.ironicProvider.Configure(ctx, req, resp)
-	if built, ok := resp.ResourceData.(*services); ok {
-		built.provisioner.Client = ironic.New(ironic.Config{
-			Endpoint: "http://ironic.invalid/v1/", StartupWait: 5 * time.Minute, HTTP: &http.Client{Transport: p.network},
-		})
-		built.planner.Client, built.caches.Outside = built.provisioner.Client, true
-		built.provisioner.Rollouts.Probe = p.network.server.probe
-	}
-}
 
 // must is for calls that only a mistake in the simulation can fail.
 func must[T any](value T, err error) T {
@@ -47,7 +27,7 @@ func must[T any](value T, err error) T {
 }
 
 var providerSchemas = sync.OnceValue(func() *tfprotov6.GetProviderSchemaResponse {
-	return must(providerserver.NewProtocol6(ironicProvider{})().GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{}))
+	return must(provider.NewServer("").GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{}))
 })
 
 // arguments is a resource's configuration, as JSON would give it.
@@ -106,7 +86,7 @@ type plugin struct {
 }
 
 func startPlugin(ctx context.Context, network *simulatedNetwork, set arguments) *plugin {
-	p := &plugin{server: providerserver.NewProtocol6(providerOver{network: network})()}
+	p := &plugin{server: provider.NewServerIn(provider.Surroundings{Transport: network, Probe: network.server.probe})}
 	schema := providerSchemas().Provider
 	config := must(tfprotov6.NewDynamicValue(schema.ValueType(), valueOf(schema, set)))
 	must(p.server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: &config}))

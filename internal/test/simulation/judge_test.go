@@ -1,7 +1,8 @@
-package provider
+package simulation
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
 // judgeEvents checks that an edit called for all that happened to the machines. A
@@ -112,7 +112,9 @@ func (s *simulation) checkHost(host *simulatedHost, node ironic.Document) {
 		}
 	}
 	expect("password", node.Object("driver_info")["redfish_password"], fmt.Sprint("password-", host.password))
-	expect("extra", without(node.Object("extra"), provision.NoteKeys...), host.node()["extra"])
+	extra := maps.Clone(node.Object("extra"))
+	maps.DeleteFunc(extra, func(key string, _ any) bool { return strings.HasPrefix(key, "terraform_provider_ironic") })
+	expect("extra", extra, host.node()["extra"])
 	expect("UEFI capability", strings.Contains(node.Object("properties").Text("capabilities"), "boot_mode:uefi"), true)
 	expect("occupancy", ironic.State(node.Text("provision_state")).Deployed(), host.deployed || host.foreign)
 	if node.Text("fault") == "" {

@@ -1,4 +1,4 @@
-package provider
+package simulation
 
 import (
 	"context"
@@ -228,7 +228,7 @@ func (s *simulation) start(bad weather) (context.Context, *plugin, *simulatedNet
 	ctx, cancel := context.WithCancel(s.t.Context())
 	random := rand.New(rand.NewPCG(s.random.Uint64(), 0)) //nolint:gosec // Runs must repeat.
 	network := &simulatedNetwork{weather: bad, server: &s.room, logf: s.logf, cut: cancel, random: random}
-	provider := arguments{"url": "http://ironic.invalid"}
+	provider := arguments{"url": "http://ironic.invalid", "wait_for_images": false}
 	if s.onLostHost != "" {
 		provider["on_lost_host"] = s.onLostHost
 	}

@@ -1,0 +1,24 @@
+package provider
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+)
+
+// Surroundings stand in for the world outside the provider's process, so that the
+// simulation can run the whole provider on a virtual clock. A nil field means the real thing.
+type Surroundings struct {
+	// Transport carries the requests to Ironic and to image servers.
+	Transport http.RoundTripper
+	// Probe tries a ready check once.
+	Probe func(context.Context, rollout.Check) error
+}
+
+// NewServerIn is NewServer for a provider that reaches only the given surroundings.
+func NewServerIn(surroundings Surroundings) tfprotov6.ProviderServer {
+	return serve(ironicProvider{surroundings: surroundings})
+}
