@@ -55,28 +55,34 @@ linters:
         leaves:
           list-mode: lax
           files:
-            - "**/internal/bootimage/**"
             - "**/internal/fakeironic/**"
-            - "**/internal/hardware/**"
-            - "**/internal/retryafter/**"
+            - "**/internal/usertext/**"
             - "**/internal/xz/**"
             - "!$test"
           deny: &own-packages
             - pkg: github.com/metalseed/terraform-provider-ironic/
               desc: this import crosses the layers that .golangci.yml sets out
-        ironic:
+        web:
           list-mode: lax
-          files: ["**/internal/ironic/**", "!$test"]
+          files: ["**/internal/web/**", "!$test"]
           deny: *own-packages
           allow:
-            - github.com/metalseed/terraform-provider-ironic/internal/retryafter
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+        parsers-and-client:
+          list-mode: lax
+          files: ["**/internal/bootimage/**", "**/internal/hardware/**", "**/internal/ironic/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         imagecache:
           list-mode: lax
           files: ["**/internal/imagecache/**", "!$test"]
           deny: *own-packages
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
-            - github.com/metalseed/terraform-provider-ironic/internal/retryafter
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
             - github.com/metalseed/terraform-provider-ironic/internal/xz
         cluster:
           list-mode: lax
@@ -85,21 +91,23 @@ linters:
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         userdata:
           list-mode: lax
           files: ["**/internal/userdata/**", "!$test"]
           deny: *own-packages
           allow:
-            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
-            - github.com/metalseed/terraform-provider-ironic/internal/ironic
-            - github.com/metalseed/terraform-provider-ironic/internal/retryafter
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         rollout:
           list-mode: lax
           files: ["**/internal/rollout/**", "!$test"]
           deny: *own-packages
           allow:
-            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         plan:
           list-mode: lax
           files: ["**/internal/plan/**", "!$test"]
@@ -109,6 +117,8 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         provision:
           list-mode: lax
           files: ["**/internal/provision/**", "!$test"]
@@ -119,6 +129,8 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/rollout
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         planner:
           list-mode: lax
           files: ["**/internal/planner/**", "!$test"]
@@ -131,6 +143,8 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         bootstrap:
           list-mode: lax
           files: ["**/internal/bootstrap/**", "!$test"]
@@ -139,6 +153,8 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         cli:
           list-mode: lax
           files: ["**/internal/cli/**", "!$test"]
@@ -149,6 +165,8 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/fakeironic
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         provider:
           list-mode: lax
           files: ["**/internal/provider/**", "!$test"]
@@ -164,6 +182,8 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/rollout
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
+            - github.com/metalseed/terraform-provider-ironic/internal/web
         test-support:
           list-mode: lax
           files: ["$all", "!$test", "!**/internal/test/**"]

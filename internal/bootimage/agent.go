@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // The paths of the generic agent's kernel and ramdisk under a cache's web root.
@@ -36,7 +38,7 @@ var (
 
 // ParseArchitecture reads an architecture in any letter case.
 func ParseArchitecture(text string) (Architecture, error) {
-	name := strings.ToLower(trim(text))
+	name := strings.ToLower(usertext.Trim(text))
 	if name != "" && !architectureName.MatchString(name) {
 		return "", fmt.Errorf("%.40q is not an architecture such as %s or %s", text, X86, ARM64)
 	}

@@ -3,6 +3,8 @@ package bootimage
 import (
 	"fmt"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Algorithm is the hash in a checksum file.
@@ -20,7 +22,7 @@ var digestLengths = map[Algorithm]int{MD5: 32, SHA1: 40, SHA256: 64, SHA512: 128
 
 // ParseAlgorithm reads the name of an algorithm that a cache serves, in any letter case and with or without a dash.
 func ParseAlgorithm(text string) (Algorithm, error) {
-	algorithm := Algorithm(strings.ReplaceAll(strings.ToLower(trim(text)), "-", ""))
+	algorithm := Algorithm(strings.ReplaceAll(strings.ToLower(usertext.Trim(text)), "-", ""))
 	if algorithm != MD5 && algorithm != SHA256 {
 		return "", fmt.Errorf("unknown checksum algorithm %q: use %s or %s", text, MD5, SHA256)
 	}
@@ -48,7 +50,7 @@ func ParseSHA256(text string) (string, error) { return SHA256.parsePrefixed(text
 func ParseSHA512(text string) (string, error) { return SHA512.parsePrefixed(text) }
 
 func (a Algorithm) parsePrefixed(text string) (string, error) {
-	return a.parseDigest(strings.TrimPrefix(strings.ToLower(trim(text)), string(a)+":"))
+	return a.parseDigest(strings.TrimPrefix(strings.ToLower(usertext.Trim(text)), string(a)+":"))
 }
 
 func (a Algorithm) parseDigest(text string) (string, error) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // MaxChecksumFileBytes limits a checksum file.
@@ -44,7 +46,7 @@ func checksumLines(content string) (lines []string, err error) {
 		return nil, fmt.Errorf("the checksum file is over the limit of %d bytes", MaxChecksumFileBytes)
 	}
 	for line := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = trim(line); line != "" && !strings.HasPrefix(line, "#") {
+		if line = usertext.Trim(line); line != "" && !strings.HasPrefix(line, "#") {
 			lines = append(lines, line)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // taggedListLine is the form of BSD's tools and of OpenSSL.
@@ -22,7 +24,7 @@ type listEntry struct {
 
 // ParseListURL checks the URL of a vendor's checksum list. Errors never repeat it.
 func ParseListURL(text string) (string, error) {
-	location, err := parseWebURL(trim(text), "checksum list's")
+	location, err := parseWebURL(usertext.Trim(text), "checksum list's")
 	if err != nil {
 		return "", err
 	}

@@ -3,16 +3,14 @@ package bootimage
 import (
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // selectingParameters choose among files at one path. Any other parameter may be a secret.
 var selectingParameters = []string{"arch", "generation", "ref", "release", "rev", "revision", "snapshot", "tag", "v", "version", "versionid"}
-
-// signingParameter matches the names under which stores put a signature or a token.
-var signingParameter = regexp.MustCompile(`(?i)sig(nature)?$|token|secret|credential|password|auth|hmac|jwt|expires|api_?key|^key$`)
 
 var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 
@@ -34,21 +32,11 @@ func selectingQuery(query url.Values) string {
 	return query.Encode()
 }
 
-func isSigned(address url.URL) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), signingParameter.MatchString)
-}
-
 // Unsigned returns a URL without its signature. As for a Source, only the
 // parameters that choose a file stay. A URL that is not signed keeps them all.
 func Unsigned(address url.URL) url.URL {
-	if isSigned(address) {
+	if web.IsSigned(address) {
 		address.RawQuery = selectingQuery(address.Query())
 	}
 	return address
-}
-
-// HasCredentials reports whether a URL holds a password, a token or a signature.
-func HasCredentials(text string) bool {
-	address, err := url.Parse(text)
-	return err == nil && (address.User != nil || isSigned(*address))
 }

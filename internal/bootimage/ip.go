@@ -6,13 +6,15 @@ import (
 	"net/netip"
 	"regexp"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 var hostName = regexp.MustCompile(`^[A-Za-z0-9.-]*[A-Za-z][A-Za-z0-9.-]*$`)
 
 // ParseIP reads the IPv4 or IPv6 address of one host, with or without brackets.
 func ParseIP(text string) (netip.Addr, error) {
-	text = trim(text)
+	text = usertext.Trim(text)
 	bare := text
 	if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
 		bare = text[1 : len(text)-1]

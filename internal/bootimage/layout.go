@@ -7,6 +7,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Layout is how a cache names the images that it holds.
@@ -33,7 +35,7 @@ var (
 
 // ParseLayout reads a layout's name in any letter case. Empty means LayoutCached.
 func ParseLayout(text string) (Layout, error) {
-	switch layout := Layout(strings.ToLower(trim(text))); layout {
+	switch layout := Layout(strings.ToLower(usertext.Trim(text))); layout {
 	case "":
 		return LayoutCached, nil
 	case LayoutCached, LayoutCompressed, LayoutVersioned, LayoutFirmware:

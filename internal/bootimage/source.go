@@ -11,6 +11,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -43,7 +46,7 @@ type Digests struct {
 // ParseSource reads the http or https URL of an image. Errors never repeat the
 // URL, which may hold credentials or a signature.
 func ParseSource(text string) (Source, error) {
-	location, err := parseWebURL(trim(text), "image")
+	location, err := parseWebURL(usertext.Trim(text), "image")
 	if err != nil {
 		return Source{}, err
 	}
@@ -71,7 +74,7 @@ func ParseSourceFile(text string) (source Source, err error) {
 	if strings.Contains(text, "://") {
 		return Source{}, errors.New("this is a URL, and a path on this machine is expected")
 	}
-	_, name := filepath.Split(trim(text))
+	_, name := filepath.Split(usertext.Trim(text))
 	source.location = url.URL{Scheme: "file", Path: "/" + name}
 	source.Name, source.Compression, err = imageName(name, "path")
 	return source, err
@@ -101,39 +104,16 @@ func (s Source) CheckDigests() error {
 func (s Source) DownloadURL() string { return s.location.String() }
 
 // String returns the URL for logs and errors, without credentials or query.
-func (s Source) String() string { return redact(s.location) }
+func (s Source) String() string { return web.Redact(s.location.String()) }
 
 // GoString keeps secrets out of %#v too.
 func (s Source) GoString() string { return s.String() }
-
-// Redact returns a URL for logs and errors, without credentials, query or fragment.
-func Redact(text string) string {
-	location, err := url.Parse(text)
-	if err != nil {
-		return "(invalid URL)"
-	}
-	return redact(*location)
-}
-
-func redact(location url.URL) string {
-	public := url.URL{Scheme: location.Scheme, Host: location.Host, Path: location.Path, RawPath: location.RawPath}
-	return public.String()
-}
 
 func parseWebURL(text, of string) (*url.URL, error) {
 	if len(text) > maxSourceBytes {
 		return nil, fmt.Errorf("the %s URL is longer than the limit of %d bytes", of, maxSourceBytes)
 	}
-	location, err := url.Parse(text)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("the %s URL is malformed: check its host and port, and percent-encode any special character, %% itself as %%25", of)
-	case location.Scheme != "http" && location.Scheme != "https":
-		return nil, fmt.Errorf("the %s URL must start with http:// or https://", of)
-	case location.Hostname() == "":
-		return nil, fmt.Errorf("the %s URL has no host", of)
-	}
-	return location, nil
+	return web.ParseURL("the "+of+" URL", text)
 }
 
 func imageName(file, what string) (string, Format, error) {

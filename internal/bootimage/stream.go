@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 const (
@@ -51,7 +53,7 @@ func FindStreamImage(document, architecture, platform string) (StreamImage, erro
 	if err := decodeStream(document, &metadata); err != nil {
 		return StreamImage{}, err
 	}
-	architecture, platform = strings.ToLower(trim(architecture)), strings.ToLower(trim(platform))
+	architecture, platform = strings.ToLower(usertext.Trim(architecture)), strings.ToLower(usertext.Trim(platform))
 	architecture = cmp.Or(architectureAliases[architecture], architecture)
 
 	find := metadata.streamMetadata.find
@@ -72,8 +74,8 @@ func FindStreamImage(document, architecture, platform string) (StreamImage, erro
 }
 
 func decodeStream(document string, metadata any) error {
-	document = strings.TrimPrefix(document, string(byteOrderMark))
-	if !strings.HasPrefix(trim(document), "{") {
+	document = usertext.WithoutBOM(document)
+	if !strings.HasPrefix(usertext.Trim(document), "{") {
 		return errors.New("the metadata is empty or does not start with {: pass the JSON alone, as from file(), and not its name or URL")
 	}
 	var (
@@ -116,12 +118,12 @@ func (m streamMetadata) find(architecture, platform string) (StreamImage, error)
 }
 
 func (i StreamImage) checked() (StreamImage, error) {
-	i.URL = trim(i.URL)
+	i.URL = usertext.Trim(i.URL)
 	if _, err := ParseSource(i.URL); err != nil {
 		return i, err
 	}
 	for _, digest := range []*string{&i.SHA256, &i.UncompressedSHA256} {
-		if *digest = trim(*digest); *digest == "" {
+		if *digest = usertext.Trim(*digest); *digest == "" {
 			continue
 		}
 		var err error

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // buildArchitectureInName finds the architecture in rhcos-47.83-openstack.x86_64.qcow2.gz.
@@ -28,12 +30,12 @@ func (m buildMetadata) find(architecture, platform string) (StreamImage, error) 
 	if named := buildArchitectureInName.FindStringSubmatch(image.Path); named != nil && named[1] != architecture {
 		return StreamImage{}, fmt.Errorf("the metadata has no architecture %.80q; it has: %s", architecture, named[1])
 	}
-	file, err := url.Parse(trim(image.Path))
+	file, err := url.Parse(usertext.Trim(image.Path))
 	if err != nil || file.Path == "" {
 		return StreamImage{}, fmt.Errorf(`the metadata's %.80s image has no valid "path"`, platform)
 	}
 	if !file.IsAbs() {
-		base, err := parseWebURL(trim(m.BaseURI), "image")
+		base, err := parseWebURL(usertext.Trim(m.BaseURI), "image")
 		if err != nil {
 			return StreamImage{}, errors.New(`the metadata needs a "baseURI": the http or https URL of the folder that holds its images`)
 		}

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/crypto/bcrypt"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 const (
@@ -44,7 +46,7 @@ func loadSecrets(dir fs.FS) (s secrets, err error) {
 
 func loadSecret(dir fs.FS, name string) (string, error) {
 	content, err := fs.ReadFile(dir, name)
-	secret := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	secret := usertext.Trim(string(content))
 	switch {
 	case errors.Is(err, os.ErrNotExist):
 		return rand.Text(), nil

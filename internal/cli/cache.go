@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 func newCacheCommand() *cobra.Command {
@@ -46,7 +46,7 @@ func (f *storeFlags) store() (imagecache.Store, error) {
 		err = fmt.Errorf("%s holds no PEM certificate", f.caCert)
 	}
 	if err == nil {
-		store.HTTP, err = ironic.NewHTTPClient(ironic.TLS{CACert: string(authorities)})
+		store.HTTP, err = web.NewClient(web.TLS{CACert: string(authorities)})
 	}
 	if err != nil {
 		return store, fmt.Errorf("--ca-cert: %w", err)

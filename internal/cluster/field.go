@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 const maxProblems = 20
@@ -19,12 +20,7 @@ type List struct {
 	Items []Text
 }
 
-// clean drops the space and byte order mark that come with a value read from a file.
-func clean(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
-}
-
-func (t Text) isSet() bool { return clean(t.Value) != "" }
+func (t Text) isSet() bool { return usertext.Trim(t.Value) != "" }
 
 // or gives a field its default, and keeps its path.
 func (t Text) or(fallback string) Text {
@@ -98,7 +94,7 @@ func optional[T any](p *Problems, field Text, parse func(string) (T, error)) (pa
 	if !field.isSet() {
 		return parsed
 	}
-	value, err := parse(clean(field.Value))
+	value, err := parse(usertext.Trim(field.Value))
 	if p.add(field.Path, err); err != nil {
 		return parsed
 	}

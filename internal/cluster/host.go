@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Role is what a host is meant to be. A host may have none.
@@ -132,7 +133,7 @@ func (in HostInput) parse(p *Problems, withBMC bool) Host {
 	if withBMC {
 		host.BMC, host.Username = required(p, in.BMCAddress, hardware.ParseBMC), required(p, in.Username, parseLine)
 		// Spaces may be part of a password. The end of its line is not, here as in ironic_node.
-		if host.Password = strings.TrimRight(strings.TrimPrefix(in.Password.Value, "\uFEFF"), "\r\n"); host.Password == "" {
+		if host.Password = usertext.TrimSecret(in.Password.Value); host.Password == "" {
 			p.addf(in.Password.Path, "%w; in YAML, quote one that starts with a symbol", errRequired)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // What this file writes becomes a deployment's user data, where a changed byte plans a reimage.
@@ -129,7 +130,7 @@ func parseCA(text string) (string, error) {
 	}
 	var unindented, certificates strings.Builder
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\r' || r == '\n' }) {
-		unindented.WriteString(clean(line) + "\n")
+		unindented.WriteString(usertext.Trim(line) + "\n")
 	}
 	found := 0
 	for block, rest := pem.Decode([]byte(unindented.String())); block != nil; block, rest = pem.Decode(rest) {

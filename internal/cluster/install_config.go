@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 const (
@@ -105,8 +106,8 @@ func readCluster(root yamlField, kind Platform, platform yamlField) Input {
 	}
 	if kind == OpenStack {
 		in.CloudName = platform.get("cloud").text()
-		primary, err := parseCIDR(clean(in.MachineNetworks.Items[0].Value))
-		if balancer, _ := parseLoadBalancer(clean(in.LoadBalancer.Value)); err == nil && balancer != UserManaged {
+		primary, err := parseCIDR(usertext.Trim(in.MachineNetworks.Items[0].Value))
+		if balancer, _ := parseLoadBalancer(usertext.Trim(in.LoadBalancer.Value)); err == nil && balancer != UserManaged {
 			in.APIVIPs = in.APIVIPs.or(nth(primary, openStackAPIOffset))
 			in.IngressVIPs = in.IngressVIPs.or(nth(primary, openStackIngressOffset))
 		}

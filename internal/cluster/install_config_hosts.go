@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 func readHostInputs(list yamlField) []HostInput {
@@ -52,7 +54,7 @@ func staticAddresses(nmstate yamlField, machines Networks) Addresses {
 				continue
 			}
 			for _, address := range link.get(family, "address").list("ip").Items {
-				ip, _ := netip.ParseAddr(clean(address.Value))
+				ip, _ := netip.ParseAddr(usertext.Trim(address.Value))
 				if _, second := addresses.like(ip); machines.contains(ip) && !second {
 					addresses = append(addresses, ip)
 				}

@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -113,7 +114,7 @@ func (in ManifestsInput) parseHosts(p *Problems, v *inventory) {
 	for i, host := range hosts {
 		labelled := labelledHost{Host: host, Labels: parseLabels(p, ownLabels[host.Name])}
 		for _, label := range ownLabels[host.Name] {
-			if clean(label.Key.Value) == roleLabel {
+			if usertext.Trim(label.Key.Value) == roleLabel {
 				p.addf(label.Key.Path, "this label follows from the host's role, and cannot be set")
 			}
 		}
@@ -184,9 +185,9 @@ func (in ManifestsInput) parseContent(p *Problems, c Cluster) machineContent {
 }
 
 func parseClusterURL(text string, bootstrap []netip.Addr) (string, error) {
-	location, err := url.Parse(text)
-	if err != nil || (location.Scheme != "http" && location.Scheme != "https") || location.Hostname() == "" {
-		return "", errors.New("it must be an http or https URL")
+	location, err := web.ParseURL("the URL", text)
+	if err != nil {
+		return "", err
 	}
 	if location.User != nil {
 		return "", errors.New("the URL holds credentials, which would go into manifests that are not secret")

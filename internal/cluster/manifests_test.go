@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 const workerImage = "http://172.22.0.3:6181/images/os.qcow2/cached-os.qcow2"
@@ -231,7 +232,7 @@ func FuzzManifests(f *testing.F) {
 		login          core.Secret
 		spec           providerSpec
 	}
-	name := func(text string) string { return strings.ToLower(strings.TrimSuffix(clean(text), ".")) }
+	name := func(text string) string { return strings.ToLower(strings.TrimSuffix(usertext.Trim(text), ".")) }
 	fields := []struct {
 		set    func(*ManifestsInput, string)
 		get    func(decoded) string
@@ -239,16 +240,16 @@ func FuzzManifests(f *testing.F) {
 	}{
 		{func(in *ManifestsInput, s string) { in.Workers[0].Name.Value = s }, func(d decoded) string { return d.host.Name }, name},
 		{func(in *ManifestsInput, s string) { in.InfrastructureName.Value = s }, func(d decoded) string { return d.infrastructure.Status.InfrastructureName }, name},
-		{func(in *ManifestsInput, s string) { in.Workers[0].Username.Value = s }, func(d decoded) string { return string(d.login.Data["username"]) }, clean},
+		{func(in *ManifestsInput, s string) { in.Workers[0].Username.Value = s }, func(d decoded) string { return string(d.login.Data["username"]) }, usertext.Trim},
 		{func(in *ManifestsInput, s string) { in.Workers[0].Password.Value = "<" + s + ">" }, func(d decoded) string { return string(d.login.Data["password"]) },
 			func(s string) string { return "<" + s + ">" }},
-		{func(in *ManifestsInput, s string) { in.Workers[0].RootDeviceHints.Model = clean(s) }, func(d decoded) string { return d.host.Spec.RootDeviceHints.Model }, clean},
+		{func(in *ManifestsInput, s string) { in.Workers[0].RootDeviceHints.Model = usertext.Trim(s) }, func(d decoded) string { return d.host.Spec.RootDeviceHints.Model }, usertext.Trim},
 		{func(in *ManifestsInput, s string) { in.Workers[0].BMCAddress.Value = "redfish://bmc/" + s + "x" }, func(d decoded) string { return d.host.Spec.BMC.Address },
 			func(s string) string { return "redfish://bmc/" + s + "x" }},
 		{func(in *ManifestsInput, s string) { in.Image.URL.Value = "http://mirror/" + s }, func(d decoded) string { return d.spec.Image.URL },
-			func(s string) string { return clean("http://mirror/" + s) }},
-		{func(in *ManifestsInput, s string) { in.Image, in.CustomDeploy.Value = nil, s }, func(d decoded) string { return d.spec.CustomDeploy.Method }, clean},
-		{func(in *ManifestsInput, s string) { in.HostSelector = &SelectorInput{Labels: label("k", s)} }, func(d decoded) string { return d.spec.HostSelector.MatchLabels["k"] }, clean},
+			func(s string) string { return usertext.Trim("http://mirror/" + s) }},
+		{func(in *ManifestsInput, s string) { in.Image, in.CustomDeploy.Value = nil, s }, func(d decoded) string { return d.spec.CustomDeploy.Method }, usertext.Trim},
+		{func(in *ManifestsInput, s string) { in.HostSelector = &SelectorInput{Labels: label("k", s)} }, func(d decoded) string { return d.spec.HostSelector.MatchLabels["k"] }, usertext.Trim},
 	}
 	for field := range fields {
 		for _, text := range breakouts {
@@ -258,7 +259,7 @@ func FuzzManifests(f *testing.F) {
 	f.Fuzz(func(t *testing.T, choice uint, text string) {
 		// Terraform's strings are valid UTF-8, and a blank one means the default.
 		text = strings.ToValidUTF8(text, "?")
-		if clean(text) == "" {
+		if usertext.Trim(text) == "" {
 			text = "a"
 		}
 		field, in := fields[choice%uint(len(fields))], manifestsInput()

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // maxReleaseBytes is far above a release's description with its changelog.
@@ -36,7 +38,7 @@ func ReleaseImages(document string) (map[string]string, error) {
 		imageStream
 		References *imageStream `json:"references"`
 	}
-	if err := json.Unmarshal([]byte(clean(document)), &release); err != nil {
+	if err := json.Unmarshal([]byte(usertext.Trim(document)), &release); err != nil {
 		return nil, fmt.Errorf("this is not the JSON of a release's image references: %w", err)
 	}
 	stream, path := release.imageStream, "spec.tags"

@@ -12,6 +12,8 @@ import (
 
 	ignition "github.com/coreos/ignition/v2/config/v3_2"
 	core "k8s.io/api/core/v1"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // What the files do when they run is the subject of "make test-network".
@@ -256,7 +258,7 @@ func FuzzServices(f *testing.F) {
 		in.Masters[0].Name.Value = "a.a"
 		fields[choice%uint(len(fields))](&in, text)
 		// Without a second label, the master would have a short name too.
-		if rendered, err := RenderServices(in); err == nil && clean(in.Masters[0].Name.Value) != "a." {
+		if rendered, err := RenderServices(in); err == nil && usertext.Trim(in.Masters[0].Name.Value) != "a." {
 			equal(t, "bootstrap files", shape(t, *rendered.Bootstrap), shape(t, *want.Bootstrap))
 			equal(t, "master files", shape(t, rendered.Masters["m1"]), shape(t, want.Masters["m1"]))
 		}

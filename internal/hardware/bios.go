@@ -3,6 +3,8 @@ package hardware
 import (
 	"encoding/json"
 	"fmt"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 type biosSetting struct {
@@ -20,7 +22,7 @@ func ParseBIOSSettings(text string) ([]Step, error) {
 
 	seen := map[string]bool{}
 	settings, err := decodeEach("", items, func(setting biosSetting) (map[string]any, error) {
-		name := trim(setting.Name)
+		name := usertext.Trim(setting.Name)
 		if name == "" {
 			return nil, fieldErrorf("name", "the setting's name is required")
 		}

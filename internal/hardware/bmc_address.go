@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 const (
@@ -61,7 +63,7 @@ func (a bmcAddress) authority() string {
 // parseBMCAddress splits the address itself, as url.Parse misreads the short
 // forms and quotes its input in errors.
 func parseBMCAddress(text string) (bmcAddress, error) {
-	text = trim(text)
+	text = usertext.Trim(text)
 	switch {
 	case text == "":
 		return bmcAddress{}, errors.New("the BMC address is empty")

@@ -3,6 +3,8 @@ package hardware
 import (
 	"fmt"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // BootMode is a host's firmware mode, as an install-config and a BareMetalHost spell it.
@@ -19,7 +21,7 @@ var withoutSeparators = strings.NewReplacer("-", "", "_", "", " ", "", "+", "")
 
 // ParseBootMode ignores letter case and separators.
 func ParseBootMode(text string) (BootMode, error) {
-	switch withoutSeparators.Replace(strings.ToLower(trim(text))) {
+	switch withoutSeparators.Replace(strings.ToLower(usertext.Trim(text))) {
 	case "uefi", "efi":
 		return UEFI, nil
 	case "uefisecureboot", "uefisecure", "secureboot":

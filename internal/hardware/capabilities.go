@@ -5,17 +5,19 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // ParseCapabilities reads capabilities written as key:value,key:value.
 func ParseCapabilities(text string) (map[string]string, error) {
 	capabilities := map[string]string{}
 	for pair := range strings.SplitSeq(text, ",") {
-		if pair = trim(pair); pair == "" {
+		if pair = usertext.Trim(pair); pair == "" {
 			continue
 		}
 		key, value, _ := strings.Cut(pair, ":")
-		key, value = trim(key), trim(value)
+		key, value = usertext.Trim(key), usertext.Trim(value)
 		if key == "" || value == "" {
 			return nil, fmt.Errorf("capability %q is not key:value, such as boot_mode:uefi", pair)
 		}

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Firmware is a file to flash onto one part of a host.
@@ -19,8 +21,8 @@ type Firmware struct {
 
 // ParseComponent reads a part's name. The ID of a network card keeps its letter case.
 func ParseComponent(text string) (string, error) {
-	kind, id, hasID := strings.Cut(trim(text), ":")
-	switch kind, id = strings.ToLower(trim(kind)), trim(id); {
+	kind, id, hasID := strings.Cut(usertext.Trim(text), ":")
+	switch kind, id = strings.ToLower(usertext.Trim(kind)), usertext.Trim(id); {
 	case !hasID && (kind == "bios" || kind == "bmc"):
 		return kind, nil
 	case kind == "nic" && id != "":
@@ -34,7 +36,7 @@ const maxFirmwareURLBytes = 8 << 10
 
 // ParseFirmwareURL checks where a firmware file is. Errors never repeat the URL, which may hold a token.
 func ParseFirmwareURL(text string) (string, error) {
-	text = trim(text)
+	text = usertext.Trim(text)
 	address, err := url.Parse(text)
 	switch {
 	case len(text) > maxFirmwareURLBytes:

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // RootDeviceHints choose the disk to deploy to, in the terms of OpenShift's install-config.
@@ -40,19 +42,19 @@ var scsiAddress = regexp.MustCompile(`^\d+:\d+:\d+:\d+$`)
 func (h RootDeviceHints) Ironic() (map[string]any, error) {
 	hints := map[string]any{}
 	match := func(key, operator, value string) {
-		if value = trim(value); value != "" {
+		if value = usertext.Trim(value); value != "" {
 			hints[key] = operator + " " + value
 		}
 	}
 
-	if name := trim(h.DeviceName); name != "" {
+	if name := usertext.Trim(h.DeviceName); name != "" {
 		key, err := deviceNameKey(name)
 		if err != nil {
 			return nil, err
 		}
 		match(key, "s==", name)
 	}
-	if hctl := trim(h.HCTL); hctl != "" && !scsiAddress.MatchString(hctl) {
+	if hctl := usertext.Trim(h.HCTL); hctl != "" && !scsiAddress.MatchString(hctl) {
 		return nil, &HintError{"hctl", fmt.Sprintf("%q is not host:channel:target:lun, such as 0:2:0:0", hctl)}
 	}
 	if h.MinSizeGigabytes < 0 {

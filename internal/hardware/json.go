@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // MaxJSONBytes limits RAID, BIOS and step documents. It is also Ironic's limit on most requests.
@@ -18,10 +20,10 @@ func decodeDocument(text string, target any) error {
 	if len(text) > MaxJSONBytes {
 		return fmt.Errorf("the JSON is %d bytes, over the limit of %d", len(text), MaxJSONBytes)
 	}
-	if trim(text) == "" {
+	if usertext.Trim(text) == "" {
 		return nil
 	}
-	text = strings.TrimPrefix(text, string(byteOrderMark))
+	text = usertext.WithoutBOM(text)
 
 	var document json.RawMessage
 	if err := json.Unmarshal([]byte(text), &document); err != nil {

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 const maxNetworkBytes = 1 << 20
@@ -124,7 +126,7 @@ func NetworkData(plain []byte) (string, error) {
 }
 
 func (d *networkData) link(id string) networkLink {
-	if at := slices.IndexFunc(d.Links, func(link networkLink) bool { return link.ID == trim(id) }); at >= 0 {
+	if at := slices.IndexFunc(d.Links, func(link networkLink) bool { return link.ID == usertext.Trim(id) }); at >= 0 {
 		return d.Links[at]
 	}
 	return networkLink{}
@@ -148,7 +150,7 @@ func (d *networkData) addBonds(input networkInput) error {
 	for _, name := range slices.Sorted(maps.Keys(input.Bonds)) {
 		bond := input.Bonds[name]
 		// Without link monitoring, Linux never notices that a member has failed.
-		link := networkLink{ID: name, Type: "bond", BondMode: cmp.Or(strings.ToLower(trim(bond.Mode)), bondModes[0]), BondMIIMon: 100}
+		link := networkLink{ID: name, Type: "bond", BondMode: cmp.Or(strings.ToLower(usertext.Trim(bond.Mode)), bondModes[0]), BondMIIMon: 100}
 		if !slices.Contains(bondModes, link.BondMode) || len(bond.Interfaces) == 0 {
 			return fmt.Errorf("bonds.%s: it needs interfaces, and a mode that is one of: %s", name, strings.Join(bondModes, ", "))
 		}
@@ -215,7 +217,7 @@ func (d *networkData) add(link networkLink, input linkInput) (err error) {
 func (l linkInput) networks() (networks []network, err error) {
 	var prefixes []netip.Prefix
 	for _, text := range l.Addresses {
-		prefix, err := netip.ParsePrefix(trim(text))
+		prefix, err := netip.ParsePrefix(usertext.Trim(text))
 		if err != nil || prefix.Addr().Is4In6() {
 			return nil, fmt.Errorf(`%.80q is not an address with a prefix length, such as "192.0.2.10/24"`, text)
 		}
@@ -227,8 +229,8 @@ func (l linkInput) networks() (networks []network, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("a route's via: %w", err)
 		}
-		to, err := netip.ParsePrefix(trim(route.To))
-		if strings.EqualFold(trim(route.To), "default") {
+		to, err := netip.ParsePrefix(usertext.Trim(route.To))
+		if strings.EqualFold(usertext.Trim(route.To), "default") {
 			to, err = via.Prefix(0)
 		}
 		if err != nil || to.Addr().Is4() != via.Is4() || to.Addr().Is4In6() {
@@ -257,7 +259,7 @@ func netmask(prefix netip.Prefix) string {
 }
 
 func plainIP(text string) (netip.Addr, error) {
-	address, err := netip.ParseAddr(trim(text))
+	address, err := netip.ParseAddr(usertext.Trim(text))
 	if err != nil || address.Zone() != "" || address.Is4In6() {
 		return address, fmt.Errorf("%.80q is not an IP address", text)
 	}

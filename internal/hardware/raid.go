@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // RAID is a checked RAID configuration. A nil list of volumes leaves that kind
@@ -146,7 +148,7 @@ func (v softwareVolume) logicalDisk() (logicalDisk, error) {
 
 func newLogicalDisk(level any, levels []string, gibibytes *int) (logicalDisk, error) {
 	name, _ := scalarText(level)
-	if name = trim(name); !slices.Contains(levels, name) {
+	if name = usertext.Trim(name); !slices.Contains(levels, name) {
 		return nil, fieldErrorf("level", "%q is not one of %s", name, strings.Join(levels, ", "))
 	}
 	disk := logicalDisk{"raid_level": name, "size_gb": "MAX"}

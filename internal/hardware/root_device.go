@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 var (
@@ -23,7 +25,7 @@ var (
 // only when it deploys. An empty value is unset. Any error is a *HintError.
 func CheckRootDevice(hints map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(hints)) {
-		value := trim(hints[name])
+		value := usertext.Trim(hints[name])
 		switch {
 		case value == "":
 		case !slices.Contains(ironicHints, name):

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Disk is what an inspection found of a disk, by the names of root device hints.
@@ -38,7 +40,7 @@ func describeHints(hints map[string]string) string {
 
 func (d Disk) mayMatch(hints map[string]string) bool {
 	for name, expression := range hints {
-		if !mayMatch(name, strings.ToLower(trim(d[name])), strings.ToLower(trim(expression))) {
+		if !mayMatch(name, strings.ToLower(usertext.Trim(d[name])), strings.ToLower(usertext.Trim(expression))) {
 			return false
 		}
 	}
@@ -55,7 +57,7 @@ func mayMatch(name, value, expression string) bool {
 	}
 	switch operator, wanted := parts[1], parts[2]; {
 	case operator == "<or>":
-		return slices.ContainsFunc(strings.Split(wanted, "<or>"), func(choice string) bool { return mayMatch(name, value, trim(choice)) })
+		return slices.ContainsFunc(strings.Split(wanted, "<or>"), func(choice string) bool { return mayMatch(name, value, usertext.Trim(choice)) })
 	case name == "rotational":
 		at := slices.Index(ironicBooleans, wanted)
 		return at < 0 || value == strconv.FormatBool(at < len(ironicBooleans)/2)

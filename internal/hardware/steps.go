@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Step is a clean, deploy or service step, as Ironic's API takes it.
@@ -66,7 +68,7 @@ func CheckStepsDiffer(steps []Step) error {
 }
 
 func anyStep(step Step) (Step, error) {
-	step.Interface, step.Step = strings.ToLower(trim(step.Interface)), trim(step.Step)
+	step.Interface, step.Step = strings.ToLower(usertext.Trim(step.Interface)), usertext.Trim(step.Step)
 	switch {
 	case !slices.Contains(stepInterfaces, step.Interface):
 		return Step{}, fieldErrorf("interface", "%q is not one of %s", step.Interface, strings.Join(stepInterfaces, ", "))

@@ -7,6 +7,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // readList returns what the vendor's checksum list, if there is one, says of the download.
@@ -16,7 +17,7 @@ func (s Store) readList(ctx context.Context, want wanted) (digest bootimage.Dige
 	}
 	content, err := backoff.Retry(ctx, func() (string, error) {
 		content, err := readChecksumFile(ctx, s.client(), want.listURL)
-		if !IsUnreachable(err) || isUntrusted(err) {
+		if !IsUnreachable(err) || web.IsUntrusted(err) {
 			err = backoff.Permanent(err)
 		}
 		return content, err
@@ -25,7 +26,7 @@ func (s Store) readList(ctx context.Context, want wanted) (digest bootimage.Dige
 		digest, err = bootimage.FindInList(content, want.source)
 	}
 	if err != nil {
-		return digest, fmt.Errorf("looking for %s in the checksum list %s: %w", want.source.FileName(), bootimage.Redact(want.listURL), withTrustAdvice(err))
+		return digest, fmt.Errorf("looking for %s in the checksum list %s: %w", want.source.FileName(), web.Redact(want.listURL), withTrustAdvice(err))
 	}
 	return digest, nil
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 var newHash = map[bootimage.Algorithm]func() hash.Hash{
@@ -89,7 +90,7 @@ func (w wanted) verify(image, downloads digests) error {
 		return fmt.Errorf("the unpacked image has the SHA-256 digest %s, not the expected %s (the download has %s)", image.of(s256), given.UncompressedSHA256, downloads.of(s256))
 	case w.listed.Hex != "" && !slices.Contains(downloads, w.listed):
 		return fmt.Errorf("the download has the %s digest %s, but the checksum list %s gives %s for %s",
-			w.listed.Algorithm.Title(), downloads.of(w.listed.Algorithm), bootimage.Redact(w.listURL), w.listed.Hex, w.source.FileName())
+			w.listed.Algorithm.Title(), downloads.of(w.listed.Algorithm), web.Redact(w.listURL), w.listed.Hex, w.source.FileName())
 	}
 	for algorithm, either := range map[bootimage.Algorithm]string{s256: w.source.SHA256, s512: w.source.SHA512} {
 		if either != "" && !image.has(algorithm, either) && !downloads.has(algorithm, either) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/retryafter"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -112,7 +112,7 @@ func (d *download) connect() error {
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, d.url, nil)
 	if err != nil {
-		return withoutURL(err)
+		return web.WithoutURL(err)
 	}
 	// Digests and ranges are those of the stored file.
 	req.Header.Set("Accept-Encoding", "identity")
@@ -122,7 +122,7 @@ func (d *download) connect() error {
 	}
 	response, err := send(d.client, req) //nolint:bodyclose // hangUp closes it.
 	if err != nil {
-		return mirrorError{withTrustAdvice(withProxyAdvice(withoutURL(err), d.client, req)), isUntrusted(err)}
+		return mirrorError{withTrustAdvice(withProxyAdvice(web.WithoutURL(err), d.client, req)), web.IsUntrusted(err)}
 	}
 	d.body = response.Body
 
@@ -143,7 +143,7 @@ func (d *download) connect() error {
 		busy := status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
 		if busy {
 			d.stall.Stop()
-			retryafter.Wait(d.ctx, response.Header)
+			_ = web.Sleep(d.ctx, web.RetryAfter(response.Header))
 		}
 		return mirrorError{fmt.Errorf("the mirror answers %d %s", status, http.StatusText(status)), !busy}
 	}

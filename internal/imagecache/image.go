@@ -9,6 +9,7 @@ import (
 	"net/http"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Image is where a cache serves an image, with its checksum file beside it.
@@ -54,10 +55,10 @@ func (i Image) VerifySHA256(ctx context.Context, client *http.Client, want strin
 
 	hash := sha256.New()
 	if _, err := io.Copy(hash, response.Body); err != nil {
-		return fmt.Errorf("reading %s: %w", bootimage.Redact(i.URL), err)
+		return fmt.Errorf("reading %s: %w", web.Redact(i.URL), err)
 	}
 	if got := hex.EncodeToString(hash.Sum(nil)); got != want {
-		return fmt.Errorf("%s has the SHA-256 digest %s, not the expected %s", bootimage.Redact(i.URL), got, want)
+		return fmt.Errorf("%s has the SHA-256 digest %s, not the expected %s", web.Redact(i.URL), got, want)
 	}
 	return nil
 }

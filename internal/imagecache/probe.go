@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // probeTimeout bounds one look at a server that accepts a connection and then says nothing.
@@ -40,7 +41,7 @@ func ReadChecksum(ctx context.Context, client *http.Client, address string, algo
 	location, _ := url.Parse(address) // It was just fetched.
 	digest, err := bootimage.ParseChecksumFile(content, strings.TrimSuffix(path.Base(location.Path), algorithm.Suffix()), algorithm)
 	if err != nil {
-		return "", fmt.Errorf("reading %s: %w", bootimage.Redact(address), err)
+		return "", fmt.Errorf("reading %s: %w", web.Redact(address), err)
 	}
 	return digest, nil
 }
@@ -59,9 +60,9 @@ func readChecksumFile(ctx context.Context, client *http.Client, url string) (str
 	content, err := io.ReadAll(io.LimitReader(response.Body, bootimage.MaxChecksumFileBytes+1))
 	switch {
 	case err != nil:
-		return "", &NotServedError{URL: bootimage.Redact(url), Unreachable: true, Err: err}
+		return "", &NotServedError{URL: web.Redact(url), Unreachable: true, Err: err}
 	case len(content) == 0:
-		return "", &NotServedError{URL: bootimage.Redact(url), Err: errEmptyFile}
+		return "", &NotServedError{URL: web.Redact(url), Err: errEmptyFile}
 	}
 	return string(content), nil
 }

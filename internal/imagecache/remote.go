@@ -15,7 +15,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Remote is the Store behind a Server on another host.
@@ -125,13 +126,13 @@ func (r Remote) follow(ctx context.Context, response *http.Response, heard func(
 
 // post returns the response only if it comes from the fill API. The caller closes its body.
 func (r Remote) post(ctx context.Context, route, contentType string, body io.Reader, length int64) (*http.Response, error) {
-	token := trimToken(r.Token)
+	token := usertext.Trim(r.Token)
 	if !httpguts.ValidHeaderFieldValue(token) {
 		return nil, r.failure(errors.New("the token holds a line break or another control character"))
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(r.URL, "/")+route, body)
 	if err != nil {
-		return nil, r.failure(withoutURL(err))
+		return nil, r.failure(web.WithoutURL(err))
 	}
 	req.Header.Set("Authorization", "Bearer "+token)
 	req.Header.Set("Content-Type", contentType)
@@ -144,10 +145,10 @@ func (r Remote) post(ctx context.Context, route, contentType string, body io.Rea
 	client.Timeout = 0
 	response, err := client.Do(req)
 	switch {
-	case isUntrusted(err):
-		return nil, r.failure(withoutURL(err))
+	case web.IsUntrusted(err):
+		return nil, r.failure(web.WithoutURL(err))
 	case err != nil:
-		return nil, r.unreachable(withProxyAdvice(withoutURL(err), &client, req))
+		return nil, r.unreachable(withProxyAdvice(web.WithoutURL(err), &client, req))
 	case response.StatusCode >= http.StatusInternalServerError:
 		err = r.unreachable(withProxyAdvice(fmt.Errorf("the server answers %s", response.Status), &client, req))
 	case response.Header.Get("Content-Type") != apiContentType:
@@ -162,11 +163,11 @@ func (r Remote) post(ctx context.Context, route, contentType string, body io.Rea
 }
 
 func (r Remote) failure(err error) error {
-	return fmt.Errorf("the image cache at %s: %w", bootimage.Redact(r.URL), err)
+	return fmt.Errorf("the image cache at %s: %w", web.Redact(r.URL), err)
 }
 
 func (r Remote) unreachable(err error) error {
-	return &NotServedError{URL: bootimage.Redact(r.URL), Unreachable: true, Err: err}
+	return &NotServedError{URL: web.Redact(r.URL), Unreachable: true, Err: err}
 }
 
 // remoteNotCached is ErrNotCached with the server's reason.

@@ -2,16 +2,14 @@ package imagecache
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const maxRedirects = 10
@@ -46,16 +44,16 @@ var (
 func request(ctx context.Context, client *http.Client, method, address string) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, method, address, nil)
 	if err != nil {
-		return nil, fmt.Errorf("requesting %s: %w", bootimage.Redact(address), withoutURL(err))
+		return nil, fmt.Errorf("requesting %s: %w", web.Redact(address), web.WithoutURL(err))
 	}
 	// Sizes and digests are those of the stored file.
 	req.Header.Set("Accept-Encoding", "identity")
 
-	notServed := &NotServedError{URL: bootimage.Redact(address)}
+	notServed := &NotServedError{URL: web.Redact(address)}
 	response, err := send(client, req)
 	if err != nil {
-		notServed.Unreachable, notServed.Err = true, withProxyAdvice(withoutURL(err), client, req)
-		notServed.Refused = isUntrusted(err) || errors.Is(err, http.ErrSchemeMismatch)
+		notServed.Unreachable, notServed.Err = true, withProxyAdvice(web.WithoutURL(err), client, req)
+		notServed.Refused = web.IsUntrusted(err) || errors.Is(err, http.ErrSchemeMismatch)
 		return nil, notServed
 	}
 	switch {
@@ -89,8 +87,6 @@ func send(client *http.Client, req *http.Request) (*http.Response, error) {
 	return discreet.Do(req)
 }
 
-func isUntrusted(err error) bool { return errors.As(err, new(*tls.CertificateVerificationError)) }
-
 func withTrustAdvice(err error) error {
 	if !errors.As(err, new(x509.UnknownAuthorityError)) {
 		return err
@@ -103,25 +99,9 @@ func isWebPage(response *http.Response) bool {
 	return strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/html")
 }
 
-// withoutURL drops the URL that net/http quotes, query and all.
-func withoutURL(err error) error {
-	var quoted *url.Error
-	if errors.As(err, &quoted) {
-		return quoted.Err
-	}
-	return err
-}
-
 // withProxyAdvice names the proxy, if any, since one seldom reaches a provisioning network.
 func withProxyAdvice(err error, client *http.Client, req *http.Request) error {
-	proxyFor := http.ProxyFromEnvironment
-	if transport, ok := client.Transport.(*http.Transport); ok {
-		proxyFor = transport.Proxy
-	}
-	if proxyFor == nil {
-		return err
-	}
-	if proxy, _ := proxyFor(req); proxy != nil {
+	if proxy := web.ProxyFor(client, req.URL); proxy != nil {
 		return fmt.Errorf("%w (the request went through the proxy %s; to go direct, add %s to NO_PROXY)",
 			err, proxy.Host, req.URL.Hostname())
 	}

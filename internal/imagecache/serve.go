@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"os"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 const healthRoute = "/healthz"
@@ -23,7 +25,7 @@ type Server struct {
 
 // NewServer returns a server whose fills run until ctx ends. With no token, its fill API is off.
 func NewServer(ctx context.Context, store Store, token string) *Server {
-	return &Server{Log: slog.New(slog.DiscardHandler), store: store, token: trimToken(token), fills: newRunningFills(ctx)}
+	return &Server{Log: slog.New(slog.DiscardHandler), store: store, token: usertext.Trim(token), fills: newRunningFills(ctx)}
 }
 
 // Wait returns once the context of NewServer has ended and every fill has stopped.

@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
@@ -49,7 +51,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 // authorizes compares digests, so that the time taken does not give away the token's length either.
 func (s *Server) authorizes(r *http.Request) bool {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	got, want := sha256.Sum256([]byte(trimToken(token))), sha256.Sum256([]byte(s.token))
+	got, want := sha256.Sum256([]byte(usertext.Trim(token))), sha256.Sum256([]byte(s.token))
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }
 

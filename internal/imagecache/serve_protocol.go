@@ -1,10 +1,6 @@
 package imagecache
 
-import (
-	"strings"
-	"time"
-	"unicode"
-)
+import "time"
 
 // Each route of the fill API takes a POST of a Request, and answers with a stream of apiEvent.
 const (
@@ -52,9 +48,4 @@ type apiEvent struct {
 	Progress *Progress `json:"progress,omitempty"`
 	Entry    Entry     `json:"entry,omitzero"`
 	Error    string    `json:"error,omitempty"`
-}
-
-// trimToken drops the space and byte order mark that come with a token read from a file.
-func trimToken(token string) string {
-	return strings.TrimFunc(token, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
 }

@@ -13,7 +13,7 @@ import (
 // Auth is a way to be let into the API.
 type Auth interface {
 	// open returns an authenticated client. The endpoint may be empty.
-	open(ctx context.Context, web *http.Client, endpoint string) (*gophercloud.ServiceClient, error)
+	open(ctx context.Context, httpClient *http.Client, endpoint string) (*gophercloud.ServiceClient, error)
 }
 
 // NoAuth sends no credentials.
@@ -22,18 +22,18 @@ type NoAuth struct{}
 // ErrNoEndpoint means that nothing says where Ironic is.
 var ErrNoEndpoint = errors.New("the provider does not know where Ironic is: set bootstrap_provisioning_ip or url, or IRONIC_ENDPOINT")
 
-func (NoAuth) open(_ context.Context, web *http.Client, endpoint string) (*gophercloud.ServiceClient, error) {
+func (NoAuth) open(_ context.Context, httpClient *http.Client, endpoint string) (*gophercloud.ServiceClient, error) {
 	if endpoint == "" {
 		return nil, ErrNoEndpoint
 	}
-	return &gophercloud.ServiceClient{ProviderClient: &gophercloud.ProviderClient{HTTPClient: *web}, Endpoint: endpoint}, nil
+	return &gophercloud.ServiceClient{ProviderClient: &gophercloud.ProviderClient{HTTPClient: *httpClient}, Endpoint: endpoint}, nil
 }
 
 // BasicAuth sends a user name and password with each request.
 type BasicAuth struct{ Username, Password string }
 
-func (a BasicAuth) open(ctx context.Context, web *http.Client, endpoint string) (*gophercloud.ServiceClient, error) {
-	service, err := NoAuth{}.open(ctx, web, endpoint)
+func (a BasicAuth) open(ctx context.Context, httpClient *http.Client, endpoint string) (*gophercloud.ServiceClient, error) {
+	service, err := NoAuth{}.open(ctx, httpClient, endpoint)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,13 @@ import (
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
+
+// maxInFlight bounds the requests that are open at once, whatever Terraform's
+// parallelism, because Ironic's API has few workers. Each of them can reuse a connection.
+const maxInFlight = web.IdleConnections
 
 const (
 	// requestTimeout is long because Ironic checks an image's URL and talks
@@ -72,8 +78,8 @@ type shared struct {
 
 // New returns a client. It makes no network call.
 func New(config Config) *Client {
-	web := *config.HTTP
-	web.CheckRedirect, config.HTTP = checkRedirect, &web
+	client := *config.HTTP
+	client.CheckRedirect, config.HTTP = checkRedirect, &client
 	return &Client{
 		shared:   &shared{config: config, inFlight: make(chan struct{}, maxInFlight)},
 		patience: applyPatience,
@@ -182,13 +188,17 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 }
 
 // explain classifies err, and names the proxy where one may be the cause.
-func explain(web *http.Client, err error, address string) *Error {
+func explain(client *http.Client, err error, address string) *Error {
 	failed := classify(err)
 	if errors.As(err, new(*gophercloud.ErrUnableToReauthenticate)) {
 		failed = asLoginFailure(failed)
 	}
 	if failed.Kind == Other || IsDown(failed) {
-		failed.Proxy = proxyFor(web, address)
+		if target, err := url.Parse(address); err == nil {
+			if proxy := web.ProxyFor(client, target); proxy != nil {
+				failed.Proxy = proxy.Scheme + "://" + proxy.Host
+			}
+		}
 	}
 	return failed
 }

@@ -11,12 +11,14 @@ import (
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/gophercloud/utils/v2/openstack/clientconfig"
 	"gopkg.in/yaml.v3"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Cloud is what OpenStack's client settings say about reaching Ironic.
 type Cloud struct {
 	Auth Keystone
-	TLS  TLS
+	TLS  web.TLS
 }
 
 // LoadCloud reads an entry of clouds.yaml or, without a name, the OS_*
@@ -105,7 +107,7 @@ func baremetalOverride(name string) (string, error) {
 }
 
 func (s cloudSettings) resolve() (Cloud, error) {
-	cloud := Cloud{TLS: TLS{Insecure: s.Verify != nil && !*s.Verify}}
+	cloud := Cloud{TLS: web.TLS{Insecure: s.Verify != nil && !*s.Verify}}
 	for _, file := range []struct {
 		key, path string
 		into      *string

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // connectTimeout bounds one try at a port that accepts and then says nothing.
@@ -114,7 +116,7 @@ func (c *Client) Answers(ctx context.Context) bool {
 	for pace, began := newPace(), time.Now(); ; {
 		_, err := c.connect(ctx)
 		passing := IsDown(err) || KindOf(err) == Busy
-		if !passing || time.Since(began) > time.Second || sleep(ctx, max(pace.NextBackOff(), askedPause(err))) != nil {
+		if !passing || time.Since(began) > time.Second || web.Sleep(ctx, max(pace.NextBackOff(), askedPause(err))) != nil {
 			return err == nil
 		}
 	}
@@ -141,7 +143,7 @@ func (c *Client) AwaitAPI(ctx context.Context) error {
 		_, err := c.connect(waitCtx)
 		switch {
 		case KindOf(err) == Busy:
-			_ = sleep(ctx, askedPause(err))
+			_ = web.Sleep(ctx, askedPause(err))
 			// It is up, so only the caller's deadline bounds the wait for a turn.
 			return c.retry(ctx, func() error {
 				_, err := c.connect(ctx)
@@ -154,7 +156,7 @@ func (c *Client) AwaitAPI(ctx context.Context) error {
 		}
 		// The wait counts from the first failure, so that resources queued
 		// behind Terraform's parallelism do not each wait in turn.
-		if c.outage.lasted() >= wait || sleep(waitCtx, max(pace.NextBackOff(), askedPause(err))) != nil {
+		if c.outage.lasted() >= wait || web.Sleep(waitCtx, max(pace.NextBackOff(), askedPause(err))) != nil {
 			break
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Document is a JSON object as Ironic stores it.
@@ -56,7 +58,7 @@ var jsonOpening = regexp.MustCompile(`^\s*(\{\s*"|\[\s*["{])`)
 // that value, and all else stays text. Text that opens like JSON and is none
 // is an error, which does not quote it.
 func ParseValue(text string) (any, error) {
-	trimmed := strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	trimmed := usertext.Trim(text)
 	if !strings.HasPrefix(trimmed, "{") && !strings.HasPrefix(trimmed, "[") {
 		return text, nil
 	}

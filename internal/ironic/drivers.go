@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Driver is a hardware type that some conductor serves.
@@ -72,7 +74,7 @@ func (c *Client) AwaitDriver(ctx context.Context, name string, patient bool) (Dr
 				names = append(names, driver.Name())
 			}
 			left := time.Until(deadline)
-			if left <= 0 || (!patient && len(names) > 0) || sleep(ctx, min(left, pace.NextBackOff())) != nil {
+			if left <= 0 || (!patient && len(names) > 0) || web.Sleep(ctx, min(left, pace.NextBackOff())) != nil {
 				return Driver{}, missingDriver(name, names)
 			}
 		}

@@ -1,16 +1,15 @@
 package ironic
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Kind sorts failures by what a caller can do about them.
@@ -118,16 +117,8 @@ func classify(err error) *Error {
 }
 
 func transportKind(err error) Kind {
-	var (
-		certificate *tls.CertificateVerificationError
-		operation   *net.OpError
-	)
-	refusedByPeer := errors.As(err, &operation) && operation.Op == "remote error"
-	if refusedByPeer || errors.As(err, &certificate) || errors.Is(err, http.ErrSchemeMismatch) {
+	if web.HandshakeFailed(err) {
 		return Untrusted
 	}
 	return Unreachable
 }
-
-// IsUntrusted reports whether an error of net/http is a failed TLS handshake.
-func IsUntrusted(err error) bool { return transportKind(err) == Untrusted }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 func TestRequestsInFlightAreBounded(t *testing.T) {
@@ -50,11 +51,11 @@ func TestConnectionsAreReusedAfterAnyReply(t *testing.T) {
 	}
 	server.Start()
 	defer server.Close()
-	web, err := NewHTTPClient(TLS{})
+	httpClient, err := web.NewClient(web.TLS{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	client := New(Config{Endpoint: server.URL + "/v1/", HTTP: web})
+	client := New(Config{Endpoint: server.URL + "/v1/", HTTP: httpClient})
 
 	for _, uuid := range rig.nodes {
 		_, absent := client.Nodes().Get(t.Context(), "absent")

@@ -18,14 +18,14 @@ type Keystone struct {
 	override     string // Ironic's URL, in place of the catalogue's.
 }
 
-func (k Keystone) open(ctx context.Context, web *http.Client, endpoint string) (*gophercloud.ServiceClient, error) {
+func (k Keystone) open(ctx context.Context, httpClient *http.Client, endpoint string) (*gophercloud.ServiceClient, error) {
 	client, err := openstack.NewClient(k.credentials.IdentityEndpoint)
 	if err != nil {
 		return nil, err
 	}
-	client.HTTPClient = *web
+	client.HTTPClient = *httpClient
 	if err := openstack.Authenticate(ctx, client, k.credentials); err != nil {
-		failed := explain(web, err, k.credentials.IdentityEndpoint)
+		failed := explain(httpClient, err, k.credentials.IdentityEndpoint)
 		failed.Message = "could not log in to Keystone: " + failed.Message
 		return nil, asLoginFailure(failed)
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 func (r *fleetRig) refreshAll(t *testing.T, nodes []string) {
@@ -123,7 +124,7 @@ func TestPagingKeepsFilters(t *testing.T) {
 func TestRefreshesGiveUpOnADeadAPIWithinAMinute(t *testing.T) {
 	hangFor := func(limit time.Duration) func(*http.Request) error {
 		return func(req *http.Request) error {
-			return errors.Join(errors.New("no answer"), sleep(req.Context(), limit))
+			return errors.Join(errors.New("no answer"), web.Sleep(req.Context(), limit))
 		}
 	}
 	for death, onReply := range map[string]func(*http.Request) error{
@@ -166,7 +167,7 @@ func TestOneHungRefreshIsNoOutageForTheOthers(t *testing.T) {
 		rig.onReply = func(req *http.Request) error {
 			if req.URL.Path == "/v1/nodes/"+rig.nodes[0] && !hung {
 				hung = true
-				return sleep(req.Context(), time.Hour)
+				return web.Sleep(req.Context(), time.Hour)
 			}
 			return nil
 		}

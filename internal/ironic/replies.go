@@ -11,7 +11,7 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/retryafter"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // A gateway, a filter or a login page can answer in Ironic's place. This file
@@ -62,7 +62,7 @@ func refusal(reply gophercloud.ErrUnexpectedResponseCode) *Error {
 	message, ironics := faultString(reply.Body, reply.Actual)
 	failed := &Error{
 		Kind: replyKind(reply.Actual, message, ironics), Request: reply.Method + " " + reply.URL, Status: reply.Actual, Message: message,
-		retryAfter: retryafter.In(reply.ResponseHeader),
+		retryAfter: web.RetryAfter(reply.ResponseHeader),
 	}
 	if failed.Kind == NotFound && !namesSubject(message, reply.URL) {
 		failed.Kind = Other

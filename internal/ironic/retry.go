@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -70,15 +72,6 @@ func newPace() *backoff.ExponentialBackOff {
 	return pace
 }
 
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 // retry runs try until it succeeds, fails for good, or has failed for too
 // long. try must be safe to repeat.
 func (c *Client) retry(ctx context.Context, try func() error) error {
@@ -107,7 +100,7 @@ func (c *Client) retry(ctx context.Context, try func() error) error {
 		if !c.worthRetrying(err, time.Since(since)) {
 			return err
 		}
-		if sleep(ctx, max(pace.NextBackOff(), askedPause(err))) != nil {
+		if web.Sleep(ctx, max(pace.NextBackOff(), askedPause(err))) != nil {
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Content is what a deployment writes to a host.
@@ -108,7 +109,7 @@ func (c Content) digest(nodeUUID string, form urlForm) string {
 func (c Content) Transition(verb ironic.Verb) ironic.Transition {
 	drive := ironic.Document{}
 	if c.UserData != "" {
-		drive["user_data"] = userdata.WithoutBOM(c.UserData)
+		drive["user_data"] = usertext.WithoutBOM(c.UserData)
 	}
 	if c.Metadata != nil {
 		drive["meta_data"] = c.Metadata

@@ -11,17 +11,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // text returns an argument without the spaces around it. Null and unknown give
 // "", which everywhere means unset.
 func text(value types.String) string {
-	return strings.TrimSpace(strings.TrimPrefix(value.ValueString(), "\ufeff"))
-}
-
-// oneLine cleans a secret that was read from a file, and keeps its spaces.
-func oneLine(secret string) string {
-	return strings.TrimRight(strings.TrimPrefix(secret, "\ufeff"), "\r\n")
+	return usertext.Trim(value.ValueString())
 }
 
 func unlessFalse(value types.Bool) bool {

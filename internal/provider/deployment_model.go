@@ -14,13 +14,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 type deploymentModel struct {
@@ -131,7 +131,7 @@ func (m *deploymentModel) deployed(ctx context.Context, notes plan.Notes) plan.D
 // warnOfCredentials is for URLs that Ironic and plans both show as they are.
 func (m *deploymentModel) warnOfCredentials(diags *diag.Diagnostics) {
 	for key, value := range entries(m.InstanceInfo) {
-		if bootimage.HasCredentials(strings.TrimSpace(value)) {
+		if web.HasCredentials(strings.TrimSpace(value)) {
 			diags.AddAttributeWarning(path.Root("instance_info"), "Credentials in instance_info."+key,
 				"The URL holds a password, a token or a signature. Plans show it, and so does Ironic to everyone who may read the node. "+
 					"To keep it secret, give it to an ironic_image_cache as source_url.")

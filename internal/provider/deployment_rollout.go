@@ -11,9 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 type readyModel struct {
@@ -100,7 +100,7 @@ func (m readyModel) check(ctx context.Context, diags *diag.Diagnostics) rollout.
 		TCP:     argument(diags, at.AtName("tcp"), m.TCP, rollout.ParseTCP),
 		Command: command(ctx, diags, at.AtName("command"), m.Command),
 		Timeout: argument(diags, at.AtName("timeout"), m.Timeout, rollout.ParseTimeout),
-		TLS:     ironic.TLS{CACert: text(m.CACert), ClientCert: text(m.ClientCert), ClientKey: text(m.ClientKey), Insecure: m.Insecure.ValueBool()},
+		TLS:     web.TLS{CACert: text(m.CACert), ClientCert: text(m.ClientCert), ClientKey: text(m.ClientKey), Insecure: m.Insecure.ValueBool()},
 	}
 	if !fullyKnown(ctx, m.URL, m.TCP, m.Command, m.CACert, m.ClientCert, m.ClientKey) {
 		return check
@@ -109,11 +109,11 @@ func (m readyModel) check(ctx context.Context, diags *diag.Diagnostics) rollout.
 	switch {
 	case len(kinds) != 1:
 		invalid(diags, at, errors.New("set exactly one of url, tcp and command"))
-	case check.TLS == (ironic.TLS{}):
+	case check.TLS == (web.TLS{}):
 	case !strings.HasPrefix(strings.ToLower(text(m.URL)), "https:"):
 		invalid(diags, at, errors.New("ca_cert, client_cert, client_key and insecure are for an https url"))
 	default:
-		_, err := ironic.NewHTTPClient(check.TLS)
+		_, err := web.NewClient(check.TLS)
 		invalid(diags, at, err)
 	}
 	return check

@@ -20,6 +20,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // spec decodes the model, and reports each bad value on its attribute. Unknown
@@ -129,7 +130,7 @@ func parseNetworkData(text string) (string, error) {
 // driverInfoValue never takes a password for JSON.
 func driverInfoValue(key, text string) (any, error) {
 	if ironic.IsSecretKey(key) {
-		return oneLine(text), nil
+		return usertext.TrimSecret(text), nil
 	}
 	return ironic.ParseValue(text)
 }
@@ -142,7 +143,7 @@ func (m *nodeModel) driverInfo(diags *diag.Diagnostics, bmc hardware.BMC, writeO
 			info[key] = username
 		}
 	}
-	if password := oneLine(cmp.Or(credentials.Password.ValueString(), writeOnly.ValueString())); password != "" {
+	if password := usertext.TrimSecret(cmp.Or(credentials.Password.ValueString(), writeOnly.ValueString())); password != "" {
 		for _, key := range bmc.PasswordKeys {
 			info[key] = password
 		}

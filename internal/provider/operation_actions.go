@@ -21,6 +21,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // operationAction is an action that sends one provision verb.
@@ -148,7 +149,7 @@ func (a *operationAction) decode(ctx context.Context, diags *diag.Diagnostics, c
 			diags.Append(config.GetAttribute(ctx, path.Root(name), into)...)
 		}
 	}
-	operation = provision.Operation{DisableRamdisk: m.DisableRamdisk.ValueBool(), Password: oneLine(m.Password.ValueString()), Operation: plan.Operation{
+	operation = provision.Operation{DisableRamdisk: m.DisableRamdisk.ValueBool(), Password: usertext.TrimSecret(m.Password.ValueString()), Operation: plan.Operation{
 		Verb: a.verb, Unknown: !fullyKnown(ctx, m.Steps, m.Runbook),
 		Steps: decodeSteps(diags, m.Steps, hardware.ParseManualSteps), Runbook: argument(diags, path.Root("runbook"), m.Runbook, parseRunbookID),
 	}}

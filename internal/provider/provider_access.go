@@ -12,6 +12,8 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -78,12 +80,12 @@ func (m *providerModel) useKeystone(config *ironic.Config) error {
 		return err
 	}
 	config.Auth, config.InspectorAuth = cloud.Auth, cloud.Auth
-	config.HTTP, err = ironic.NewHTTPClient(m.tls(cloud.TLS))
+	config.HTTP, err = web.NewClient(m.tls(cloud.TLS))
 	return err
 }
 
 // tls lays the provider's arguments over other settings.
-func (m *providerModel) tls(settings ironic.TLS) ironic.TLS {
+func (m *providerModel) tls(settings web.TLS) web.TLS {
 	if text(m.CACert) != "" {
 		settings.CACert, settings.Insecure = text(m.CACert), false
 	}
@@ -100,7 +102,7 @@ func (m *providerModel) tls(settings ironic.TLS) ironic.TLS {
 func basicAuth(username, password types.String, service string) ironic.BasicAuth {
 	return ironic.BasicAuth{
 		Username: cmp.Or(text(username), strings.TrimSpace(os.Getenv(service+"_HTTP_BASIC_USERNAME"))),
-		Password: oneLine(cmp.Or(password.ValueString(), os.Getenv(service+"_HTTP_BASIC_PASSWORD"))),
+		Password: usertext.TrimSecret(cmp.Or(password.ValueString(), os.Getenv(service+"_HTTP_BASIC_PASSWORD"))),
 	}
 }
 

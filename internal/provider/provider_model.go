@@ -18,6 +18,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -85,24 +86,24 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 		return built
 	}
 
-	web, err := ironic.NewHTTPClient(m.tls(ironic.TLS{}))
+	httpClient, err := web.NewClient(m.tls(web.TLS{}))
 	if err != nil {
 		diags.AddError("Invalid TLS settings", sentence(err))
 		return built
 	}
 	// The client certificate and insecure are meant for Ironic, not for mirrors.
-	if built.caches.Mirrors, err = ironic.NewHTTPClient(ironic.TLS{CACert: text(m.CACert)}); err != nil {
+	if built.caches.Mirrors, err = web.NewClient(web.TLS{CACert: text(m.CACert)}); err != nil {
 		diags.AddError("Invalid TLS settings", sentence(err))
 		return built
 	}
 	if surroundings.Transport != nil {
-		web.Transport, built.caches.Mirrors.Transport = surroundings.Transport, surroundings.Transport
+		httpClient.Transport, built.caches.Mirrors.Transport = surroundings.Transport, surroundings.Transport
 	}
 	config := ironic.Config{
 		Inspector:   setting(diags, "inspector", m.Inspector, "IRONIC_INSPECTOR_ENDPOINT", ironic.ParseEndpoint),
 		Pinned:      setting(diags, "microversion", m.Microversion, "IRONIC_MICROVERSION", ironic.ParseVersion),
 		StartupWait: defaultStartupSeconds * time.Second,
-		HTTP:        web,
+		HTTP:        httpClient,
 		UserAgent:   "terraform-provider-ironic/" + version,
 		Log:         logInfo,
 		LogRequest:  logDebug,
@@ -112,7 +113,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 	}
 	m.access(diags, &config, built.bootstrap)
 
-	built.caches.Web = web
+	built.caches.Web = httpClient
 	built.provisioner = &provision.Provisioner{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed}
 	built.provisioner.Rollouts = &rollout.Coordinator{Members: built.provisioner.Members, Probe: rollout.Probe, Log: logInfo}
 	if surroundings.Probe != nil {

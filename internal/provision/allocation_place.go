@@ -8,6 +8,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // placementTries bounds the requests that fail although a node looks free, as
@@ -55,7 +56,7 @@ func allocationPace() *backoff.ExponentialBackOff {
 
 func (p *Provisioner) awaitVerdict(ctx context.Context, allocation *ironic.Allocation) (*ironic.Allocation, error) {
 	for pace := allocationPace(); allocation.State == ironic.Allocating; {
-		if err := pause(ctx, pace.NextBackOff()); err != nil {
+		if err := web.Sleep(ctx, pace.NextBackOff()); err != nil {
 			return allocation, fmt.Errorf("%w, while Ironic was still looking for a node", err)
 		}
 		current, err := p.Client.Allocations().Get(ctx, allocation.UUID)
@@ -77,7 +78,7 @@ func (p *Provisioner) awaitCleaning(ctx context.Context, request allocationReque
 		if candidates = current; candidates.has(candidateFree) || !candidates.has(candidateCleaning) {
 			return candidates, nil
 		}
-		if err := pause(ctx, pace.NextBackOff()); err != nil {
+		if err := web.Sleep(ctx, pace.NextBackOff()); err != nil {
 			return candidates, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // stagingGrace is how long another run gets between staging and its verb.
@@ -187,7 +188,7 @@ func (d *deployAttempt) provideAndReadMarker(ctx context.Context) (*deploymentMa
 		return earlier, err
 	}
 	// Either a run was killed just after staging, or it is about to go on.
-	if err := errors.Join(pause(ctx, stagingGrace), d.reread(ctx)); err != nil {
+	if err := errors.Join(web.Sleep(ctx, stagingGrace), d.reread(ctx)); err != nil {
 		return nil, err
 	}
 	return deploymentMarkerOf(d.node)

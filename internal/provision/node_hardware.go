@@ -8,6 +8,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // This file gives a host the RAID, BIOS settings and firmware that it lacks.
@@ -57,7 +58,7 @@ func (c *nodeChange) service(ctx context.Context) error {
 
 // awaitServiced ends a servicing whose run was cut: Ironic has done its part, but the system may still be booting.
 func (c *nodeChange) awaitServiced(ctx context.Context) error {
-	host := c.member(rolloutMarkerOf(c.node).Settings(ironic.TLS{}))
+	host := c.member(rolloutMarkerOf(c.node).Settings(web.TLS{}))
 	if host.Group == "" || c.status.State != ironic.Active || c.status.PowerState == string(ironic.VerbPowerOff) {
 		return nil
 	}

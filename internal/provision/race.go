@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // rivalWindow is how long a rival's write may trail its last look at the node.
@@ -34,7 +35,7 @@ func (d *deployAttempt) awaitRivalWrites(ctx context.Context, before *ironic.Nod
 			rivalKeys = append(rivalKeys, key)
 		}
 	}
-	if err := pause(ctx, rivalWindow); err != nil {
+	if err := web.Sleep(ctx, rivalWindow); err != nil {
 		return err
 	}
 	if err := d.reread(ctx); err != nil {

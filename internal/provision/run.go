@@ -202,12 +202,3 @@ func (n *nodeRun) stopped(ctx context.Context, goal Goal, err error) error {
 	}
 	return stopped
 }
-
-func pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // A deployment that is renamed onto another alias of the provider is destroyed
@@ -103,7 +104,7 @@ func (d *deployAttempt) takeOver(ctx context.Context, earlier *deploymentMarker)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(pause(ctx, rivalWindow), d.reread(ctx)); err != nil {
+	if err := errors.Join(web.Sleep(ctx, rivalWindow), d.reread(ctx)); err != nil {
 		return err
 	}
 	if err := check(d.node, d.marker.Claim); err != nil {

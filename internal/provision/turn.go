@@ -8,6 +8,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // member describes the node to its group.
@@ -112,7 +113,7 @@ func (n *nodeRun) powerInTurn(ctx context.Context, target ironic.Verb, change fu
 
 // asMember is inTurn for work outside the host's deployment, which knows only what the node holds of its group.
 func (n *nodeRun) asMember(ctx context.Context, verb ironic.Verb, success rollout.Outcome, work func() error) error {
-	host := n.member(rolloutMarkerOf(n.node).Settings(ironic.TLS{}))
+	host := n.member(rolloutMarkerOf(n.node).Settings(web.TLS{}))
 	if host.Group == "" {
 		return work()
 	}

@@ -3,8 +3,8 @@ package rollout
 import (
 	"net/url"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Membership is what other runs need to know of a member. It is a stored
@@ -29,7 +29,7 @@ func (s Settings) Membership() Membership {
 	if s.Ready.Timeout != 0 {
 		membership.Timeout = s.Ready.Timeout.String()
 	}
-	if address, err := url.Parse(s.Ready.URL); err == nil && bootimage.HasCredentials(s.Ready.URL) {
+	if address, err := url.Parse(s.Ready.URL); err == nil && web.HasCredentials(s.Ready.URL) {
 		membership.TCP = socketOf(address)
 	} else if s.Ready.URL != "" {
 		membership.URL, membership.Insecure, membership.NeedsCertificates = s.Ready.URL, s.Ready.TLS.Insecure, hasCertificates(s.Ready.TLS)
@@ -37,13 +37,13 @@ func (s Settings) Membership() Membership {
 	return membership
 }
 
-func hasCertificates(settings ironic.TLS) bool {
+func hasCertificates(settings web.TLS) bool {
 	return settings.CACert != "" || settings.ClientCert != ""
 }
 
 // Settings returns as much of a member's settings as is stored. Its URL is checked
 // with the caller's certificates; if those are needed and missing, only its port is.
-func (m Membership) Settings(certificates ironic.TLS) Settings {
+func (m Membership) Settings(certificates web.TLS) Settings {
 	settings := Settings{Group: m.Group, Ready: Check{URL: m.URL, TCP: m.TCP}}
 	// The defaults stand in for values that someone has damaged.
 	settings.Budget, _ = ParseBudget(m.MaxUnavailable)

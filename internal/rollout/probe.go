@@ -12,8 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -34,7 +33,7 @@ func Probe(ctx context.Context, check Check) error {
 	defer cancel()
 	if check.URL != "" {
 		if err := probeURL(ctx, check); err != nil {
-			return fmt.Errorf("%s: %w", bootimage.Redact(check.URL), err)
+			return fmt.Errorf("%s: %w", web.Redact(check.URL), err)
 		}
 		return nil
 	}
@@ -46,7 +45,7 @@ func Probe(ctx context.Context, check Check) error {
 }
 
 func probeURL(ctx context.Context, check Check) error {
-	client, err := ironic.NewHTTPClient(check.TLS)
+	client, err := web.NewClient(check.TLS)
 	if err != nil {
 		return err
 	}
@@ -59,7 +58,7 @@ func probeURL(ctx context.Context, check Check) error {
 	}
 	reply, err := client.Do(request)
 	if err != nil {
-		return errors.Unwrap(err) // The wrapper repeats the URL, query and all.
+		return web.WithoutURL(err)
 	}
 	defer reply.Body.Close()
 	if reply.StatusCode/100 == 2 {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 func TestProbeGivesTheAnswerAndNoSecret(t *testing.T) {
@@ -33,8 +33,8 @@ func TestProbeGivesTheAnswerAndNoSecret(t *testing.T) {
 		{Check{URL: plain.URL + "/moved"}, "302 Found"},
 		{Check{URL: closed.URL + "?token=secret"}, "refused"},
 		{Check{URL: private.URL + "/good"}, "certificate"},
-		{Check{URL: private.URL + "/good", TLS: ironic.TLS{CACert: ca}}, "<nil>"},
-		{Check{URL: private.URL + "/good", TLS: ironic.TLS{Insecure: true}}, "<nil>"},
+		{Check{URL: private.URL + "/good", TLS: web.TLS{CACert: ca}}, "<nil>"},
+		{Check{URL: private.URL + "/good", TLS: web.TLS{Insecure: true}}, "<nil>"},
 		{Check{TCP: plain.Listener.Addr().String()}, "<nil>"},
 		{Check{TCP: closed.Listener.Addr().String()}, "refused"},
 		{Check{Command: []string{"test", "$(no shell); *", "=", "$(no shell); *"}}, "<nil>"},

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // A service may answer once while it starts and then fail, so one pass proves little.
@@ -50,7 +52,7 @@ func (c *Coordinator) AwaitReady(ctx context.Context, host string, check Check) 
 		case time.Since(began) >= check.timeout():
 			return &NotReadyError{Host: host, Timeout: check.timeout(), Answer: answer}
 		}
-		sleep(ctx, pace(began), nil)
+		_ = web.Sleep(ctx, pace(began))
 	}
 }
 
@@ -59,20 +61,11 @@ func (c *Coordinator) probeSteadily(ctx context.Context, check Check) error {
 		if err := c.Probe(ctx, check); err != nil || pass == steadyPasses {
 			return err
 		}
-		sleep(ctx, probeInterval, nil)
+		_ = web.Sleep(ctx, probeInterval)
 	}
 }
 
 // pace asks less often the longer a wait has lasted.
 func pace(began time.Time) time.Duration {
 	return min(max(time.Since(began)/12, probeInterval), slowestProbe)
-}
-
-// sleep ends early if ctx does, or if wake is closed.
-func sleep(ctx context.Context, duration time.Duration, wake <-chan struct{}) {
-	select {
-	case <-time.After(duration):
-	case <-wake:
-	case <-ctx.Done():
-	}
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -35,7 +35,7 @@ type Settings struct {
 type Check struct {
 	URL, TCP string
 	Command  []string
-	TLS      ironic.TLS
+	TLS      web.TLS
 	Timeout  time.Duration
 }
 
@@ -88,11 +88,14 @@ func ParseGroup(text string) (string, error) {
 
 // ParseURL checks a URL without repeating it, as it may hold a token.
 func ParseURL(text string) (string, error) {
-	address, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || (address.Scheme != "http" && address.Scheme != "https") || len(text) > 2000 {
-		return "", errors.New("expected an http or https URL of at most 2,000 characters")
+	if len(text) > 2000 {
+		return "", errors.New("the URL is longer than the limit of 2,000 characters")
 	}
-	if _, err := ParseTCP(socketOf(address)); err != nil || (strings.Contains(address.Hostname(), ":") && !strings.HasPrefix(address.Host, "[")) {
+	address, err := web.ParseURL("the URL", text)
+	if err != nil {
+		return "", err
+	}
+	if _, err := ParseTCP(socketOf(address)); err != nil || web.CheckHostPort(address) != nil {
 		return "", errors.New("its host or port is not valid; an IPv6 address goes in brackets")
 	}
 	return address.String(), nil

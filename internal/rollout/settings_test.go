@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 func TestBudgetIsNeverNothing(t *testing.T) {
@@ -66,7 +67,7 @@ func TestMembershipHoldsNoCommandOrSecret(t *testing.T) {
 		`"url":"http://host/health"`: {URL: "http://host/health"},
 		`"tcp":"host:443"`:           {URL: "https://user:secret@host/health"},
 		`"tcp":"host:80"`:            {URL: "http://host/health?token=secret"},
-		`"needs_certificates":true`:  {URL: "https://host/", TLS: ironic.TLS{ClientCert: "secret", ClientKey: "secret"}},
+		`"needs_certificates":true`:  {URL: "https://host/", TLS: web.TLS{ClientCert: "secret", ClientKey: "secret"}},
 		`"max_unavailable":"1"}`:     {Command: []string{"secret"}},
 	} {
 		stored := ironic.Text(Settings{Group: "g", Ready: check, Before: []string{"secret"}}.Membership())
@@ -75,7 +76,7 @@ func TestMembershipHoldsNoCommandOrSecret(t *testing.T) {
 		}
 	}
 	private := Membership{URL: "https://host:2379/health", NeedsCertificates: true}
-	if got := private.Settings(ironic.TLS{}).Ready; got.URL != "" || got.TCP != "host:2379" {
+	if got := private.Settings(web.TLS{}).Ready; got.URL != "" || got.TCP != "host:2379" {
 		t.Errorf("without certificates, the check is %+v", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -36,7 +37,7 @@ type surveyed struct {
 }
 
 // surveySince returns a survey that began no earlier than a time. Hosts that ask during one share the next.
-func (g *group) surveySince(ctx context.Context, since time.Time, certificates ironic.TLS) (*survey, error) {
+func (g *group) surveySince(ctx context.Context, since time.Time, certificates web.TLS) (*survey, error) {
 	for {
 		g.mu.Lock()
 		current, previous := g.latest, g.latest
@@ -71,7 +72,7 @@ func (s *survey) isDone() bool {
 	}
 }
 
-func (g *group) look(ctx context.Context, previous *survey, certificates ironic.TLS) ([]surveyed, error) {
+func (g *group) look(ctx context.Context, previous *survey, certificates web.TLS) ([]surveyed, error) {
 	members, err := g.Members(ctx, g.name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the members of group %s: %w", g.name, err)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Host is a member that wants a turn.
@@ -59,7 +61,7 @@ func (c *Coordinator) Take(ctx context.Context, host Host) (end func(Outcome), e
 		}
 		g.leave(host, postponed)
 		// Two runs that have seen each other must not come back together.
-		sleep(ctx, rand.N(slowestProbe), nil) //nolint:gosec // It only spreads them out.
+		_ = web.Sleep(ctx, rand.N(slowestProbe)) //nolint:gosec // It only spreads them out.
 	}
 }
 
@@ -138,7 +140,12 @@ func (g *group) awaitPlace(ctx context.Context, host Host, careful bool) error {
 		if careful = working < place.budget || len(host.Before) > 0; working >= place.budget {
 			pause = longestTimeout
 		}
-		if sleep(ctx, pause, changed); working > 0 {
+		select {
+		case <-time.After(pause):
+		case <-changed:
+		case <-ctx.Done():
+		}
+		if working > 0 {
 			stuckSince = time.Now()
 		}
 	}

@@ -8,15 +8,12 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/retryafter"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -34,9 +31,9 @@ type Source struct {
 
 // ParseURL checks a URL without repeating it, as it may hold a token.
 func ParseURL(text string) (string, error) {
-	address, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || address.Hostname() == "" || (address.Scheme != "http" && address.Scheme != "https") {
-		return "", errors.New("expected an http or https URL")
+	address, err := web.ParseURL("the URL", text)
+	if err != nil {
+		return "", err
 	}
 	return address.String(), nil
 }
@@ -46,13 +43,13 @@ func ParseCA(text string) (string, error) {
 	if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")); err == nil {
 		text = string(decoded)
 	}
-	_, err := ironic.ParseCACert(text)
+	_, err := web.ParseCACert(text)
 	return text, err
 }
 
 // Fetch downloads the user data.
 func (s Source) Fetch(ctx context.Context) (string, error) {
-	client, err := ironic.NewHTTPClient(ironic.TLS{CACert: s.CACert, Insecure: s.Insecure})
+	client, err := web.NewClient(web.TLS{CACert: s.CACert, Insecure: s.Insecure})
 	if err != nil {
 		return "", err
 	}
@@ -75,7 +72,7 @@ func (s Source) Fetch(ctx context.Context) (string, error) {
 		err = fmt.Errorf("it did not arrive within %s", fetchDeadline)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot fetch user data from %s: %w. The node was not touched", bootimage.Redact(s.URL), err)
+		return "", fmt.Errorf("cannot fetch user data from %s: %w. The node was not touched", web.Redact(s.URL), err)
 	}
 	return data, nil
 }
@@ -90,8 +87,8 @@ func (s Source) fetchOnce(ctx context.Context, client *http.Client) (string, err
 	}
 	reply, err := client.Do(request)
 	if err != nil {
-		cause := errors.Unwrap(err) // The wrapper repeats the URL, query and all.
-		if ironic.IsUntrusted(err) {
+		cause := web.WithoutURL(err)
+		if web.HandshakeFailed(err) {
 			return "", backoff.Permanent(fmt.Errorf("%w; set user_data_url_ca_cert", cause))
 		}
 		return "", cause
@@ -102,7 +99,7 @@ func (s Source) fetchOnce(ctx context.Context, client *http.Client) (string, err
 		if reply.StatusCode < http.StatusInternalServerError && reply.StatusCode != http.StatusTooManyRequests {
 			return "", backoff.Permanent(err)
 		}
-		retryafter.Wait(ctx, reply.Header)
+		_ = web.Sleep(ctx, web.RetryAfter(reply.Header))
 		return "", err
 	}
 	data, err := io.ReadAll(io.LimitReader(reply.Body, MaxBytes+1))

@@ -6,17 +6,16 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // MaxBytes leaves room in the agent's 64 MiB config drive.
 const MaxBytes = 16 << 20
 
-// WithoutBOM drops the byte order mark, which cloud-init and Ignition cannot read past.
-func WithoutBOM(data string) string { return strings.TrimPrefix(data, "\ufeff") }
-
 // Identity leaves out what an editor or a checkout on another system changes,
 // so that neither reimages a host.
-func Identity(data string) string { return strings.ReplaceAll(WithoutBOM(data), "\r\n", "\n") }
+func Identity(data string) string { return strings.ReplaceAll(usertext.WithoutBOM(data), "\r\n", "\n") }
 
 // Check refuses data that cannot go into a config drive.
 func Check(data string) error {
