@@ -167,6 +167,17 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
+        provider-without-ironic:
+          list-mode: lax
+          files: ["**/internal/provider/*/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
+            - github.com/metalseed/terraform-provider-ironic/internal/cluster
+            - github.com/metalseed/terraform-provider-ironic/internal/hardware
+            - github.com/metalseed/terraform-provider-ironic/internal/provider/convert
+            - github.com/metalseed/terraform-provider-ironic/internal/provider/rootdevice
+            - github.com/metalseed/terraform-provider-ironic/internal/usertext
         provider:
           list-mode: lax
           files: ["**/internal/provider/**", "!$test"]
@@ -179,6 +190,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/planner
+            - github.com/metalseed/terraform-provider-ironic/internal/provider/
             - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/rollout
             - github.com/metalseed/terraform-provider-ironic/internal/userdata

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -75,13 +76,13 @@ func (m *allocationModel) spec(diags *diag.Diagnostics) provision.AllocationSpec
 func (m *allocationModel) refresh(allocation *ironic.Allocation) {
 	m.Name = refreshText(m.Name, allocation.Name, verbatim)
 	m.Extra = refreshMap(m.Extra, allocation.Extra(), extraValue)
-	m.NodeUUID = textOrNull(cmp.Or(allocation.NodeUUID, text(m.NodeUUID)))
-	m.State, m.LastError = textOrNull(string(allocation.State)), textOrNull(allocation.LastError)
+	m.NodeUUID = convert.TextOrNull(cmp.Or(allocation.NodeUUID, text(m.NodeUUID)))
+	m.State, m.LastError = convert.TextOrNull(string(allocation.State)), convert.TextOrNull(allocation.LastError)
 }
 
 // describe fills a blank model for an import.
 func (m *allocationModel) describe(allocation *ironic.Allocation) {
-	m.Name, m.ResourceClass = textOrNull(allocation.Name), textOrNull(allocation.ResourceClass)
+	m.Name, m.ResourceClass = convert.TextOrNull(allocation.Name), convert.TextOrNull(allocation.ResourceClass)
 	m.Extra = stringMap(without(allocation.Extra(), provision.MarkerKey))
 	if len(allocation.CandidateNodes) > 0 {
 		m.CandidateNodes = types.ListValueMust(types.StringType, stringValues(allocation.CandidateNodes))

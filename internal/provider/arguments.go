@@ -12,25 +12,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
-// text returns an argument without the spaces around it. Null and unknown give
-// "", which everywhere means unset.
-func text(value types.String) string {
-	return usertext.Trim(value.ValueString())
-}
+// text is a short name for the conversion that nearly every decoder uses.
+func text(value types.String) string { return convert.Text(value) }
 
 func unlessFalse(value types.Bool) bool {
 	return value.IsNull() || value.IsUnknown() || value.ValueBool()
-}
-
-// knownBool returns nil for null and unknown.
-func knownBool(value types.Bool) *bool {
-	if value.IsUnknown() {
-		return nil
-	}
-	return value.ValueBoolPointer()
 }
 
 // fullyKnown reports whether no part of any of the values is unknown.
@@ -58,7 +47,7 @@ func invalid(diags *diag.Diagnostics, at path.Path, err error) {
 	}
 	// Terraform finds the line of an argument, but not of what is nested in one.
 	root := path.Root(at.Steps()[0].String())
-	diags.AddAttributeError(root, "Invalid "+at.String(), sentence(err))
+	diags.AddAttributeError(root, "Invalid "+at.String(), convert.Sentence(err))
 }
 
 // parses makes a validator of a parser.
@@ -81,7 +70,7 @@ func (v parseValidator) MarkdownDescription(ctx context.Context) string { return
 func (v parseValidator) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if given := text(req.ConfigValue); given != "" {
 		if err := v.check(given); err != nil {
-			resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+v.what, sentence(err))
+			resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+v.what, convert.Sentence(err))
 		}
 	}
 }
@@ -106,21 +95,13 @@ func keyword[K ~string](value types.String, parse func(string) (K, error)) K {
 	return choice
 }
 
-// textOrNull encodes a value from Ironic, where "" means unset.
-func textOrNull(value string) types.String {
-	if value == "" {
-		return types.StringNull()
-	}
-	return types.StringValue(value)
-}
-
 // refreshText returns an optional argument as Ironic now has it. One that is
 // unset is not ours to track, and an equal one keeps the user's spelling.
 func refreshText(prior types.String, remote string, parse func(string) (string, error)) types.String {
 	if normal, err := parse(text(prior)); text(prior) == "" || (err == nil && normal == remote) {
 		return prior
 	}
-	return textOrNull(remote)
+	return convert.TextOrNull(remote)
 }
 
 func verbatim(text string) (string, error) { return text, nil }

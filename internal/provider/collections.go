@@ -11,19 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
-
-// entries returns the members of a map(string) that are set and known.
-func entries(value types.Map) map[string]string {
-	set := map[string]string{}
-	for key, element := range value.Elements() {
-		if member, ok := element.(types.String); ok && member.ValueString() != "" {
-			set[key] = member.ValueString()
-		}
-	}
-	return set
-}
 
 // valueParser turns one member of a map(string) into what Ironic stores.
 type valueParser func(key, text string) (any, error)
@@ -40,7 +30,7 @@ func extraValue(key, text string) (any, error) {
 // document decodes a map(string), and reports bad members on their keys.
 func document(diags *diag.Diagnostics, at path.Path, value types.Map, parse valueParser) ironic.Document {
 	decoded := ironic.Document{}
-	for key, member := range entries(value) {
+	for key, member := range convert.Entries(value) {
 		parsed, err := parse(key, member)
 		if invalid(diags, at.AtMapKey(key), err); err == nil {
 			decoded[key] = parsed
@@ -68,7 +58,7 @@ func refreshMap(prior types.Map, remote ironic.Document, parse valueParser) type
 		return prior
 	}
 	elements := prior.Elements()
-	for key, member := range entries(prior) {
+	for key, member := range convert.Entries(prior) {
 		wanted, err := parse(key, member)
 		switch shown, present := remote[key]; {
 		case !present:

@@ -18,6 +18,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
@@ -89,7 +90,7 @@ func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostic
 		invalid(diags, path.Root("vifs"), errors.New("a port is listed twice"))
 	}
 	return provision.Deployment{
-		Content: content, VIFs: vifs, Retries: int(m.Retries.ValueInt64()), Protected: knownBool(m.Protected), Rollout: m.rolloutSettings(ctx, diags),
+		Content: content, VIFs: vifs, Retries: int(m.Retries.ValueInt64()), Protected: convert.KnownBool(m.Protected), Rollout: m.rolloutSettings(ctx, diags),
 	}
 }
 
@@ -130,7 +131,7 @@ func (m *deploymentModel) deployed(ctx context.Context, notes plan.Notes) plan.D
 
 // warnOfCredentials is for URLs that Ironic and plans both show as they are.
 func (m *deploymentModel) warnOfCredentials(diags *diag.Diagnostics) {
-	for key, value := range entries(m.InstanceInfo) {
+	for key, value := range convert.Entries(m.InstanceInfo) {
 		if web.HasCredentials(strings.TrimSpace(value)) {
 			diags.AddAttributeWarning(path.Root("instance_info"), "Credentials in instance_info."+key,
 				"The URL holds a password, a token or a signature. Plans show it, and so does Ironic to everyone who may read the node. "+
@@ -162,7 +163,7 @@ func (m *deploymentModel) nodeID(diags *diag.Diagnostics) string {
 }
 
 func (m *deploymentModel) userDataSource(diags *diag.Diagnostics) userdata.Source {
-	headers := entries(m.UserDataURLHeaders)
+	headers := convert.Entries(m.UserDataURLHeaders)
 	for name, value := range headers {
 		if headers[name] = strings.TrimSpace(value); !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(headers[name]) {
 			invalid(diags, path.Root("user_data_url_headers").AtMapKey(name), errors.New("the name or the value holds a character that HTTP forbids, such as a line break"))
@@ -182,7 +183,7 @@ func (m *deploymentModel) fetched(ctx context.Context, diags *diag.Diagnostics, 
 	if deployment.UserDataURL != "" && !diags.HasError() {
 		var err error
 		if deployment.UserData, err = m.userDataSource(diags).Fetch(ctx); err != nil {
-			diags.AddAttributeError(path.Root("user_data_url"), "Unable to fetch user data", sentence(err))
+			diags.AddAttributeError(path.Root("user_data_url"), "Unable to fetch user data", convert.Sentence(err))
 		}
 	}
 	return deployment
@@ -197,7 +198,7 @@ func (m *deploymentModel) complete(diags *diag.Diagnostics, node *ironic.Node, c
 	fill(&m.Takeover, types.StringNull())
 	fill(&m.ID, types.StringValue(node.UUID))
 	fill(&m.NodeName, types.StringValue(node.Name))
-	fill(&m.Claim, textOrNull(claim))
+	fill(&m.Claim, convert.TextOrNull(claim))
 	fill(&m.DeployedAt, types.StringValue(cmp.Or(seen.FinishedAt, node.StateChangedAt)))
 	fill(&m.ProvisionState, types.StringValue(string(node.State)))
 	fill(&m.LastError, types.StringValue(node.LastError))
@@ -228,7 +229,7 @@ func (m *deploymentModel) describe(diags *diag.Diagnostics, node *ironic.Node) {
 	report(diags, "Unable to read deployment", node.Label(), err)
 	m.DeployedAt = types.StringUnknown()
 	m.complete(diags, node, claim)
-	m.NodeUUID, m.Claim = types.StringValue(node.UUID), textOrNull(claim)
+	m.NodeUUID, m.Claim = types.StringValue(node.UUID), convert.TextOrNull(claim)
 	m.InstanceInfo = stringMap(provision.ConfigurableInfo(node))
 	if node.Protected {
 		m.Protected = types.BoolValue(true)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 func (r *deploymentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -35,7 +36,7 @@ func (r *deploymentResource) ModifyPlan(ctx context.Context, req resource.Modify
 		decision, memo = r.planner.CreateDeployment(ctx, config.wanted(ctx, config.UserDataWO), memo)
 		tell(diags, decision.Notices)
 		if planned.DiskAction = encodeAction(decision.Action); decision.Action != plan.Undecided {
-			planned.Takeover = textOrNull(decision.Takeover)
+			planned.Takeover = convert.TextOrNull(decision.Takeover)
 		}
 		diags.Append(resp.Plan.Set(ctx, planned)...)
 	default:

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -21,7 +20,7 @@ func report(diags *diag.Diagnostics, summary, subject string, err error) {
 	if err == nil {
 		return
 	}
-	detail := strings.TrimSuffix(withoutRepeats(sentence(err)), ".") + "."
+	detail := strings.TrimSuffix(withoutRepeats(convert.Sentence(err)), ".") + "."
 	if !strings.Contains(detail, subject) && !strings.HasPrefix(detail, "Node ") {
 		detail = subject + ": " + detail
 	}
@@ -82,15 +81,4 @@ func reportDelete(diags *diag.Diagnostics, summary, subject string, err error) {
 		return
 	}
 	report(diags, summary, subject, err)
-}
-
-// sentence gives an error's text a capital and a full stop. A first word that
-// is the name of an argument or a value keeps its case.
-func sentence(err error) string {
-	message := err.Error()
-	word, _, _ := strings.Cut(message, " ")
-	if first, size := utf8.DecodeRuneInString(message); message != "" && !strings.ContainsAny(word, "_.:/[") {
-		message = string(unicode.ToUpper(first)) + message[size:]
-	}
-	return strings.TrimSuffix(message, ".") + "."
 }

@@ -13,12 +13,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 // jsonObject decodes an argument that takes any nested object, or its JSON. An
 // empty one gives nil.
 func jsonObject(value types.Dynamic) (object any, err error) {
-	object = jsonValue(value)
+	object = convert.JSON(value)
 	if encoded, isText := object.(string); isText {
 		if object, err = ironic.ParseValue(encoded); err != nil || encoded == "" {
 			return nil, err
@@ -42,44 +43,7 @@ func jsonObject(value types.Dynamic) (object any, err error) {
 	return members, nil
 }
 
-// jsonValue converts a Terraform value. Unknown parts become null.
-func jsonValue(value attr.Value) any {
-	if value == nil || value.IsNull() || value.IsUnknown() {
-		return nil
-	}
-	switch value := value.(type) {
-	case types.Dynamic:
-		return jsonValue(value.UnderlyingValue())
-	case types.String:
-		return value.ValueString()
-	case types.Bool:
-		return value.ValueBool()
-	case types.Number:
-		return json.Number(value.ValueBigFloat().Text('f', -1))
-	case types.Object:
-		return jsonMembers(value.Attributes())
-	case types.Map:
-		return jsonMembers(value.Elements())
-	case interface{ Elements() []attr.Value }:
-		list := []any{}
-		for _, element := range value.Elements() {
-			list = append(list, jsonValue(element))
-		}
-		return list
-	default:
-		return value.String()
-	}
-}
-
-func jsonMembers(members map[string]attr.Value) map[string]any {
-	object := make(map[string]any, len(members))
-	for key, member := range members {
-		object[key] = jsonValue(member)
-	}
-	return object
-}
-
-// terraformValue is the inverse of jsonValue, with the types that a literal would have. It leaves out an object's nulls.
+// terraformValue is the inverse of convert.JSON, with the types that a literal would have. It leaves out an object's nulls.
 func terraformValue(ctx context.Context, value any) attr.Value {
 	switch value := value.(type) {
 	case bool:

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 const (
@@ -67,7 +68,7 @@ func (r *imageCacheResource) Read(ctx context.Context, req resource.ReadRequest,
 		cache.setEmpty()
 	case !imagecache.IsUnreachable(err):
 		// A cache that cannot be asked must not stop the plan for the hosts.
-		resp.Diagnostics.AddWarning("Unable to check image cache", sentence(err)+"\n\nThe cache keeps its last known values.")
+		resp.Diagnostics.AddWarning("Unable to check image cache", convert.Sentence(err)+"\n\nThe cache keeps its last known values.")
 	case !r.caches.Outside || cache.fill() != imagecache.ByDownloader:
 		resp.Diagnostics.AddWarning("Unable to reach image cache", err.Error()+
 			"\n\nThis is expected once the bootstrap host is gone. The cache keeps its last known values, and no host changes.")
@@ -98,7 +99,7 @@ func (r *imageCacheResource) Update(ctx context.Context, req resource.UpdateRequ
 
 func warnOfOldImage(diags *diag.Diagnostics, err error) {
 	if err != nil {
-		diags.AddWarning("Old image left in the cache", sentence(err))
+		diags.AddWarning("Old image left in the cache", convert.Sentence(err))
 	}
 }
 
@@ -118,7 +119,7 @@ func (r *imageCacheResource) Delete(ctx context.Context, req resource.DeleteRequ
 		resp.Diagnostics.AddWarning("Unable to reach image cache", err.Error()+
 			"\n\nThis is expected once the bootstrap host is gone. The image was only removed from state.")
 	default:
-		resp.Diagnostics.AddError("Unable to remove image", sentence(err))
+		resp.Diagnostics.AddError("Unable to remove image", convert.Sentence(err))
 	}
 }
 
@@ -135,7 +136,7 @@ func (r *imageCacheResource) fill(
 	fill(&cache.ID, types.StringValue(uuid.NewString()))
 	contents, err := r.caches.Fill(ctx, cache.use(), first)
 	if err != nil {
-		diags.AddError("Unable to cache image", sentence(err))
+		diags.AddError("Unable to cache image", convert.Sentence(err))
 		return diags
 	}
 	cache.setContents(contents)

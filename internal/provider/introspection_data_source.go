@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 // introspectionModel has "" and 0 for what is missing, as the older provider had.
@@ -72,5 +73,5 @@ func (m *introspectionModel) read(ctx context.Context, diags *diag.Diagnostics, 
 	m.StartedAt, m.FinishedAt = types.StringValue(found.StartedAt), types.StringValue(found.FinishedAt)
 	m.CPUArch, m.CPUCount = types.StringValue(found.Hardware.CPUArch), types.Int64Value(found.Hardware.CPUCount)
 	m.MemoryMB = types.Int64Value(found.Hardware.MemoryMB)
-	m.Interfaces = dataList(found.Hardware.NICs, func(nic ironic.IntrospectedNIC) introspectionNICModel { return introspectionNICModel(nic) })
+	m.Interfaces = convert.List(found.Hardware.NICs, func(nic ironic.IntrospectedNIC) introspectionNICModel { return introspectionNICModel(nic) })
 }

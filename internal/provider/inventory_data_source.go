@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 type inventoryModel struct {
@@ -130,30 +131,30 @@ func (m *inventoryModel) read(ctx context.Context, diags *diag.Diagnostics, clie
 		report(diags, "Could not read the inventory", node.Label(), err)
 		return
 	}
-	m.ID, m.Hostname, m.BMCAddress = types.StringValue(node.UUID), textOrNull(found.Hostname), textOrNull(found.BMCAddress)
-	m.BootMode, m.MemoryMB = textOrNull(found.Boot.Mode), types.Int64Value(found.MemoryMB())
+	m.ID, m.Hostname, m.BMCAddress = types.StringValue(node.UUID), convert.TextOrNull(found.Hostname), convert.TextOrNull(found.BMCAddress)
+	m.BootMode, m.MemoryMB = convert.TextOrNull(found.Boot.Mode), types.Int64Value(found.MemoryMB())
 	m.CPU = &inventoryCPUModel{
-		Architecture: textOrNull(found.CPU.Architecture), Count: found.CPU.Count, Model: textOrNull(found.CPU.Model),
+		Architecture: convert.TextOrNull(found.CPU.Architecture), Count: found.CPU.Count, Model: convert.TextOrNull(found.CPU.Model),
 		Flags: append([]string{}, slices.Compact(slices.Sorted(slices.Values(found.CPU.Flags)))...),
 	}
 	m.System = &inventorySystemModel{
-		Manufacturer: textOrNull(found.System.Manufacturer), Product: textOrNull(found.System.Product), Serial: textOrNull(found.System.Serial),
+		Manufacturer: convert.TextOrNull(found.System.Manufacturer), Product: convert.TextOrNull(found.System.Product), Serial: convert.TextOrNull(found.System.Serial),
 	}
-	m.Disks, m.Interfaces = dataList(found.Disks, encodeInventoryDisk), dataList(found.NICs, encodeInventoryNIC)
+	m.Disks, m.Interfaces = convert.List(found.Disks, encodeInventoryDisk), convert.List(found.NICs, encodeInventoryNIC)
 }
 
 func encodeInventoryDisk(disk ironic.InventoryDisk) inventoryDiskModel {
 	return inventoryDiskModel{
-		Name: textOrNull(disk.Name), ByPath: textOrNull(disk.ByPath), HCTL: textOrNull(disk.HCTL),
-		Model: textOrNull(disk.Model), Vendor: textOrNull(disk.Vendor), Serial: textOrNull(disk.Serial),
-		WWN: textOrNull(disk.WWN), WWNWithExtension: textOrNull(disk.WWNWithExtension), WWNVendorExtension: textOrNull(disk.WWNVendorExtension),
+		Name: convert.TextOrNull(disk.Name), ByPath: convert.TextOrNull(disk.ByPath), HCTL: convert.TextOrNull(disk.HCTL),
+		Model: convert.TextOrNull(disk.Model), Vendor: convert.TextOrNull(disk.Vendor), Serial: convert.TextOrNull(disk.Serial),
+		WWN: convert.TextOrNull(disk.WWN), WWNWithExtension: convert.TextOrNull(disk.WWNWithExtension), WWNVendorExtension: convert.TextOrNull(disk.WWNVendorExtension),
 		SizeBytes: disk.Size, SizeGigabytes: disk.Size >> 30, Rotational: disk.Rotational,
 	}
 }
 
 func encodeInventoryNIC(nic ironic.InventoryNIC) inventoryNICModel {
 	return inventoryNICModel{
-		Name: textOrNull(nic.Name), MAC: textOrNull(nic.MAC), IPv4: textOrNull(nic.IPv4), IPv6: textOrNull(nic.IPv6),
-		Vendor: textOrNull(nic.Vendor), Product: textOrNull(nic.Product), HasCarrier: nic.HasCarrier, SpeedMbps: nic.SpeedMbps,
+		Name: convert.TextOrNull(nic.Name), MAC: convert.TextOrNull(nic.MAC), IPv4: convert.TextOrNull(nic.IPv4), IPv6: convert.TextOrNull(nic.IPv6),
+		Vendor: convert.TextOrNull(nic.Vendor), Product: convert.TextOrNull(nic.Product), HasCarrier: nic.HasCarrier, SpeedMbps: nic.SpeedMbps,
 	}
 }

@@ -87,12 +87,3 @@ func dataObject(description string, attributes map[string]schema.Attribute) sche
 func dataObjects(description string, attributes map[string]schema.Attribute) schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{Computed: true, MarkdownDescription: description, NestedObject: schema.NestedAttributeObject{Attributes: attributes}}
 }
-
-// dataList encodes each item. No items give an empty list, not null, so that for expressions work.
-func dataList[T, M any](items []T, encode func(T) M) []M {
-	encoded := make([]M, len(items))
-	for i, item := range items {
-		encoded[i] = encode(item)
-	}
-	return encoded
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -79,7 +80,7 @@ func nodeFactsAttributes() map[string]schema.Attribute {
 }
 
 func encodeNodeFacts(node *ironic.Node) nodeFactsModel {
-	field := func(name string) types.String { return textOrNull(node.Fields.Text(name)) }
+	field := func(name string) types.String { return convert.TextOrNull(node.Fields.Text(name)) }
 	return nodeFactsModel{
 		ID: field("uuid"), UUID: field("uuid"), Name: field("name"), Description: field("description"), Driver: field("driver"),
 		ResourceClass: field("resource_class"), Owner: field("owner"), Lessee: field("lessee"), ConductorGroup: field("conductor_group"),

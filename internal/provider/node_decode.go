@@ -19,6 +19,8 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/rootdevice"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
@@ -34,7 +36,7 @@ func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *n
 		DriverInfo:        m.driverInfo(diags, bmc, config.bmc().PasswordWO),
 		Ports:             m.portSpecs(ctx, diags),
 		Traits:            members(diags, path.Root("traits"), m.Traits.Elements(), ironic.ParseTrait),
-		Maintenance:       knownBool(m.Maintenance),
+		Maintenance:       convert.KnownBool(m.Maintenance),
 		MaintenanceReason: text(m.MaintenanceReason),
 		Lifecycle:         m.lifecycle(ctx, diags, bmc),
 		PowerTarget:       argument(diags, path.Root("target_power_state"), m.TargetPowerState, provision.ParsePowerTarget),
@@ -49,7 +51,7 @@ func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *n
 	if spec.Fields["driver"] == bmc.Driver && spec.DriverInfo["redfish_address"] == nil {
 		spec.BMCRemoval = bmc.Removal
 	}
-	if retired := knownBool(m.Retired); retired != nil {
+	if retired := convert.KnownBool(m.Retired); retired != nil {
 		spec.Fields["retired"] = *retired
 	}
 	for name, field := range m.textFields() {
@@ -66,7 +68,7 @@ func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *n
 			spec.Fields[kind+"_interface"] = lowered(*planned)
 		}
 	}
-	if automated := knownBool(m.AutomatedClean); automated != nil {
+	if automated := convert.KnownBool(m.AutomatedClean); automated != nil {
 		spec.Fields["automated_clean"] = *automated
 	}
 	if spec.Capabilities["secure_boot"] == "true" && text(m.BootMode) != "" && bmc.Driver != "" && !bmc.SecureBoot {
@@ -87,7 +89,7 @@ func (m *nodeModel) settings(ctx context.Context) plan.NodeSettings {
 	return plan.NodeSettings{
 		Name: text(m.Name), Label: m.label(), Machine: spec.Machine(), Simulated: spec.Fields.Text("driver") == hardware.SimulatedDriver,
 		AgentURLs: []string{spec.DriverInfo.Text("deploy_kernel"), spec.DriverInfo.Text("deploy_ramdisk")},
-		Lifecycle: spec.Lifecycle, AutomatedClean: knownBool(m.AutomatedClean),
+		Lifecycle: spec.Lifecycle, AutomatedClean: convert.KnownBool(m.AutomatedClean),
 		ResourceClass: text(m.ResourceClass), OnDestroy: keyword(m.OnDestroy, parseNodeOnDestroy),
 		PowerTarget: spec.PowerTarget, SecureBoot: spec.Capabilities["secure_boot"] == "true", NetworkInterface: lowered(m.NetworkInterface),
 		RootDevice: onlyIf(fullyKnown(ctx, m.Properties, m.RootDevice, m.RootDeviceHints), spec.Properties.Object("root_device")),
@@ -167,20 +169,20 @@ func (m *nodeModel) derivedDriverInfo(diags *diag.Diagnostics, bootstrap *bootim
 		invalid(diags, path.Root("properties").AtMapKey("cpu_arch"), err)
 		maps.Copy(derived, agent)
 	}
-	for key := range entries(m.DriverInfo) {
+	for key := range convert.Entries(m.DriverInfo) {
 		delete(derived, key)
 	}
 	return stringMap(derived)
 }
 
-func (m *nodeModel) cpuArch() string { return entries(m.Properties)["cpu_arch"] }
+func (m *nodeModel) cpuArch() string { return convert.Entries(m.Properties)["cpu_arch"] }
 
 func (m *nodeModel) properties(ctx context.Context, diags *diag.Diagnostics) (ironic.Document, map[string]string) {
 	at := path.Root("properties")
 	properties := without(document(diags, at, m.Properties, jsonOrText), "capabilities")
 
 	capabilities := map[string]string{}
-	maps.Copy(capabilities, argument(diags, at.AtMapKey("capabilities"), types.StringValue(entries(m.Properties)["capabilities"]), hardware.ParseCapabilities))
+	maps.Copy(capabilities, argument(diags, at.AtMapKey("capabilities"), types.StringValue(convert.Entries(m.Properties)["capabilities"]), hardware.ParseCapabilities))
 	for name, value := range argument(diags, path.Root("boot_mode"), m.BootMode, hardware.BootModeCapabilities) {
 		if other, set := capabilities[name]; set && other != value {
 			invalid(diags, path.Root("boot_mode"), fmt.Errorf("it needs %s:%s, but properties.capabilities has %s:%s", name, value, name, other))
@@ -202,7 +204,7 @@ func (m *nodeModel) properties(ctx context.Context, diags *diag.Diagnostics) (ir
 
 func (m *nodeModel) rootDevice(diags *diag.Diagnostics) ironic.Document {
 	at := path.Root("root_device")
-	if bad := new(hardware.HintError); errors.As(hardware.CheckRootDevice(entries(m.RootDevice)), &bad) {
+	if bad := new(hardware.HintError); errors.As(hardware.CheckRootDevice(convert.Entries(m.RootDevice)), &bad) {
 		invalid(diags, at.AtMapKey(bad.Hint), bad)
 	}
 	return document(diags, at, m.RootDevice, trimmedText)
@@ -211,7 +213,7 @@ func (m *nodeModel) rootDevice(diags *diag.Diagnostics) ironic.Document {
 func trimmedText(_, text string) (any, error) { return strings.TrimSpace(text), nil }
 
 func (m *nodeModel) rootDeviceHints(ctx context.Context, diags *diag.Diagnostics) ironic.Document {
-	hints, err := nested[rootDeviceHintsModel](ctx, diags, m.RootDeviceHints).decode().Ironic()
+	hints, err := nested[rootdevice.Hints](ctx, diags, m.RootDeviceHints).Decode().Ironic()
 	if bad := new(hardware.HintError); errors.As(err, &bad) {
 		invalid(diags, path.Root("root_device_hints").AtName(bad.Hint), bad)
 	}
@@ -228,7 +230,7 @@ func (m *nodeModel) portSpecs(ctx context.Context, diags *diag.Diagnostics) []pr
 		case slices.ContainsFunc(specs, func(other provision.PortSpec) bool { return other.MAC == mac }):
 			invalid(diags, at, fmt.Errorf("the MAC address %s is listed twice", mac))
 		default:
-			specs = append(specs, provision.PortSpec{MAC: mac, PXEEnabled: knownBool(port.PXEEnabled)})
+			specs = append(specs, provision.PortSpec{MAC: mac, PXEEnabled: convert.KnownBool(port.PXEEnabled)})
 		}
 	}
 	return specs
@@ -248,7 +250,7 @@ func (m *nodeModel) validate(ctx context.Context, diags *diag.Diagnostics) {
 	if ironic.IsMasked(bmc.Password.ValueString() + bmc.PasswordWO.ValueString()) {
 		invalid(diags, path.Root("bmc").AtName("password"), masked)
 	}
-	for key, value := range entries(m.DriverInfo) {
+	for key, value := range convert.Entries(m.DriverInfo) {
 		if ironic.IsMasked(value) {
 			invalid(diags, path.Root("driver_info").AtMapKey(key), masked)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -23,7 +24,7 @@ func (m *nodeModel) complete(claimed *provision.Claimed) {
 	fill(&m.BIOSDrift, types.MapNull(types.StringType))
 	fill(&m.Driver, types.StringValue(node.Driver))
 	for kind, value := range m.interfaces() {
-		fill(value, textOrNull(node.Interface(kind)))
+		fill(value, convert.TextOrNull(node.Interface(kind)))
 	}
 	m.setStatus(node)
 }
@@ -70,7 +71,7 @@ func (m *nodeModel) refresh(ctx context.Context, diags *diag.Diagnostics, node *
 // refreshComputed keeps a configured "", which stands for any default.
 func refreshComputed(value *types.String, remote string) {
 	if value.IsNull() || (text(*value) != "" && !strings.EqualFold(text(*value), remote)) {
-		*value = textOrNull(remote)
+		*value = convert.TextOrNull(remote)
 	}
 }
 
@@ -78,7 +79,7 @@ func (m *nodeModel) refreshCredentials(ctx context.Context, diags *diag.Diagnost
 	if m.BMC.IsNull() {
 		return
 	}
-	credentials, bmc, overridden := m.bmc(), m.parsedBMC(diags), entries(m.DriverInfo)
+	credentials, bmc, overridden := m.bmc(), m.parsedBMC(diags), convert.Entries(m.DriverInfo)
 	for _, key := range bmc.UsernameKeys {
 		if overridden[key] == "" {
 			credentials.Username = refreshText(credentials.Username, remote.Text(key), verbatim)
@@ -109,7 +110,7 @@ func (m *nodeModel) refreshProperties(ctx context.Context, node *ironic.Node) {
 
 	remote := ironic.Document{}
 	maps.Copy(remote, node.Properties())
-	configured := entries(m.Properties)["capabilities"]
+	configured := convert.Entries(m.Properties)["capabilities"]
 	if wanted, err := hardware.ParseCapabilities(configured); err == nil {
 		remote["capabilities"] = configured
 		if theirs, differs := seen(wanted); differs {
@@ -160,7 +161,7 @@ func (m *nodeModel) setPorts(ctx context.Context, diags *diag.Diagnostics, ports
 // driver_info, whose secrets Ironic masks.
 func (m *nodeModel) describe(ctx context.Context, diags *diag.Diagnostics, node *ironic.Node, ports []*ironic.Port) {
 	for name, field := range m.textFields() {
-		*field.value = textOrNull(node.Fields.Text(name))
+		*field.value = convert.TextOrNull(node.Fields.Text(name))
 	}
 	if len(node.Fields.Object("network_data")) == 0 {
 		m.NetworkData = types.StringNull()

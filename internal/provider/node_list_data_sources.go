@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 // This file has the data sources for the lists that Ironic keeps about one node.
@@ -68,10 +69,10 @@ func newHistoryDataSource() datasource.DataSource {
 }
 
 func (m *historyModel) read(ctx context.Context, diags *diag.Diagnostics, client *ironic.Client) {
-	m.Events = dataList(readNodeList(ctx, diags, client, &m.nodeListFields, client.HistoryOf), func(event ironic.Event) eventModel {
+	m.Events = convert.List(readNodeList(ctx, diags, client, &m.nodeListFields, client.HistoryOf), func(event ironic.Event) eventModel {
 		return eventModel{
-			CreatedAt: event.CreatedAt, Severity: event.Severity, Type: textOrNull(event.Type), Event: event.Text,
-			Conductor: textOrNull(event.Conductor), User: textOrNull(event.User),
+			CreatedAt: event.CreatedAt, Severity: event.Severity, Type: convert.TextOrNull(event.Type), Event: event.Text,
+			Conductor: convert.TextOrNull(event.Conductor), User: convert.TextOrNull(event.User),
 		}
 	})
 }
@@ -148,7 +149,7 @@ func (m *firmwareListModel) read(ctx context.Context, diags *diag.Diagnostics, c
 	m.Components = map[string]componentModel{}
 	for _, part := range readNodeList(ctx, diags, client, &m.nodeListFields, client.FirmwareOf) {
 		m.Components[part.Component] = componentModel{
-			InitialVersion: textOrNull(part.InitialVersion), CurrentVersion: textOrNull(part.CurrentVersion), LastVersionFlashed: textOrNull(part.LastVersionFlashed),
+			InitialVersion: convert.TextOrNull(part.InitialVersion), CurrentVersion: convert.TextOrNull(part.CurrentVersion), LastVersionFlashed: convert.TextOrNull(part.LastVersionFlashed),
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -107,7 +108,7 @@ func (r *nodeResource) planDriver(ctx context.Context, diags *diag.Diagnostics, 
 	if addressKnown && fullyKnown(ctx, planned.DriverInfo, bmc.DisableVerification) && !agentUnknown {
 		planned.DerivedDriverInfo = planned.derivedDriverInfo(diags, r.bootstrap, r.agentFiles)
 	}
-	if entries(planned.DerivedDriverInfo)["deploy_kernel"] != "" && r.agentFiles.MayNotFit(planned.cpuArch()) {
+	if convert.Entries(planned.DerivedDriverInfo)["deploy_kernel"] != "" && r.agentFiles.MayNotFit(planned.cpuArch()) {
 		diags.AddAttributeWarning(path.Root("properties"), "A node may get the wrong agent", fmt.Sprintf(
 			`Host %s has cpu_arch %s, and gets the generic agent, which is usually for x86_64. Set agent_files = "by_architecture" on the provider, `+
 				`or "generic" if that agent does fit.`, planned.label(), planned.cpuArch()))

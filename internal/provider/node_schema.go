@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/rootdevice"
 )
 
 var parseNodeOnDestroy = oneOf(plan.NodeDelete, plan.NodeForget, plan.NodeUnregister)
@@ -33,7 +34,7 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 		"properties":  optionalMap("Hardware properties, such as `cpu_arch`. `capabilities` is `key:value,key:value`, and is owned entry by entry."),
 		"root_device": optionalMap("Root device hints in Ironic's own form, such as `{ name = \"/dev/sda\" }`."),
 
-		"root_device_hints": rootDeviceHintsAttribute(),
+		"root_device_hints": rootdevice.Attribute(),
 		"boot_mode": optionalString("`UEFI`, `UEFISecureBoot` or `legacy`. Secure boot is turned on by the next deploy, " +
 			"unless its `instance_info` has `capabilities = \"secure_boot:false\"`."),
 		"extra": optionalMap("Free-form notes. Ironic does not mask them."),

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 type nodeSearchModel struct {
@@ -38,5 +39,5 @@ func newNodesDataSource() datasource.DataSource {
 
 func (m *nodeSearchModel) read(ctx context.Context, diags *diag.Diagnostics, client *ironic.Client) {
 	nodes := m.find(ctx, diags, client)
-	m.IDs, m.Nodes = dataList(nodes, func(node *ironic.Node) string { return node.UUID }), dataList(nodes, encodeNodeFacts)
+	m.IDs, m.Nodes = convert.List(nodes, func(node *ironic.Node) string { return node.UUID }), convert.List(nodes, encodeNodeFacts)
 }

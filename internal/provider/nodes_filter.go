@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 // nodeFilterModel holds the filters of data.ironic_nodes and of the lists.
@@ -43,7 +44,7 @@ var nodeTextFilters = map[string]struct {
 func (m *nodeFilterModel[Traits]) filter(diags *diag.Diagnostics) ironic.NodeFilter {
 	return ironic.NodeFilter{
 		State: lowered(m.ProvisionState), Driver: lowered(m.Driver),
-		ResourceClass: text(m.ResourceClass), Owner: text(m.Owner), Maintenance: knownBool(m.Maintenance),
+		ResourceClass: text(m.ResourceClass), Owner: text(m.Owner), Maintenance: convert.KnownBool(m.Maintenance),
 		ConductorGroup: argument(diags, path.Root("conductor_group"), m.ConductorGroup, ironic.ParseConductorGroup),
 		Traits:         members(diags, path.Root("traits"), m.Traits.Elements(), ironic.ParseTrait),
 	}

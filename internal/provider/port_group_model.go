@@ -13,6 +13,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -110,8 +111,8 @@ func (m *portGroupModel) importFrom(ctx context.Context, client *ironic.Client, 
 		return err
 	}
 	m.ID = types.StringValue(group.UUID)
-	m.NodeUUID, m.Name = textOrNull(group.NodeUUID), textOrNull(group.Name)
-	m.Address, m.Mode = textOrNull(group.Address), textOrNull(group.Mode)
+	m.NodeUUID, m.Name = convert.TextOrNull(group.NodeUUID), convert.TextOrNull(group.Name)
+	m.Address, m.Mode = convert.TextOrNull(group.Address), convert.TextOrNull(group.Mode)
 	m.Properties, m.Extra = stringMap(group.Fields.Object("properties")), stringMap(group.Extra())
 	m.StandalonePorts = types.BoolValue(group.StandalonePorts)
 	return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -137,8 +138,8 @@ func (m *portModel) importFrom(ctx context.Context, client *ironic.Client, id st
 		return err
 	}
 	m.ID = types.StringValue(port.UUID)
-	m.NodeUUID, m.Address = textOrNull(port.NodeUUID), textOrNull(port.Address)
-	m.PortGroupUUID, m.PhysicalNetwork = textOrNull(port.PortGroupUUID), textOrNull(port.PhysicalNetwork)
+	m.NodeUUID, m.Address = convert.TextOrNull(port.NodeUUID), convert.TextOrNull(port.Address)
+	m.PortGroupUUID, m.PhysicalNetwork = convert.TextOrNull(port.PortGroupUUID), convert.TextOrNull(port.PhysicalNetwork)
 	m.LocalLinkConnection, m.Extra = stringMap(port.Fields.Object("local_link_connection")), stringMap(port.Extra())
 	m.PXEEnabled = types.BoolValue(port.PXEEnabled)
 	if port.IsSmartNIC {

@@ -1,5 +1,5 @@
 // Package provider is the Terraform glue: it decodes configurations, calls the
-// domain packages and encodes the results. Nothing else uses the framework.
+// domain packages and encodes the results. Only it and the packages below it use the framework.
 package provider
 
 import (
@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/openshift"
 )
 
 type ironicProvider struct {
@@ -60,15 +62,7 @@ func (ironicProvider) Resources(context.Context) []func() resource.Resource {
 }
 
 func (ironicProvider) Functions(context.Context) []func() function.Function {
-	return []func() function.Function{
-		newImageURLsFunction,
-		newNetworkDataFunction,
-		newParseBMCAddressFunction,
-		newParseInstallConfigFunction,
-		newPointerIgnitionFunction,
-		newReleaseImagesFunction,
-		newStreamImageFunction,
-	}
+	return openshift.Functions()
 }
 
 func (ironicProvider) Actions(context.Context) []func() action.Action {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
@@ -48,7 +49,7 @@ func (m *providerModel) access(diags *diag.Diagnostics, config *ironic.Config, b
 		config.Auth = basic
 	case authKeystone:
 		if err := m.useKeystone(config); err != nil {
-			diags.AddError("Invalid Keystone settings", sentence(err))
+			diags.AddError("Invalid Keystone settings", convert.Sentence(err))
 		}
 	default:
 		return
@@ -109,7 +110,7 @@ func basicAuth(username, password types.String, service string) ironic.BasicAuth
 // ClientFromEnvironment returns the client that an empty provider block would have. url, if set, is its argument.
 func ClientFromEnvironment(version, url string) (*ironic.Client, error) {
 	var diags diag.Diagnostics
-	built := (&providerModel{URL: textOrNull(url)}).services(&diags, version, Surroundings{}, true)
+	built := (&providerModel{URL: convert.TextOrNull(url)}).services(&diags, version, Surroundings{}, true)
 	if problems := diags.Errors(); len(problems) > 0 {
 		return nil, fmt.Errorf("%s: %s", problems[0].Summary(), problems[0].Detail())
 	}

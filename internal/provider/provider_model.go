@@ -16,6 +16,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
@@ -88,12 +89,12 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 
 	httpClient, err := web.NewClient(m.tls(web.TLS{}))
 	if err != nil {
-		diags.AddError("Invalid TLS settings", sentence(err))
+		diags.AddError("Invalid TLS settings", convert.Sentence(err))
 		return built
 	}
 	// The client certificate and insecure are meant for Ironic, not for mirrors.
 	if built.caches.Mirrors, err = web.NewClient(web.TLS{CACert: text(m.CACert)}); err != nil {
-		diags.AddError("Invalid TLS settings", sentence(err))
+		diags.AddError("Invalid TLS settings", convert.Sentence(err))
 		return built
 	}
 	if surroundings.Transport != nil {
@@ -131,7 +132,7 @@ func setting[T any](diags *diag.Diagnostics, name string, value types.String, va
 	if given := strings.TrimSpace(os.Getenv(variable)); given != "" {
 		var err error
 		if parsed, err = parse(given); err != nil {
-			diags.AddError("Invalid "+variable, sentence(err))
+			diags.AddError("Invalid "+variable, convert.Sentence(err))
 		}
 	}
 	return parsed

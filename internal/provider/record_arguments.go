@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 // parentNodeAttribute forces replacement, since a node that is itself replaced
@@ -53,7 +55,7 @@ func requiredArgument[T any](diags *diag.Diagnostics, at path.Path, value types.
 
 // flagField encodes an optional boolean for a provision.RecordSpec.
 func flagField(value types.Bool) any {
-	if flag := knownBool(value); flag != nil {
+	if flag := convert.KnownBool(value); flag != nil {
 		return *flag
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -57,7 +58,7 @@ func (s *services) forRefresh(ctx context.Context) (context.Context, *ironic.Cli
 // requireKnown refuses work that cannot wait for the configuration.
 func (s *services) requireKnown(diags *diag.Diagnostics) bool {
 	if s.unknown {
-		diags.AddError("Provider configuration not known yet", sentence(planner.ErrProviderUnknown))
+		diags.AddError("Provider configuration not known yet", convert.Sentence(planner.ErrProviderUnknown))
 	}
 	return !s.unknown
 }

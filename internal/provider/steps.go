@@ -10,6 +10,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 // stepsDescription is for a dynamic attribute, since args may nest to any depth and no typed attribute can hold that.
@@ -20,7 +21,7 @@ func decodeSteps(diags *diag.Diagnostics, value types.Dynamic, parse func(string
 	if value.IsNull() || hasUnknown(value) {
 		return nil
 	}
-	list, _ := jsonValue(value).([]any)
+	list, _ := convert.JSON(value).([]any)
 	steps, err := parse(ironic.Text(list))
 	if err == nil && len(steps) == 0 {
 		err = errors.New(`expected a list of one or more objects, such as [{ interface = "deploy", step = "erase_devices" }], with no jsonencode`)

@@ -1,4 +1,4 @@
-package provider
+package openshift
 
 import (
 	"net/netip"
@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/cluster"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/rootdevice"
 )
 
 func encodeInstallConfig(config cluster.InstallConfig) installConfigModel {
@@ -14,16 +16,16 @@ func encodeInstallConfig(config cluster.InstallConfig) installConfigModel {
 		hostsConfigModel: hostsConfigModel{
 			clusterModel: clusterModel{
 				ClusterName: types.StringValue(config.Name), BaseDomain: types.StringValue(config.BaseDomain),
-				Platform: types.StringValue(string(config.Platform)), CloudName: textOrNull(config.CloudName),
+				Platform: types.StringValue(string(config.Platform)), CloudName: convert.TextOrNull(config.CloudName),
 				LoadBalancer:    types.StringValue(string(config.LoadBalancer)),
-				MachineNetworks: dataList(config.MachineNetworks, validOrNull[netip.Prefix]),
-				APIVIPs:         dataList(config.APIVIPs, validOrNull[netip.Addr]),
-				IngressVIPs:     dataList(config.IngressVIPs, validOrNull[netip.Addr]),
+				MachineNetworks: convert.List(config.MachineNetworks, validOrNull[netip.Prefix]),
+				APIVIPs:         convert.List(config.APIVIPs, validOrNull[netip.Addr]),
+				IngressVIPs:     convert.List(config.IngressVIPs, validOrNull[netip.Addr]),
 				DNSVIP:          validOrNull(config.DNSVIP),
 				WorkerReplicas:  types.Int64Value(int64(config.WorkerReplicas)),
 			},
 			BootstrapProvisioningIP: validOrNull(config.Provisioning.BootstrapIP),
-			DNSRecordsType:          textOrNull(string(config.DNSRecords)),
+			DNSRecordsType:          convert.TextOrNull(string(config.DNSRecords)),
 			CPUPartitioning:         types.StringValue(string(config.CPUPartitioning)),
 			MasterReplicas:          types.Int64Value(int64(config.MasterReplicas)),
 			ArbiterReplicas:         types.Int64Value(int64(config.ArbiterReplicas)),
@@ -33,13 +35,13 @@ func encodeInstallConfig(config cluster.InstallConfig) installConfigModel {
 			Workers:                 encodeHosts(config.Workers),
 			BMCPasswords:            map[string]types.String{},
 		},
-		BootstrapAddresses:      dataList(config.BootstrapAddresses, validOrNull[netip.Addr]),
+		BootstrapAddresses:      convert.List(config.BootstrapAddresses, validOrNull[netip.Addr]),
 		ClusterProvisioningIP:   validOrNull(config.Provisioning.ClusterIP),
-		ProvisioningNetwork:     textOrNull(string(config.Provisioning.Mode)),
+		ProvisioningNetwork:     convert.TextOrNull(string(config.Provisioning.Mode)),
 		ProvisioningNetworkCIDR: validOrNull(config.Provisioning.Network),
-		ProvisioningDHCPRange:   textOrNull(config.Provisioning.DHCPRange.String()),
-		BootstrapOSImage:        textOrNull(config.BootstrapOSImage),
-		ClusterOSImage:          textOrNull(config.ClusterOSImage),
+		ProvisioningDHCPRange:   convert.TextOrNull(config.Provisioning.DHCPRange.String()),
+		BootstrapOSImage:        convert.TextOrNull(config.BootstrapOSImage),
+		ClusterOSImage:          convert.TextOrNull(config.ClusterOSImage),
 	}
 	for _, host := range slices.Concat(config.Masters, config.Arbiters, config.Workers) {
 		if host.HasBMC() {
@@ -53,13 +55,13 @@ func encodeHosts(hosts []cluster.Host) map[string]*hostModel {
 	encoded := map[string]*hostModel{}
 	for i, host := range hosts {
 		encoded[host.Name] = &hostModel{
-			hostAddressesModel: hostAddressesModel{Index: types.Int64Value(int64(i)), Addresses: dataList(host.Addresses, validOrNull[netip.Addr])},
+			hostAddressesModel: hostAddressesModel{Index: types.Int64Value(int64(i)), Addresses: convert.List(host.Addresses, validOrNull[netip.Addr])},
 			Name:               types.StringValue(host.Name),
 			Role:               types.StringValue(string(host.Role)),
-			Ports:              []nodePortModel{{Address: types.StringValue(host.BootMAC), PXEEnabled: types.BoolValue(true)}},
+			Ports:              []hostPortModel{{Address: types.StringValue(host.BootMAC), PXEEnabled: types.BoolValue(true)}},
 			BootMode:           types.StringValue(string(host.BootMode)),
-			RootDeviceHints:    encodeRootDeviceHints(host.RootDeviceHints),
-			NetworkConfig:      textOrNull(host.NetworkConfig),
+			RootDeviceHints:    rootdevice.Encode(host.RootDeviceHints),
+			NetworkConfig:      convert.TextOrNull(host.NetworkConfig),
 		}
 		if host.HasBMC() {
 			encoded[host.Name].BMC = &hostBMCModel{

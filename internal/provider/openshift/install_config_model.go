@@ -1,6 +1,10 @@
-package provider
+package openshift
 
-import "github.com/hashicorp/terraform-plugin-framework/types"
+import (
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/rootdevice"
+)
 
 // parse_install_config returns an installConfigModel. Each data source declares the part that it
 // reads, and Terraform drops the rest.
@@ -57,17 +61,22 @@ type hostAddressesModel struct {
 
 type hostModel struct {
 	hostAddressesModel
-	Name            types.String          `tfsdk:"name"`
-	Role            types.String          `tfsdk:"role"`
-	BMC             *hostBMCModel         `tfsdk:"bmc"`
-	Ports           []nodePortModel       `tfsdk:"ports"`
-	BootMode        types.String          `tfsdk:"boot_mode"`
-	RootDeviceHints *rootDeviceHintsModel `tfsdk:"root_device_hints"`
-	NetworkConfig   types.String          `tfsdk:"network_config"`
+	Name            types.String      `tfsdk:"name"`
+	Role            types.String      `tfsdk:"role"`
+	BMC             *hostBMCModel     `tfsdk:"bmc"`
+	Ports           []hostPortModel   `tfsdk:"ports"`
+	BootMode        types.String      `tfsdk:"boot_mode"`
+	RootDeviceHints *rootdevice.Hints `tfsdk:"root_device_hints"`
+	NetworkConfig   types.String      `tfsdk:"network_config"`
 }
 
 type hostBMCModel struct {
 	Address             types.String `tfsdk:"address"`
 	Username            types.String `tfsdk:"username"`
 	DisableVerification types.Bool   `tfsdk:"disable_certificate_verification"`
+}
+
+type hostPortModel struct {
+	Address    types.String `tfsdk:"address"`
+	PXEEnabled types.Bool   `tfsdk:"pxe_enabled"`
 }

@@ -1,13 +1,14 @@
-package provider
+package openshift
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 type networkDataFunction struct{}
@@ -40,7 +41,13 @@ func (networkDataFunction) Run(ctx context.Context, req function.RunRequest, res
 	if resp.Error = req.Arguments.Get(ctx, &network); resp.Error != nil {
 		return
 	}
-	data, err := hardware.NetworkData([]byte(ironic.Text(jsonValue(network))))
+	value := convert.JSON(network)
+	document, isText := value.(string)
+	if !isText {
+		encoded, _ := json.Marshal(value) // convert.JSON gives only values that encode.
+		document = string(encoded)
+	}
+	data, err := hardware.NetworkData([]byte(document))
 	if err != nil {
 		resp.Error = function.NewArgumentFuncError(0, err.Error())
 		return

@@ -1,4 +1,4 @@
-package provider
+package openshift
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 type streamImageFunction struct{}
@@ -66,7 +67,7 @@ func (streamImageFunction) Run(ctx context.Context, req function.RunRequest, res
 	}
 	resp.Error = resp.Result.Set(ctx, streamImageResult{
 		SourceURL:          image.URL,
-		SHA256:             textOrNull(image.SHA256),
-		UncompressedSHA256: textOrNull(image.UncompressedSHA256),
+		SHA256:             convert.TextOrNull(image.SHA256),
+		UncompressedSHA256: convert.TextOrNull(image.UncompressedSHA256),
 	})
 }

@@ -1,4 +1,4 @@
-package provider
+package openshift
 
 import (
 	"context"
@@ -57,7 +57,7 @@ func (pointerIgnitionFunction) Run(ctx context.Context, req function.RunRequest,
 	}
 	var host *cluster.PointerHost
 	for _, m := range hosts {
-		host = &cluster.PointerHost{Name: place("host.name").text(m.Name), NetworkConfig: place("host.network_config").text(m.NetworkConfig)}
+		host = &cluster.PointerHost{Name: argumentPath("host.name").text(m.Name), NetworkConfig: argumentPath("host.network_config").text(m.NetworkConfig)}
 	}
 	pointer, err := cluster.PointerIgnition(vip, role, ca, host)
 	if err != nil {

@@ -1,6 +1,8 @@
-package provider
+package openshift
 
 import (
+	"net/netip"
+
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -41,7 +43,7 @@ type hostExpressionModel struct {
 }
 
 func newClusterManifestsDataSource() datasource.DataSource {
-	secrets := dataTextMap("The hosts' Secrets, as YAML by file name. Like all values, they are in Terraform's state.")
+	secrets := computedTextMap("The hosts' Secrets, as YAML by file name. Like all values, they are in Terraform's state.")
 	secrets.Sensitive = true
 
 	return &renderingDataSource[clusterManifestsModel]{
@@ -81,7 +83,7 @@ func newClusterManifestsDataSource() datasource.DataSource {
 					MarkdownDescription: "More labels for BareMetalHosts, by host name.",
 				},
 
-				"manifests": dataTextMap("The Infrastructure, BareMetalHosts, Machines and MachineSet, as YAML by file name. " +
+				"manifests": computedTextMap("The Infrastructure, BareMetalHosts, Machines and MachineSet, as YAML by file name. " +
 					"Without `openshift_version`, and sorted by name together with `secrets`, they are in an order in which to create them."),
 				"secrets": secrets,
 			},
@@ -108,8 +110,8 @@ func hostSelectorAttribute() schema.Attribute {
 	}
 }
 
-func (m *clusterManifestsModel) render(diags *diag.Diagnostics, configured *services) {
-	config, at := m.InstallConfig, installConfigPlace.field
+func (m *clusterManifestsModel) render(diags *diag.Diagnostics, bootstrapIP netip.Addr) {
+	config, at := m.InstallConfig, installConfigPath.field
 	in := cluster.ManifestsInput{
 		Cluster:            config.decode(),
 		Masters:            eachEntry(at("masters"), config.Masters, config.decodeHost),
@@ -121,21 +123,21 @@ func (m *clusterManifestsModel) render(diags *diag.Diagnostics, configured *serv
 		ArbiterReplicas:    at("arbiter_replicas").number(config.ArbiterReplicas),
 		WorkerReplicas:     at("worker_replicas").number(config.WorkerReplicas),
 		Fencing:            config.Fencing.ValueBool(),
-		Version:            place("openshift_version").text(m.OpenShiftVersion),
-		Addresses:          hostSettings("addresses", m.Addresses, place.list),
-		InfrastructureName: place("infrastructure_name").text(m.InfrastructureName),
-		CustomDeploy:       place("custom_deploy").text(m.CustomDeploy),
+		Version:            argumentPath("openshift_version").text(m.OpenShiftVersion),
+		Addresses:          hostSettings("addresses", m.Addresses, argumentPath.list),
+		InfrastructureName: argumentPath("infrastructure_name").text(m.InfrastructureName),
+		CustomDeploy:       argumentPath("custom_deploy").text(m.CustomDeploy),
 		BootstrapIPs:       []cluster.Text{at("bootstrap_provisioning_ip").text(config.BootstrapProvisioningIP)},
 		HostLabels:         hostSettings("host_labels", m.HostLabels, decodeLabels),
 	}
 	if !m.WorkerReplicas.IsNull() {
-		in.WorkerReplicas = place("worker_replicas").number(m.WorkerReplicas)
+		in.WorkerReplicas = argumentPath("worker_replicas").number(m.WorkerReplicas)
 	}
-	if configured != nil && configured.bootstrap != nil {
-		in.BootstrapIPs = append(in.BootstrapIPs, cluster.Text{Value: configured.bootstrap.IP.String()})
+	if bootstrapIP.IsValid() {
+		in.BootstrapIPs = append(in.BootstrapIPs, cluster.Text{Value: bootstrapIP.String()})
 	}
 	if m.Image != nil {
-		in.Image = &cluster.ImageInput{URL: place("image.url").text(m.Image.URL), Checksum: place("image.checksum").text(m.Image.Checksum)}
+		in.Image = &cluster.ImageInput{URL: argumentPath("image.url").text(m.Image.URL), Checksum: argumentPath("image.checksum").text(m.Image.Checksum)}
 	}
 	if m.HostSelector != nil {
 		in.HostSelector = m.HostSelector.decode("host_selector")
@@ -146,7 +148,7 @@ func (m *clusterManifestsModel) render(diags *diag.Diagnostics, configured *serv
 	m.Manifests, m.Secrets = rendered.Public, rendered.Secrets
 }
 
-func (m hostSelectorModel) decode(at place) *cluster.SelectorInput {
+func (m hostSelectorModel) decode(at argumentPath) *cluster.SelectorInput {
 	selector := &cluster.SelectorInput{Path: string(at), Labels: decodeLabels(at.field("match_labels"), m.MatchLabels)}
 	for i, expression := range m.MatchExpressions {
 		at := at.field("match_expressions").item(i).field
@@ -157,8 +159,8 @@ func (m hostSelectorModel) decode(at place) *cluster.SelectorInput {
 	return selector
 }
 
-func decodeLabels(at place, labels map[string]types.String) []cluster.LabelInput {
-	return eachEntry(at, labels, func(at place, key string, value types.String) cluster.LabelInput {
+func decodeLabels(at argumentPath, labels map[string]types.String) []cluster.LabelInput {
+	return eachEntry(at, labels, func(at argumentPath, key string, value types.String) cluster.LabelInput {
 		return cluster.LabelInput{Key: at.literal(key), Value: at.text(value)}
 	})
 }

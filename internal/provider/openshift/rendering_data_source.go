@@ -1,8 +1,9 @@
-package provider
+package openshift
 
 import (
 	"context"
 	"errors"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -14,17 +15,18 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/cluster"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
-// renderingDataSource is a data source with model M that computes files, and asks nobody.
+// renderingDataSource is a data source with model M that computes files from its arguments alone.
 type renderingDataSource[M any] struct {
 	name   string
 	schema schema.Schema
-	// render completes a model that holds the arguments. The services are nil before the provider is configured.
-	render func(*M, *diag.Diagnostics, *services)
+	// render completes a model that holds the arguments. It also gets the provider's bootstrap IP, which may be unset.
+	render func(*M, *diag.Diagnostics, netip.Addr)
 	// independent names the optional arguments without which the others can be checked.
 	independent []string
-	services    *services
+	bootstrapIP netip.Addr
 }
 
 func (d *renderingDataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
@@ -36,7 +38,9 @@ func (d *renderingDataSource[M]) Schema(_ context.Context, _ datasource.SchemaRe
 }
 
 func (d *renderingDataSource[M]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	d.services, _ = req.ProviderData.(*services)
+	if data, configured := req.ProviderData.(ProviderData); configured {
+		d.bootstrapIP = data.BootstrapIP()
+	}
 }
 
 // ValidateConfig gives errors and warnings at plan time even if Terraform puts the read off until the apply.
@@ -54,7 +58,7 @@ func (d *renderingDataSource[M]) ValidateConfig(ctx context.Context, req datasou
 	config.Raw = known
 	var model M
 	if resp.Diagnostics.Append(config.Get(ctx, &model)...); !resp.Diagnostics.HasError() {
-		d.render(&model, &resp.Diagnostics, d.services)
+		d.render(&model, &resp.Diagnostics, d.bootstrapIP)
 	}
 }
 
@@ -64,7 +68,7 @@ func (d *renderingDataSource[M]) Read(ctx context.Context, req datasource.ReadRe
 		return
 	}
 	var diags diag.Diagnostics
-	d.render(&model, &diags, d.services)
+	d.render(&model, &diags, d.bootstrapIP)
 	// Terraform validates before each read, so the warnings have been given.
 	if resp.Diagnostics.Append(diags.Errors()...); !resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(resp.State.Set(ctx, &model)...)
@@ -78,14 +82,18 @@ func reportProblems(diags *diag.Diagnostics, warnings cluster.Warnings, err erro
 	}
 	var problems cluster.Problems
 	if err != nil && !errors.As(err, &problems) {
-		diags.AddError("Unable to render", sentence(err))
+		diags.AddError("Unable to render", convert.Sentence(err))
 	}
 	for _, problem := range problems {
 		argument := problem.Path[:strings.IndexAny(problem.Path+".", ".[")]
-		diags.AddAttributeError(path.Root(argument), "Invalid "+problem.Path, sentence(problem.Err))
+		diags.AddAttributeError(path.Root(argument), "Invalid "+problem.Path, convert.Sentence(problem.Err))
 	}
 }
 
-func dataTextMap(description string) schema.MapAttribute {
+func computedText(description string) schema.StringAttribute {
+	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
+}
+
+func computedTextMap(description string) schema.MapAttribute {
 	return schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
 }

@@ -1,8 +1,10 @@
-package provider
+package openshift
 
 import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/rootdevice"
 )
 
 func requiredText(description string) schema.StringAttribute {
@@ -70,7 +72,7 @@ func addressesConfigAttribute() schema.SingleNestedAttribute {
 // hostsConfigAttribute declares a hostsConfigModel.
 func hostsConfigAttribute() schema.SingleNestedAttribute {
 	hints := map[string]schema.Attribute{}
-	for name, hint := range rootDeviceHintsAttribute().Attributes {
+	for name, hint := range rootdevice.Attribute().Attributes {
 		hints[name] = hint
 	}
 	host := hostAddressesAttributes()

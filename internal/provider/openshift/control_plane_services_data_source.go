@@ -1,12 +1,15 @@
-package provider
+package openshift
 
 import (
+	"net/netip"
+
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/cluster"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 type controlPlaneServicesModel struct {
@@ -44,13 +47,13 @@ type nodeServicesModel struct {
 func newControlPlaneServicesDataSource() datasource.DataSource {
 	hostAttributes := func() map[string]schema.Attribute {
 		return map[string]schema.Attribute{
-			"files":       dataTextMap("The services' configuration, by absolute path."),
-			"static_pods": dataTextMap("The pods that run them, as YAML by absolute path."),
-			"ignition":    dataString("An Ignition 3.2.0 config that writes both and nothing else, to merge with another."),
+			"files":       computedTextMap("The services' configuration, by absolute path."),
+			"static_pods": computedTextMap("The pods that run them, as YAML by absolute path."),
+			"ignition":    computedText("An Ignition 3.2.0 config that writes both and nothing else, to merge with another."),
 		}
 	}
 	node := hostAttributes()
-	node["user_data"] = dataString("`ignition` merged with the pointer of the host's role, or null without `ca_pem`. " +
+	node["user_data"] = computedText("`ignition` merged with the pointer of the host's role, or null without `ca_pem`. " +
 		"Any change of the arguments may change it, so give its deployment `on_change = \"ignore\"`.")
 
 	return &renderingDataSource[controlPlaneServicesModel]{
@@ -91,7 +94,9 @@ func newControlPlaneServicesDataSource() datasource.DataSource {
 				},
 				"ca_pem": optionalText("The cluster's root CA, as for `pointer_ignition`."),
 
-				"bootstrap": dataObject("What the bootstrap host runs, if there is one.", hostAttributes()),
+				"bootstrap": schema.SingleNestedAttribute{
+					Computed: true, MarkdownDescription: "What the bootstrap host runs, if there is one.", Attributes: hostAttributes(),
+				},
 				"masters": schema.MapNestedAttribute{
 					Computed: true, MarkdownDescription: "What each master runs, by name.", NestedObject: schema.NestedAttributeObject{Attributes: node},
 				},
@@ -103,33 +108,33 @@ func newControlPlaneServicesDataSource() datasource.DataSource {
 	}
 }
 
-func (m *controlPlaneServicesModel) render(diags *diag.Diagnostics, _ *services) {
-	config, at := m.InstallConfig, installConfigPlace.field
+func (m *controlPlaneServicesModel) render(diags *diag.Diagnostics, _ netip.Addr) {
+	config, at := m.InstallConfig, installConfigPath.field
 	in := cluster.ServicesInput{
 		Cluster:            config.decode(),
 		Masters:            eachEntry(at("masters"), config.Masters, decodeHostAddresses),
 		Workers:            eachEntry(at("workers"), config.Workers, decodeHostAddresses),
 		MastersPath:        string(at("masters")),
-		Addresses:          hostSettings("addresses", m.Addresses, place.list),
-		BootstrapAddresses: place("bootstrap_addresses").list(m.BootstrapAddresses),
-		Interface:          place("interface").text(m.Interface),
-		Interfaces:         hostSettings("interfaces", m.Interfaces, place.text),
-		BootstrapInterface: place("bootstrap_interface").text(m.BootstrapInterface),
-		VRRP:               place("vrrp").text(m.VRRP),
-		Revision:           place("revision").number(m.Revision),
-		IngressHealthURL:   place("ingress_health_url").text(m.IngressHealthURL),
+		Addresses:          hostSettings("addresses", m.Addresses, argumentPath.list),
+		BootstrapAddresses: argumentPath("bootstrap_addresses").list(m.BootstrapAddresses),
+		Interface:          argumentPath("interface").text(m.Interface),
+		Interfaces:         hostSettings("interfaces", m.Interfaces, argumentPath.text),
+		BootstrapInterface: argumentPath("bootstrap_interface").text(m.BootstrapInterface),
+		VRRP:               argumentPath("vrrp").text(m.VRRP),
+		Revision:           argumentPath("revision").number(m.Revision),
+		IngressHealthURL:   argumentPath("ingress_health_url").text(m.IngressHealthURL),
 		WorkerReplicas:     at("worker_replicas").number(config.WorkerReplicas),
-		Images:             entries(m.Images),
+		Images:             convert.Entries(m.Images),
 		ImagesPath:         "images",
-		DNSUpstreams:       place("dns_upstreams").list(m.DNSUpstreams),
+		DNSUpstreams:       argumentPath("dns_upstreams").list(m.DNSUpstreams),
 		EtcdRecords:        m.EtcdSRVRecords.ValueBool(),
-		CAPEM:              place("ca_pem").text(m.CAPEM),
+		CAPEM:              argumentPath("ca_pem").text(m.CAPEM),
 	}
 	if len(m.BootstrapAddresses) == 0 && len(config.BootstrapAddresses) > 0 {
 		in.BootstrapAddresses = at("bootstrap_addresses").list(config.BootstrapAddresses)
 	}
 	if m.IngressHosts != nil {
-		hosts := place("ingress_hosts").list(m.IngressHosts)
+		hosts := argumentPath("ingress_hosts").list(m.IngressHosts)
 		in.IngressHosts = &hosts
 	}
 
@@ -148,7 +153,7 @@ func encodeHostServices(host cluster.HostServices) *hostServicesModel {
 func encodeNodeServices(hosts map[string]cluster.HostServices) map[string]nodeServicesModel {
 	encoded := map[string]nodeServicesModel{}
 	for name, host := range hosts {
-		encoded[name] = nodeServicesModel{*encodeHostServices(host), textOrNull(host.UserData)}
+		encoded[name] = nodeServicesModel{*encodeHostServices(host), convert.TextOrNull(host.UserData)}
 	}
 	return encoded
 }
