@@ -1,10 +1,11 @@
 package acceptance_test
 
 import (
+	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"flag"
-	"io/fs"
-	"maps"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,159 +14,190 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
 
-// Each folder of testdata/releases holds a configuration, what one release stored when it applied
-// that, and what the release offered. CONTRIBUTING.md says how to add one.
+// Each folder of testdata/releases holds a configuration, and what one release stored when it
+// applied that. CONTRIBUTING.md says how to add one.
 var record = flag.String("record", "", "the folder of testdata/releases to write from this build")
 
-// releaseMirror is the address in the configurations' source_url. Only recording listens on it.
-const releaseMirror = "127.0.0.1:18474"
+const (
+	releasesDir = "testdata/releases"
+	// releaseMirror is the address in the configurations' source_url. Only recording listens on it.
+	releaseMirror = "127.0.0.1:18474"
+	// recordedHealth is the address of the recorded ready checks. A test puts its own server's in its place.
+	recordedHealth = "127.0.0.1:18475"
+	// fakeFolder, inside a release's folder, is for what only the fake Ironic can store.
+	fakeFolder = "fake"
+)
 
 // providerHost is left out of state, since Terraform and OpenTofu each assume their own.
 var providerHost = regexp.MustCompile(`[a-z.]+/metalseed/`)
 
-// stored is what a user is left with after an apply.
-type stored struct {
-	// Files are the state and the cache directory.
-	Files map[string]storedFile `json:"files"`
-	// Ironic holds the records of each collection, with our markers in them.
-	Ironic map[string][]testbed.Object `json:"ironic"`
-}
-
-type storedFile struct {
-	Content string `json:"content"`
-	// Modified is kept here because git drops it, and the cache compares it.
-	Modified time.Time `json:"modified"`
-}
-
-func eachRelease(t *testing.T, test func(t *testing.T, dir string)) {
+// eachRelease runs a test for each folder that has the file, and says whether to record that folder.
+func eachRelease(t *testing.T, file string, test func(t *testing.T, dir string, recording bool)) {
 	t.Helper()
-	dirs, err := filepath.Glob(filepath.Join("testdata", "releases", "*"))
-	if err != nil || len(dirs) == 0 {
-		t.Fatalf("no releases: %v", err)
+	found, err := filepath.Glob(filepath.Join(releasesDir, "*", file))
+	if err != nil || len(found) == 0 {
+		t.Fatalf("no release has %s: %v", file, err)
 	}
-	for _, dir := range dirs {
-		t.Run(filepath.Base(dir), func(t *testing.T) {
-			t.Parallel()
-			test(t, dir)
-		})
+	for _, path := range found {
+		release, _, _ := strings.Cut(strings.TrimPrefix(filepath.ToSlash(path), releasesDir+"/"), "/")
+		t.Run(release, func(t *testing.T) { test(t, filepath.Dir(path), release == *record) })
 	}
 }
 
 func TestReleasedStateMarkersAndCacheOpenUnchanged(t *testing.T) {
 	t.Parallel()
-	eachRelease(t, func(t *testing.T, dir string) {
-		if filepath.Base(dir) == *record {
-			recordStored(t, dir)
+	eachRelease(t, "main.tf", func(t *testing.T, dir string, recording bool) {
+		if recording {
+			recordStored(t, testbed.NewReal(t, ""), dir)
 		}
-		var kept stored
-		must(t, json.Unmarshal([]byte(readFile(t, dir, "stored.json")), &kept))
-		ironic := testbed.New(t)
-		w := releaseWorkspace(t, ironic, dir)
-		kept.restore(t, ironic, w)
-
-		plansNothing(t, w)
-		omits(t, "the apply", apply(w), "Warning: Host", "Warning: Node", "image cache")
-		equal(t, "writes", ironic.Writes(), nil)
-
-		// With the deployments gone from state, only their markers can prevent a second deploy.
-		w.Run("state", "rm", "ironic_deployment.master", "ironic_deployment.worker")
-		apply(w)
-		w.Write("main.tf", strings.ReplaceAll(w.Read("main.tf"), `"fake-hardware"`, `"fake-hardware"`+"\ndescription = \"updated\""))
-		apply(w)
-		plansNothing(t, w)
-		equal(t, "provision requests", ironic.RequestsTo(http.MethodPut, "/states/provision"), nil)
+		t.Parallel()
+		opensUnchanged(t, testbed.New(t), dir)
+	})
+	t.Run(fakeFolder, func(t *testing.T) {
+		eachRelease(t, filepath.Join(fakeFolder, "main.tf"), func(t *testing.T, dir string, recording bool) {
+			const reason = "needs Neutron, RAID, firmware and runbooks"
+			if recording {
+				recordStored(t, testbed.FakeOnly(t, reason, fakeironic.Options{}), dir)
+			}
+			opensUnchanged(t, testbed.FakeOnly(t, reason, fakeironic.Options{}), dir)
+		})
 	})
 }
 
-func releaseWorkspace(t *testing.T, ironic *testbed.Ironic, dir string) *testbed.Workspace {
+func opensUnchanged(t *testing.T, ironic *testbed.Ironic, dir string) {
 	t.Helper()
-	w := workspace(t, readFile(t, dir, "main.tf"))
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer server.Close()
+	health := server.Listener.Addr().String()
+	var kept stored
+	must(t, json.Unmarshal([]byte(strings.ReplaceAll(readFile(t, dir, "stored.json"), recordedHealth, health)), &kept))
+	w := releaseWorkspace(t, ironic, dir, health)
+	kept.Files.restore(t, w.Dir)
+	replaceInPrivateState(t, w, recordedHealth, health)
+	kept.restoreIronic(t, ironic)
+	released := stateAttributes(w)
+
+	plansNothing(t, w)
+	omits(t, "the apply", apply(w), "Warning: Host", "Warning: Node", "image cache")
+	equal(t, "writes", ironic.Writes(), nil)
+	opened := stateAttributes(w)
+	for name, value := range released {
+		equal(t, name, opened[name], value)
+	}
+
+	// With the deployments gone from state, only their markers can prevent a second deploy.
+	forget := []string{"state", "rm"}
+	for address := range strings.FieldsSeq(w.Run("state", "list")) {
+		if strings.HasPrefix(address, "ironic_deployment.") {
+			forget = append(forget, address)
+		}
+	}
+	w.Run(forget...)
+	apply(w)
+	w.Write("main.tf", strings.ReplaceAll(w.Read("main.tf"), `"fake-hardware"`, `"fake-hardware"`+"\ndescription = \"updated\""))
+	apply(w)
+	plansNothing(t, w)
+	equal(t, "provision requests", ironic.RequestsTo(http.MethodPut, "/states/provision"), nil)
+	equal(t, "power requests", ironic.RequestsTo(http.MethodPut, "/states/power"), nil)
+}
+
+var privateState = regexp.MustCompile(`"private": "[^"]+"`)
+
+// replaceInPrivateState reaches text that state holds under two layers of base64.
+func replaceInPrivateState(t *testing.T, w *testbed.Workspace, from, to string) {
+	t.Helper()
+	w.Write("terraform.tfstate", privateState.ReplaceAllStringFunc(w.Read("terraform.tfstate"), func(member string) string {
+		var instance struct{ Private []byte }
+		var values map[string][]byte
+		must(t, json.Unmarshal([]byte("{"+member+"}"), &instance))
+		must(t, json.Unmarshal(instance.Private, &values))
+		for key, value := range values {
+			values[key] = bytes.ReplaceAll(value, []byte(from), []byte(to))
+		}
+		encoded, err := json.Marshal(values)
+		must(t, err)
+		return fmt.Sprintf(`"private": %q`, base64.StdEncoding.EncodeToString(encoded))
+	}))
+}
+
+// refreshedAttributes describe the moment of the last plan or refresh, so a new one may change them.
+var refreshedAttributes = []string{"disk_action", "downtime", "instance_uuid", "power_state", "provision_state"}
+
+// stateAttributes returns each value in state that is not null, by its resource and path.
+// Objects are taken apart, since a later release may add members.
+func stateAttributes(w *testbed.Workspace) map[string]string {
+	values := map[string]string{}
+	var add func(name string, value any)
+	add = func(name string, value any) {
+		switch value := value.(type) {
+		case nil:
+		case map[string]any:
+			for key, member := range value {
+				if !slices.Contains(refreshedAttributes, key) {
+					add(name+"."+key, member)
+				}
+			}
+		case []any:
+			for i, member := range value {
+				add(fmt.Sprintf("%s[%d]", name, i), member)
+			}
+		default:
+			values[name] = fmt.Sprint(value)
+		}
+	}
+	for _, resource := range testbed.ParseObject(w.Read("terraform.tfstate")).Objects("resources") {
+		for _, instance := range resource.Objects("instances") {
+			add(fmt.Sprintf("%s.%s[%s]", resource.Text("type"), resource.Text("name"), instance.Text("index_key")), instance["attributes"])
+		}
+	}
+	return values
+}
+
+func releaseWorkspace(t *testing.T, ironic *testbed.Ironic, dir, health string) *testbed.Workspace {
+	t.Helper()
+	w := testbed.NewWorkspace(t)
 	w.RequireVersion("1.11.0", "write-only arguments")
-	w.Write("terraform.tfvars", text("url", ironic.URL))
+	w.CopyFrom(dir)
+	w.Write("versions.tf", testbed.RequiredProviders)
+	w.Env = []string{"TF_VAR_url=" + ironic.URL, "TF_VAR_health=" + health}
 	return w
 }
 
-func (s stored) restore(t *testing.T, ironic *testbed.Ironic, w *testbed.Workspace) {
+func recordStored(t *testing.T, ironic *testbed.Ironic, dir string) {
 	t.Helper()
-	for name, file := range s.Files {
-		at := filepath.Join(w.Dir, name)
-		must(t, os.MkdirAll(filepath.Dir(at), 0o750))
-		w.Write(name, file.Content)
-		must(t, os.Chtimes(at, file.Modified, file.Modified))
+	const image = "a system"
+	for _, address := range []string{releaseMirror, recordedHealth} {
+		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, "/SHA256SUMS") {
+				fmt.Fprintln(w, cacheDigest(image), " system.qcow2")
+			} else {
+				fmt.Fprint(w, image)
+			}
+		}))
+		must(t, server.Listener.Close())
+		server.Listener = testbed.Listen(t, address)
+		server.Start()
+		defer server.Close()
 	}
-	create := func(collection string, from testbed.Object, fields ...string) {
-		body := maps.Clone(from)
-		maps.DeleteFunc(body, func(field string, value any) bool {
-			return value == nil || (!slices.Contains(fields, field) && !strings.HasSuffix(field, "_interface"))
-		})
-		ironic.Call(http.MethodPost, "/v1/"+collection, body)
-	}
-	for _, node := range s.Ironic["nodes"] {
-		create("nodes", node, "uuid", "name", "driver", "driver_info", "properties", "extra", "resource_class")
-	}
-	for _, group := range s.Ironic["portgroups"] {
-		create("portgroups", group, "uuid", "node_uuid", "name")
-	}
-	for _, port := range s.Ironic["ports"] {
-		create("ports", port, "uuid", "node_uuid", "address", "portgroup_uuid")
-	}
-	for _, node := range s.Ironic["nodes"] {
-		id := node.Text("uuid")
-		ironic.Call(http.MethodPut, "/v1/nodes/"+id+"/traits", testbed.Object{"traits": node["traits"]})
-		ironic.Provision(id, "manage", "inspect", "provide")
-		if node.Text("provision_state") == "active" {
-			ironic.Provision(id, "active")
-			ironic.Set(id, "/instance_info", node["instance_info"])
-			ironic.Set(id, "/protected", node["protected"])
-		}
-	}
-	for _, allocation := range s.Ironic["allocations"] {
-		allocation["node"] = allocation["node_uuid"]
-		create("allocations", allocation, "uuid", "name", "resource_class", "extra", "node")
-	}
+	w := releaseWorkspace(t, ironic, dir, recordedHealth)
+	apply(w)
+	w.Write("terraform.tfstate", providerHost.ReplaceAllString(w.Read("terraform.tfstate"), "metalseed/"))
+
+	kept := stored{Files: recordFiles(t, w.Dir, func(name string) bool { return name == "terraform.tfstate" || strings.HasPrefix(name, "cache/") })}
+	kept.recordIronic(ironic)
+	writeJSON(t, filepath.Join(dir, "stored.json"), kept)
 }
 
-func recordStored(t *testing.T, dir string) {
+func writeJSON(t *testing.T, path string, value any) {
 	t.Helper()
-	mirror := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("a system")) }))
-	must(t, mirror.Listener.Close())
-	mirror.Listener = testbed.Listen(t, releaseMirror)
-	mirror.Start()
-	defer mirror.Close()
-
-	ironic := testbed.NewReal(t, "")
-	w := releaseWorkspace(t, ironic, dir)
-	apply(w)
-
-	kept := stored{Files: map[string]storedFile{}, Ironic: map[string][]testbed.Object{}}
-	must(t, fs.WalkDir(os.DirFS(w.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || (name != "terraform.tfstate" && !strings.HasPrefix(name, "cache/")) {
-			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			kept.Files[name] = storedFile{Content: providerHost.ReplaceAllString(w.Read(name), "metalseed/"), Modified: info.ModTime().UTC()}
-		}
-		return err
-	}))
-	for _, collection := range []string{"nodes", "ports", "portgroups", "allocations"} {
-		query := "?detail=true"
-		if collection == "allocations" {
-			query = ""
-		}
-		kept.Ironic[collection] = ironic.Call(http.MethodGet, "/v1/"+collection+query, nil).Objects(collection)
-		for _, object := range kept.Ironic[collection] {
-			maps.DeleteFunc(object, func(_ string, value any) bool { return strings.Contains(testbed.Object{"": value}.Text(""), `"href"`) })
-		}
-	}
-	encoded, err := json.MarshalIndent(kept, "", " ")
+	encoded, err := json.MarshalIndent(value, "", " ")
 	must(t, err)
-	must(t, os.WriteFile(filepath.Join(dir, "stored.json"), append(encoded, '\n'), 0o600))
+	must(t, os.WriteFile(path, append(encoded, '\n'), 0o600))
 }
 
 func readFile(t testing.TB, path ...string) string {
