@@ -79,30 +79,56 @@ func ImageChanges(before, after ironic.Document) []string {
 	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return old[key] == now[key] })
 }
 
-// userDataIdentity is the URL if there is one, and else the data.
+// userDataIdentity is the URL if there is one, and else the meaning of the data.
 func (c Content) userDataIdentity(form urlForm) string {
-	address, err := url.Parse(c.UserDataURL)
-	if err != nil || c.UserDataURL == "" {
-		return userdata.Identity(c.UserData)
+	if address, ok := c.userDataAddress(form); ok {
+		return address
 	}
-	counted := form(*address)
-	return counted.String()
+	return userdata.Meaning(c.UserData)
+}
+
+func (c Content) userDataAddress(form urlForm) (address string, ok bool) {
+	parsed, err := url.Parse(c.UserDataURL)
+	if err != nil || c.UserDataURL == "" {
+		return "", false
+	}
+	counted := form(*parsed)
+	return counted.String(), true
 }
 
 // Digest stands for the content in a node's marker.
-func (c Content) Digest(nodeUUID string) string { return c.digest(nodeUUID, bootimage.Unsigned) }
-
-// HasDigest reports whether a marker, of any release, stands for this content.
-func (c Content) HasDigest(nodeUUID, digest string) bool {
-	return digest != "" && (digest == c.Digest(nodeUUID) || digest == c.digest(nodeUUID, asWritten))
+func (c Content) Digest(nodeUUID string) string {
+	return Fingerprint(nodeUUID, c.digestInput(bootimage.Unsigned, c.userDataIdentity(bootimage.Unsigned)))
 }
 
-func (c Content) digest(nodeUUID string, form urlForm) string {
-	parts := []any{imageIdentity(c.InstanceInfo, form), StepDocuments(c.Steps), c.userDataIdentity(form), c.UserDataVersion, c.Metadata, c.NetworkData}
-	if c.VendorData != nil { // Without it, the digest is the first release's.
+// HasDigest reports whether a marker, of any release, stands for this content.
+// Earlier releases counted a URL with its signature, and user data by its text.
+func (c Content) HasDigest(nodeUUID, digest string) bool {
+	if digest == "" {
+		return false
+	}
+	var inputs []string
+	spellings := userdata.Spellings(c.UserData)
+	for _, form := range []urlForm{bootimage.Unsigned, asWritten} {
+		if address, ok := c.userDataAddress(form); ok {
+			spellings = []string{address}
+		}
+		for _, userData := range spellings {
+			// A fingerprint is slow on purpose, so each input is tried only once.
+			if input := c.digestInput(form, userData); !slices.Contains(inputs, input) {
+				inputs = append(inputs, input)
+			}
+		}
+	}
+	return slices.ContainsFunc(inputs, func(input string) bool { return Fingerprint(nodeUUID, input) == digest })
+}
+
+func (c Content) digestInput(form urlForm, userData string) string {
+	parts := []any{imageIdentity(c.InstanceInfo, form), StepDocuments(c.Steps), userData, c.UserDataVersion, c.Metadata, c.NetworkData}
+	if c.VendorData != nil { // The first release had no vendor data, and its digests must still match.
 		parts = append(parts, c.VendorData)
 	}
-	return Fingerprint(nodeUUID, parts)
+	return ironic.Text(parts)
 }
 
 // Transition is the request that puts the content on a host.

@@ -48,3 +48,29 @@ func TestTheDigestIsAStoredFormat(t *testing.T) {
 		t.Errorf("with a BOM and CRLF: got %s, want %s", got, want)
 	}
 }
+
+func TestMarkersOfEveryReleaseStandForReformattedUserData(t *testing.T) {
+	const node = "f3508262-f99c-41e6-8971-bb7bebabc323"
+	info := ironic.Document{"image_source": "http://192.0.2.2/os.qcow2"}
+	// byText is the digest that both earlier releases wrote, and byMeaning today's.
+	for _, row := range []struct{ data, other, byText, byMeaning string }{
+		{`{"ignition": {"version": "3.2.0"}}`, `{"ignition": {"version": "3.3.0"}}`, "a2f7177c9bd7f75a2543eb6fbacbe489", "816815487f3c61af4093d0d6716610ae"},
+		{"#cloud-config\nhostname: a\nruncmd: [[sleep, 1]]", "#cloud-config\nhostname: b\nruncmd: [[sleep, 1]]", "e0750ef26db3f01e6084953a19e2fb07", "3b94f3ca877313d72b88879310acbd81"},
+	} {
+		for _, data := range []string{row.data, row.data + "\n", row.data + "\r\n\r\n"} {
+			content := Content{InstanceInfo: info, UserData: data}
+			if got := content.Digest(node); got != row.byMeaning {
+				t.Errorf("%q: got %s, want %s", data, got, row.byMeaning)
+			}
+			if !content.HasDigest(node, row.byText) || !content.HasDigest(node, row.byMeaning) {
+				t.Errorf("%q: a marker of it is not recognised", data)
+			}
+			if sent := content.Transition(ironic.VerbRebuild).ConfigDrive["user_data"]; sent != data {
+				t.Errorf("%q is sent as %q", data, sent)
+			}
+		}
+		if other := (Content{InstanceInfo: info, UserData: row.other}); other.HasDigest(node, row.byText) || other.HasDigest(node, row.byMeaning) {
+			t.Errorf("%q passes for %q", row.other, row.data)
+		}
+	}
+}

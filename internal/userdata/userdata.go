@@ -13,8 +13,8 @@ import (
 // MaxBytes leaves room in the agent's 64 MiB config drive.
 const MaxBytes = 16 << 20
 
-// Identity leaves out what an editor or a checkout on another system changes,
-// so that neither reimages a host.
+// Identity is the text without what an editor or a checkout on another system
+// changes: the byte order mark and the kind of line end. Stored digests depend on it.
 func Identity(data string) string { return strings.ReplaceAll(usertext.WithoutBOM(data), "\r\n", "\n") }
 
 // Check refuses data that cannot go into a config drive.
