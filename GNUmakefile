@@ -10,6 +10,10 @@ PLUGIN_HOSTS := registry.terraform.io registry.opentofu.org
 # Terraform otherwise asks its maker for news of updates.
 export CHECKPOINT_DISABLE := 1
 
+# An older Terraform lacks features that the tests need, and leaves actions and lists out of the docs.
+TERRAFORM_PIN ?= 1.15.5
+TOFU_PIN ?= 1.11.5
+
 # Starts a recipe line that needs Terraform on PATH.
 WITH_TERRAFORM = terraform=$$(.ci/tool terraform $(TERRAFORM_PIN)) && PATH="$$(dirname "$$terraform"):$$PATH"
 
@@ -21,7 +25,7 @@ GENERATE_DOCS = TF_CLI_CONFIG_FILE=/dev/null go tool tfplugindocs generate \
 WITH_GORELEASER = goreleaser=$$(.ci/tool goreleaser) &&
 RELEASE = "$$goreleaser" release --clean $(if $(GPG_FINGERPRINT),,--skip=sign) $(RELEASEARGS)
 
-.PHONY: build install snapshot release test testacc test-compat soak bench fuzz lint vuln docs docs-check demo need-ironic
+.PHONY: build install snapshot release test testacc test-tofu test-compat soak bench fuzz lint vuln docs docs-check demo need-ironic
 
 build:
 	go build -ldflags '-X main.version=$(VERSION:v%=%)' -o $(BINARY) .
@@ -53,14 +57,25 @@ testacc: need-ironic
 	$(WITH_TERRAFORM) IRONIC_TEST_TARGET=real $(GO_TEST) -count 1 -p 1 -v $(TESTARGS) \
 		./internal/test/realironic ./internal/fakeironic/... ./internal/test/testbed ./internal/test/acceptance
 
+# The tests of turns and of "removed" blocks, under OpenTofu against the fake. Both depend on the
+# order in which the program calls the provider. Verbose, so that a skipped test prints why.
+TOFU_TESTS = ^Test(Turn|Removed)
+test-tofu: export IRONIC_TEST_OLDER_TERRAFORM = 1
+test-tofu:
+	tofu=$$(.ci/tool tofu $(TOFU_PIN)) && export TF_ACC_TERRAFORM_PATH="$$tofu" && \
+		tests=$$(go test -list '$(TOFU_TESTS)' ./internal/test/acceptance) && \
+		{ echo "$$tests" | grep -q '^Test' || { echo 'No test matches $(TOFU_TESTS).' >&2; exit 1; }; } && \
+		IRONIC_TEST_TARGET=fake $(GO_TEST) -count 1 -v -run '$(TOFU_TESTS)' $(TESTARGS) ./internal/test/acceptance
+
 # The installer's configurations against a real Ironic, under each of these programs.
-COMPAT ?= terraform=1.3.9 terraform=1.15.5 tofu=1.11.5
+COMPAT ?= terraform=1.3.9 terraform=$(TERRAFORM_PIN) tofu=$(TOFU_PIN)
+test-compat: export IRONIC_TEST_OLDER_TERRAFORM = 1
 test-compat: need-ironic
 	@for release in $(COMPAT); do \
 		echo "$$release"; \
 		program=$$(.ci/tool "$${release%=*}" "$${release#*=}") && \
 		TF_ACC_TERRAFORM_PATH=$$program IRONIC_TEST_TARGET=real \
-			$(GO_TEST) -count 1 -run '^TestInstaller' $(TESTARGS) ./internal/test/acceptance || exit; \
+			$(GO_TEST) -count 1 -v -run '^TestInstaller' $(TESTARGS) ./internal/test/acceptance || exit; \
 	done
 
 # Many more random schedules of faults than "make test" tries.
@@ -89,9 +104,6 @@ lint:
 vuln:
 	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./...
 
-# An older Terraform leaves actions and list resources out of the schema.
-docs docs-check: TERRAFORM_PIN = 1.15.5
-
 docs:
 	$(WITH_TERRAFORM) $(GENERATE_DOCS)
 
@@ -100,6 +112,8 @@ docs-check:
 	$(WITH_TERRAFORM) $(GENERATE_DOCS) --rendered-website-dir .tools/docs >/dev/null
 	@diff -ru docs .tools/docs || { echo 'docs/ is out of date: run "make docs".' >&2; exit 1; }
 
+# The demo works under any Terraform, so it takes the one on PATH.
+demo: TERRAFORM_PIN =
 demo:
 	@$(WITH_TERRAFORM) examples/demo/run.sh
 

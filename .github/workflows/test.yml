@@ -28,6 +28,19 @@ jobs:
       - run: .ci/run
       - run: make test-compat
 
+  tofu:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2
+      - run: make test-tofu
+
   vuln:
     runs-on: ubuntu-latest
     timeout-minutes: 15

@@ -13,7 +13,7 @@ import (
 
 const reimagedOnce = "deleted active"
 
-func TestRolloutKeepsItsBudgetAtAnyParallelism(t *testing.T) {
+func TestTurnsKeepTheBudgetAtAnyParallelism(t *testing.T) {
 	t.Parallel()
 	for _, row := range []struct {
 		onChange, verbs             string
@@ -113,7 +113,7 @@ func TestRolloutOfAWrongDigestTouchesNoHost(t *testing.T) {
 	g.received(reimagedOnce, reimagedOnce, reimagedOnce)
 }
 
-func TestBeforeRunsInTheTurnAndItsFailureLeavesTheHostRunning(t *testing.T) {
+func TestTurnRunsBeforeAndItsFailureLeavesTheHostRunning(t *testing.T) {
 	t.Parallel()
 	g := newGroup(t, testbed.New(t), 2)
 

@@ -11,7 +11,7 @@ metal-lab: build
 
 # Runs the tests that match $(1) in a fresh lab, with the option $(2). It has no route out, so modules are downloaded first.
 IN_METAL_LAB = go mod download && \
-	terraform=$$(.ci/tool terraform 1.15.5) && \
+	terraform=$$(.ci/tool terraform $(TERRAFORM_PIN)) && \
 	"$(METAL_LAB)" up "$(METAL_LAB_DIR)" $(2) >/dev/null && \
 	trap '"$(METAL_LAB)" down "$(METAL_LAB_DIR)"' EXIT && trap 'exit 1' HUP INT TERM && \
 	TF_ACC_TERRAFORM_PATH=$$terraform go test -exec '"$(METAL_LAB)" exec "$(METAL_LAB_DIR)"' \

@@ -46,6 +46,12 @@ func isolateEnvironment() error {
 			}
 		}
 	}
+	// terraform-plugin-testing otherwise offers the provider under addresses that OpenTofu refuses.
+	if strings.Contains(filepath.Base(terraform), "tofu") {
+		if err := errors.Join(os.Setenv("TF_ACC_PROVIDER_HOST", "registry.opentofu.org"), os.Setenv("TF_ACC_PROVIDER_NAMESPACE", "hashicorp")); err != nil {
+			return err
+		}
+	}
 	// With an empty mirror as its only source, "terraform init" cannot ask a registry.
 	mirror, cliConfig := filepath.Join(scratch, "mirror"), filepath.Join(scratch, "terraformrc")
 	settings := fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirror)

@@ -122,14 +122,24 @@ func (w *Workspace) Run(args ...string) string {
 	return out
 }
 
-// RequireVersion skips the test, saying why, under a Terraform that is too old for a feature.
+// olderTerraformVariable is set by a run that chooses an older Terraform, or OpenTofu, on purpose.
+const olderTerraformVariable = "IRONIC_TEST_OLDER_TERRAFORM"
+
+// RequireVersion fails the test under a Terraform that is too old for a feature. If the run
+// chose that Terraform on purpose, it skips the test and says why.
 func (w *Workspace) RequireVersion(oldest, feature string) {
 	w.t.Helper()
 	running, err := version.NewVersion(ParseObject(w.Run("version", "-json")).Text("terraform_version"))
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	if running.LessThan(version.Must(version.NewVersion(oldest))) {
-		w.t.Skipf("%s need Terraform %s, and this is %s", feature, oldest, running)
+	if !running.LessThan(version.Must(version.NewVersion(oldest))) {
+		return
 	}
+	lack := fmt.Sprintf("%s need Terraform %s, and this is %s", feature, oldest, running)
+	if os.Getenv(olderTerraformVariable) == "1" {
+		w.t.Skip(lack)
+	}
+	w.t.Fatalf(`%s. Run "make test", which installs a newer one; or name one in %s; or set %s=1 to skip such tests`,
+		lack, terraformPathVariable, olderTerraformVariable)
 }
