@@ -28,7 +28,7 @@ var _ = func(m *stepListModel[runbookKind]) []any {
 	return []any{m.schema, m.label, m.validate, m.create, m.update, m.remove, m.read, m.importFrom}
 }
 
-// stepListKind is what tells the two apart.
+// stepListKind holds what differs between a runbook and a deploy template.
 type stepListKind interface {
 	describe() (resource, steps string)
 	lists(*ironic.Client) provision.StepLists
@@ -67,11 +67,14 @@ func (m *stepListModel[K]) schema(ctx context.Context, _ string) schema.Schema {
 	description, steps := m.kind().describe()
 	return schema.Schema{
 		Version:             stateVersion,
-		MarkdownDescription: description + " One with the same name and steps is taken over. Ironic does not mask a BIOS password in the steps.",
+		MarkdownDescription: description + " One with the same name and steps is taken over.",
 		Attributes: map[string]schema.Attribute{
-			"id":    stableString("The UUID in Ironic."),
-			"name":  schema.StringAttribute{Required: true, MarkdownDescription: "A trait, such as `CUSTOM_RAID1`."},
-			"steps": schema.DynamicAttribute{Required: true, MarkdownDescription: stepsDescription + " " + steps},
+			"id":   stableString("The UUID in Ironic."),
+			"name": schema.StringAttribute{Required: true, MarkdownDescription: "A trait, such as `CUSTOM_RAID1`."},
+			"steps": schema.DynamicAttribute{
+				Required:            true,
+				MarkdownDescription: stepsDescription + " " + steps + " A secret that Ironic would not mask, such as a BIOS password, is refused: set that in the node's `bios_settings`.",
+			},
 			"extra": optionalMap("Free-form notes. Ironic does not mask them."),
 		},
 		Blocks: map[string]schema.Block{"timeouts": waitTimeouts(ctx)},
@@ -89,7 +92,9 @@ func (m *stepListModel[K]) spec(diags *diag.Diagnostics) provision.StepListSpec 
 	}}
 }
 
-func (m *stepListModel[K]) validate(diags *diag.Diagnostics) { m.spec(diags) }
+func (m *stepListModel[K]) validate(diags *diag.Diagnostics) {
+	refuseUnmaskedSecrets(diags, m.label(), m.spec(diags).Steps)
+}
 
 func (m *stepListModel[K]) create(ctx context.Context, provisioner *provision.Provisioner) error {
 	list, err := provisioner.CreateStepList(ctx, m.kind().lists(provisioner.Client), m.spec(lenient()))

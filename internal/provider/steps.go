@@ -1,8 +1,10 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -28,6 +30,20 @@ func decodeSteps(diags *diag.Diagnostics, value types.Dynamic, parse func(string
 	}
 	invalid(diags, path.Root("steps"), err)
 	return steps
+}
+
+// refuseUnmaskedSecrets is for steps that Ironic stores. Its error has no attribute
+// path, because Terraform would then quote the line that holds the secret.
+func refuseUnmaskedSecrets(diags *diag.Diagnostics, listName string, steps []hardware.Step) {
+	for _, step := range steps {
+		if name := ironic.UnmaskedSecret(step.Args); name != "" {
+			diags.AddError("Secret in stored steps", fmt.Sprintf("The step %s of %s sets %[3]q. Ironic would not mask its value, and would show it to everyone "+
+				"who may list runbooks or deploy templates.\n\nRemove it from the steps. Set a BIOS password on each ironic_node instead:\n\n"+
+				"  bios_settings = jsonencode([{ name = %[3]q, value = var.bios_password }])\n"+
+				"  clean         = true # For a deployed host: service_when_deployed = true\n\n"+
+				"Give any other secret in the steps of an ironic_clean or ironic_service action.", step, cmp.Or(listName, "this resource"), name))
+		}
+	}
 }
 
 // encodeSteps gives steps from Ironic as a user would write them.

@@ -1,0 +1,55 @@
+package acceptance_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
+)
+
+func biosStep(name, value, more string) string {
+	return fmt.Sprintf(`[{ interface = "bios", step = "apply_configuration", args = { settings = [{ name = %q, value = %s }] }%s }]`, name, value, more)
+}
+
+func TestStoredStepsRefuseABIOSPassword(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	for kind, priority := range map[string]string{"runbook": "", "deploy_template": ", priority = 10"} {
+		w := workspace(t, providerBlock(ironic)+block(`resource "ironic_`+kind+`" "it"`, `name = "CUSTOM_A"`, "steps = "+biosStep("SetupPassword", `"hunter2"`, priority)))
+		out := fails(t, w, "plan")
+		mentions(t, out, `bios.apply_configuration of CUSTOM_A sets "SetupPassword"`, "bios_settings = jsonencode")
+		omits(t, "the refusal", out, "hunter2")
+	}
+}
+
+func TestABIOSPasswordThatIsKnownOnlyAtApplyIsNotStored(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	name := customTrait(ironic, "late")
+	w := workspace(t, providerBlock(ironic)+block(`resource "terraform_data" "password"`)+
+		block(`resource "ironic_deploy_template" "it"`, text("name", name), "steps = "+biosStep("SetupPassword", "terraform_data.password.id", ", priority = 10")))
+	mentions(t, applyFails(t, w), "Secret in stored steps")
+	status, _, _ := ironic.Try(http.MethodGet, "/v1/deploy_templates/"+name, nil)
+	equal(t, "status of the template", status, http.StatusNotFound)
+}
+
+// The refusal rests on which arguments Ironic masks, so this runs against a real one too.
+func TestABIOSPasswordThatIsStoredAlreadyCanBeRemoved(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	name := customTrait(ironic, "stored")
+	route := "/v1/deploy_templates/" + name
+	ironic.Call(http.MethodPost, "/v1/deploy_templates", testbed.Object{"name": name, "steps": []testbed.Object{{
+		"interface": "bios", "step": "apply_configuration", "priority": 10,
+		"args": testbed.Object{"password": "masked", "settings": []testbed.Object{{"name": "SetupPassword", "value": "hunter2"}}},
+	}}})
+	shown := func() string { return fmt.Sprint(ironic.Call(http.MethodGet, route, nil)) }
+	mentions(t, shown(), "hunter2", "password:******")
+
+	w := workspace(t, providerBlock(ironic)+block(`resource "ironic_deploy_template" "it"`, text("name", name), "steps = "+biosStep("Turbo", `"On"`, ", priority = 10")))
+	w.Run("import", "ironic_deploy_template.it", name)
+	apply(w)
+	omits(t, "the template", shown(), "hunter2")
+	plansNothing(t, w)
+}
