@@ -13,12 +13,13 @@ import (
 // taggedListLine is the form of BSD's tools and of OpenSSL.
 var taggedListLine = regexp.MustCompile(`^([\w-]+) ?\((.+)\) ?= ?(\S+)$`)
 
-// listPreference puts SHA-256 first because a fill may compute it anyway.
+// listPreference orders the algorithms for a list that has several. SHA-256 is first because the cache may compute
+// that digest anyway.
 var listPreference = []Algorithm{SHA256, SHA512, SHA1, MD5}
 
 type listEntry struct {
 	Digest
-	// name is empty for a digest that stands alone.
+	// name is empty if the line holds only a digest.
 	name string
 }
 
@@ -63,7 +64,7 @@ func FindInList(content string, source Source) (Digest, error) {
 	case len(names) == 0:
 		return Digest{}, fmt.Errorf("it has no line of the form %q or %q", "DIGEST  name", "SHA256 (name) = DIGEST")
 	default:
-		return Digest{}, fmt.Errorf("it has no digest for that file; the nearest name that it has is %.200q", nearest(names, source.FileName()))
+		return Digest{}, fmt.Errorf("it has no digest for that file; the nearest name that it has is %.200q", nearestName(names, source.FileName()))
 	}
 }
 
@@ -101,8 +102,8 @@ func onlyDigest(digests []Digest) (Digest, error) {
 	}), nil
 }
 
-// nearest returns the name that starts most like wanted.
-func nearest(names []string, wanted string) string {
+// nearestName returns the name that shares the longest beginning with wanted.
+func nearestName(names []string, wanted string) string {
 	shared := func(name string) (count int) {
 		for count < min(len(name), len(wanted)) && name[count] == wanted[count] {
 			count++

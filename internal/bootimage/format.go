@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// SniffBytes is how much of a file Sniff needs. An ISO says what it is after 32 KiB.
+// SniffBytes is how much of a file Sniff needs. The signature of an ISO comes only after 32 KiB.
 const SniffBytes = 36 << 10
 
 // Format is what a file is. It is "" for content that has no known signature.
@@ -22,7 +22,7 @@ const (
 	Tar   Format = "tar"
 	Cpio  Format = "cpio"
 	ISO   Format = "iso"
-	// ErrorPage is what servers send in place of a file.
+	// ErrorPage is a web page or an error message that a server sends in place of a file.
 	ErrorPage Format = "error page"
 )
 

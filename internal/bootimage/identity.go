@@ -14,7 +14,8 @@ var selectingParameters = []string{"arch", "generation", "ref", "release", "rev"
 
 var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 
-// Identity tells sources apart. It holds no secret, and outlasts a new password or signature.
+// Identity is the text by which sources are told apart. It holds no secret, and stays the same when a password or
+// a signature changes.
 func (s Source) Identity() string {
 	identity := url.URL{
 		Scheme:   s.location.Scheme,

@@ -86,12 +86,14 @@ func (s Source) IsFile() bool { return s.location.Scheme == "file" }
 // FileName is the unescaped base name of the download.
 func (s Source) FileName() string { return path.Base(s.location.Path) }
 
-// Pin returns the digest that says which image is meant, or "". The order is a stored format, as paths follow from it.
+// Pin returns the digest that says which image is meant, or "". The order of preference must not change, because
+// the paths of cached images are made from the result.
 func (s Source) Pin() string {
 	return cmp.Or(s.Given.SHA256, s.Given.UncompressedSHA256, s.SHA256, s.Given.SHA512, s.SHA512)
 }
 
-// CheckDigests refuses a digest in the URL that fits neither form of the file.
+// CheckDigests refuses a digest in the URL that equals neither the configured digest of the download nor that of
+// the unpacked image.
 func (s Source) CheckDigests() error {
 	given := []string{s.Given.SHA256, s.Given.UncompressedSHA256}
 	if s.SHA256 != "" && !slices.Contains(given, "") && !slices.Contains(given, s.SHA256) {
@@ -120,7 +122,7 @@ func imageName(file, what string) (string, Format, error) {
 	_, name := path.Split(file)
 	extension := path.Ext(name)
 	compression := compressionByExtension[strings.ToLower(extension)]
-	// Names keep .bz2, because deployed hosts have URLs with it.
+	// A name keeps its .bz2, because the first release left it there and deployed hosts have URLs with it.
 	if compression != "" && compression != Bzip2 {
 		name = strings.TrimSuffix(name, extension)
 	}

@@ -99,7 +99,8 @@ func (m streamMetadata) find(architecture, platform string) (StreamImage, error)
 	if err != nil {
 		return StreamImage{}, err
 	}
-	// Build metadata has a platform for what a stream lists as a format of metal.
+	// Users name the platform "metal4k" as build metadata does. A stream lists it under "metal", with formats that
+	// start with "4k.".
 	prefix := ""
 	if platform == "metal4k" {
 		platform, prefix = "metal", "4k."

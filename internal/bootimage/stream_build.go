@@ -26,7 +26,8 @@ func (m buildMetadata) find(architecture, platform string) (StreamImage, error) 
 	if err != nil {
 		return StreamImage{}, err
 	}
-	// Only the file's name says which architecture this is, and the oldest names do not.
+	// Build metadata does not state its architecture. Only the image's file name does, and in the oldest releases not
+	// even that.
 	if named := buildArchitectureInName.FindStringSubmatch(image.Path); named != nil && named[1] != architecture {
 		return StreamImage{}, fmt.Errorf("the metadata has no architecture %.80q; it has: %s", architecture, named[1])
 	}
@@ -39,7 +40,7 @@ func (m buildMetadata) find(architecture, platform string) (StreamImage, error) 
 		if err != nil {
 			return StreamImage{}, errors.New(`the metadata needs a "baseURI": the http or https URL of the folder that holds its images`)
 		}
-		// It names a folder, with or without the slash.
+		// The base URI names a folder, whether or not it ends in a slash.
 		file = base.JoinPath("/").ResolveReference(file)
 	}
 	image.URL = file.String()

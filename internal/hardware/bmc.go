@@ -26,7 +26,7 @@ type BMC struct {
 	SecureBoot bool
 	// VirtualMedia says that the host boots with no provisioning network.
 	VirtualMedia bool
-	// Doubt, if set, says why the address may not work.
+	// Doubt, if set, is a warning that says why the address may not work.
 	Doubt string
 	// Removal is set if Ironic has dropped the scheme's driver.
 	Removal *Removal

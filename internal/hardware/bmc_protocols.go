@@ -46,7 +46,7 @@ func locateIPMI(at bmcAddress) (map[string]string, error) {
 
 func locateRedfish(at bmcAddress) (map[string]string, error) {
 	info := map[string]string{"redfish_address": at.origin()}
-	// The service root is not a system. With no ID, Ironic takes the BMC's only one.
+	// The path of the Redfish service root names no system. Without a system ID, Ironic uses the BMC's only system.
 	if at.path != "" && !strings.EqualFold(at.path, "/redfish/v1") {
 		info["redfish_system_id"] = at.path
 	}

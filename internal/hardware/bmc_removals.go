@@ -6,7 +6,8 @@ import "fmt"
 type Removal struct {
 	scheme, instead string
 	release         int
-	// API is the minor number of the newest microversion of that release, or of the one before it.
+	// API is the minor number of the microversion by which the removing release is recognised: its own newest, or that
+	// of the release before it.
 	API int
 	// PowerInterface is set if the driver stays, and only its interfaces of this name are gone.
 	PowerInterface string

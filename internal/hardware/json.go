@@ -108,7 +108,7 @@ func fieldErrorf(path, format string, args ...any) error {
 	return within(path, fmt.Errorf(format, args...))
 }
 
-// within puts path before the place that err already names, if any.
+// within adds path to the front of the JSON path that err names, or gives err that path if it has none.
 func within(path string, err error) error {
 	var inner *fieldError
 	switch {

@@ -17,7 +17,8 @@ type Machine struct {
 
 // BMCLocation is where a machine's BMC listens. The zero value is an unknown one.
 type BMCLocation struct {
-	// Host has a port only if that is not a standard one, so IPMI and Redfish on one BMC are equal.
+	// Host includes the port only if that is not a standard one, so that IPMI and Redfish on one BMC give the same
+	// location.
 	Host string `json:"host,omitempty"`
 	// System picks one of several machines behind the BMC.
 	System string `json:"system,omitempty"`
@@ -112,5 +113,5 @@ func (m Machine) String() string {
 	return cmp.Or(strings.Join(parts, ", "), "no BMC or MAC")
 }
 
-// SimulatedDriver reaches no machine, whatever BMC its node names.
+// SimulatedDriver is Ironic's driver for tests. It reaches no machine, whatever BMC its node names.
 const SimulatedDriver = "fake-hardware"

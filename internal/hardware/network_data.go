@@ -96,8 +96,8 @@ var (
 	linkName  = regexp.MustCompile(`^[\w.-]{1,15}$`)
 )
 
-// NetworkData turns the JSON of the plain form into that of OpenStack's. The
-// result is users' content, so the same input must give the same bytes in every release.
+// NetworkData turns the JSON that users write into OpenStack's format. The result goes into config drives, where a
+// change reimages the host, so the same input must give the same bytes in every release.
 func NetworkData(plain []byte) (string, error) {
 	if len(plain) > maxNetworkBytes {
 		return "", errors.New("it is larger than the limit of 1 MiB")
@@ -149,7 +149,7 @@ func (d *networkData) addBonds(input networkInput) error {
 	bonded := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(input.Bonds)) {
 		bond := input.Bonds[name]
-		// Without link monitoring, Linux never notices that a member has failed.
+		// Without link monitoring, Linux never notices that a member of the bond has failed.
 		link := networkLink{ID: name, Type: "bond", BondMode: cmp.Or(strings.ToLower(usertext.Trim(bond.Mode)), bondModes[0]), BondMIIMon: 100}
 		if !slices.Contains(bondModes, link.BondMode) || len(bond.Interfaces) == 0 {
 			return fmt.Errorf("bonds.%s: it needs interfaces, and a mode that is one of: %s", name, strings.Join(bondModes, ", "))

@@ -170,5 +170,5 @@ func (r *RAID) HardwareVolumes() int {
 	return len(r.hardware)
 }
 
-// Volumes returns both lists, for a digest.
+// Volumes returns the hardware and the software volumes, so that a digest can be made of them.
 func (r *RAID) Volumes() []any { return []any{r.hardware, r.software} }

@@ -49,7 +49,8 @@ func (d Disk) mayMatch(hints map[string]string) bool {
 
 var hintOperator = regexp.MustCompile(`^(<[a-z-]+>|s?[=!<>]=|s?[<>]|=)?\s*(.*)$`)
 
-// mayMatch is true of any expression that it does not understand, which is left to the agent.
+// mayMatch reports whether a disk's value may satisfy a hint. It says yes to any expression that it does not
+// understand, and leaves the decision to the agent.
 func mayMatch(name, value, expression string) bool {
 	parts := hintOperator.FindStringSubmatch(expression)
 	if parts == nil || parts[2] == "" {
@@ -66,7 +67,7 @@ func mayMatch(name, value, expression string) bool {
 	case operator != "" && operator != "s==" && operator != "<in>":
 		return true
 	case name == "serial" || name == "wwn":
-		// The agent knows a disk by several forms of these, and an inspection records one.
+		// The agent accepts several forms of a serial number or WWN, and an inspection records only one of them.
 		value = strings.TrimPrefix(value, "0x")
 		return value == "" || strings.Contains(value, wanted) || strings.Contains(wanted, value)
 	case operator == "<in>":
@@ -76,7 +77,7 @@ func mayMatch(name, value, expression string) bool {
 	}
 }
 
-// sizeMayMatch gets whole GiB, so the disk may be up to one more.
+// sizeMayMatch compares a size that was rounded down to whole GiB, so the disk may be almost 1 GiB larger.
 func sizeMayMatch(value, operator, wanted string) bool {
 	size, sizeErr := strconv.Atoi(value)
 	limit, err := strconv.Atoi(wanted)

@@ -32,7 +32,8 @@ var diskSparing = []string{
 	"deploy.burnin_cpu", "deploy.burnin_gpu", "deploy.burnin_memory", "deploy.burnin_network", "vendor.log_passthrough",
 }
 
-// MayWriteDisk is true of any step that is not known, since a vendor's may do anything.
+// MayWriteDisk reports whether the step may write to a disk. An unknown step counts as one that does, because a
+// vendor's step may do anything.
 func (s Step) MayWriteDisk() bool {
 	return !s.IsReserved() && !slices.Contains(diskSparing, s.String())
 }
@@ -57,7 +58,7 @@ func ParseManualSteps(text string) ([]Step, error) {
 	return decodeEach("", items, manualStep)
 }
 
-// CheckStepsDiffer is for a runbook or a deploy template, which can hold each step only once.
+// CheckStepsDiffer refuses a step that is listed twice, which Ironic forbids in a runbook or a deploy template.
 func CheckStepsDiffer(steps []Step) error {
 	for i, step := range steps {
 		if slices.ContainsFunc(steps[:i], func(earlier Step) bool { return earlier.String() == step.String() }) {
@@ -93,7 +94,8 @@ func deployStep(step Step) (Step, error) {
 	}
 }
 
-// manualStep also checks the arguments that we know, because Ironic does so only once it has rebooted the host.
+// manualStep checks a clean or service step. It also checks the arguments of the steps that we know, because
+// Ironic does so only after it has rebooted the host.
 func manualStep(step Step) (Step, error) {
 	step, err := anyStep(step)
 	switch step.Step = strings.ToLower(step.Step); {
@@ -114,7 +116,7 @@ func manualStep(step Step) (Step, error) {
 
 // withSettings checks and tidies the one argument of a BIOS or firmware step.
 func withSettings(step Step, parse func(string) ([]Step, error)) (Step, error) {
-	encoded, _ := json.Marshal(step.Args["settings"]) // It came from JSON.
+	encoded, _ := json.Marshal(step.Args["settings"]) // The value was decoded from JSON, so it encodes.
 	parsed, err := parse(string(encoded))
 	switch {
 	case err != nil:

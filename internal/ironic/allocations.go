@@ -24,7 +24,7 @@ type Allocation struct {
 	LastError      string          `json:"last_error"`
 }
 
-// Allocations gives the calls on allocations.
+// Allocations returns the API calls for allocations.
 func (c *Client) Allocations() Collection[Allocation] {
 	return Collection[Allocation]{client: c, name: allocations, patchVersion: versionAllocationPatch}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2"
 )
 
-// Auth is a way to be let into the API.
+// Auth is a way to authenticate to the API.
 type Auth interface {
 	// open returns an authenticated client. The endpoint may be empty.
 	open(ctx context.Context, httpClient *http.Client, endpoint string) (*gophercloud.ServiceClient, error)

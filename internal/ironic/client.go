@@ -52,11 +52,11 @@ type Config struct {
 // concurrent use.
 type Client struct {
 	*shared
-	// patience bounds the retries of one request.
+	// patience is for how long one request is retried.
 	patience time.Duration
 }
 
-// shared is what a client and its views have in common.
+// shared is the state that a client has in common with the copies that ForRefresh makes of it.
 type shared struct {
 	config    Config
 	session   lazy[*session]
@@ -66,9 +66,11 @@ type shared struct {
 	outage    outage
 	drivers   driverCatalogue
 	watcher   watcher
-	// writes changes before and after every write, which voids shared lists.
+	// writes goes up before and after every write. A shared list that was read at another count may be out of date,
+	// and is not used.
 	writes atomic.Uint64
-	// replies tells one slow request from an API that answers nobody.
+	// replies counts the replies to all requests. If it rose while one request timed out, that request was slow, and
+	// the API is not down.
 	replies atomic.Uint64
 
 	nodeLists       sharedList[Node]
@@ -86,7 +88,7 @@ func New(config Config) *Client {
 	}
 }
 
-// ForRefresh returns a view of the client that gives up on an outage soon.
+// ForRefresh returns a copy of the client that gives up sooner when the API is down, so that a plan does not hang.
 func (c *Client) ForRefresh() *Client {
 	return &Client{shared: c.shared, patience: refreshPatience}
 }
@@ -103,14 +105,15 @@ type request struct {
 	path   []string // Each segment is escaped.
 	query  url.Values
 	body   any
-	// needs lists features that fail the request if the version in use lacks them.
+	// needs maps each feature of the request to the version that brought it. The request fails unsent if the version
+	// in use is older.
 	needs map[string]Version
-	// raiseTo is a version to use even above the pin, where the pin would
-	// only take away a detail of how the provider works.
+	// raiseTo is a version to use even if the user pinned an older one. It is for details of the provider's own work,
+	// which the user did not mean to turn off.
 	raiseTo Version
-	// withChildren asks a list of nodes for those with a parent too, if the version in use can.
+	// withChildren makes a list of nodes include those that have a parent, if the version in use supports that.
 	withChildren bool
-	// toInspector marks a request that is not for Ironic.
+	// toInspector marks a request that goes to ironic-inspector and not to Ironic.
 	toInspector bool
 }
 
@@ -156,7 +159,7 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 		KeepResponseBody: true,
 	})
 	if err != nil {
-		failed := explain(c.config.HTTP, err, address)
+		failed := explainFailure(c.config.HTTP, err, address)
 		failed.Message = Scrub(failed.Message, req.body)
 		c.Logf(ctx, "request failed: %v", failed)
 		if failed.Status != 0 {
@@ -173,7 +176,7 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 	}
 
 	if err := checkOrigin(reply); err != nil && !req.toInspector {
-		return nil, explain(c.config.HTTP, err, address)
+		return nil, explainFailure(c.config.HTTP, err, address)
 	}
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
 	if err != nil {
@@ -187,8 +190,8 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 	return reply.Header, nil
 }
 
-// explain classifies err, and names the proxy where one may be the cause.
-func explain(client *http.Client, err error, address string) *Error {
+// explainFailure classifies err. If a proxy may be the cause, the result names it.
+func explainFailure(client *http.Client, err error, address string) *Error {
 	failed := classify(err)
 	if errors.As(err, new(*gophercloud.ErrUnableToReauthenticate)) {
 		failed = asLoginFailure(failed)
@@ -218,7 +221,7 @@ func (r request) address(endpoint string) string {
 	return address
 }
 
-// decode keeps the exact text of numbers.
+// decode reads JSON and keeps numbers as text, because a float would round large ones.
 func decode(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()

@@ -65,8 +65,8 @@ func cloudFromVariables() (cloudSettings, error) {
 var yamlQuote = regexp.MustCompile("`.*`|'.*'")
 
 func cloudFromFile(name string) (cloudSettings, error) {
-	// No variable has this prefix. Otherwise a project or token left in the
-	// shell would replace the entry's own.
+	// No environment variable can have the prefix "=", so the library reads none. Otherwise a project or token left in
+	// the shell would replace the entry's own.
 	options := &clientconfig.ClientOpts{Cloud: name, EnvPrefix: "="}
 	entry, err := clientconfig.GetCloudFromYAML(options)
 	if errors.Is(err, os.ErrNotExist) {
@@ -82,7 +82,7 @@ func cloudFromFile(name string) (cloudSettings, error) {
 	if err != nil {
 		return cloudSettings{}, err
 	}
-	// People keep the secret out of the file.
+	// People often keep the secret out of clouds.yaml, and give it in the environment.
 	credentials.Password = cmp.Or(credentials.Password, os.Getenv("OS_PASSWORD"))
 	if credentials.ApplicationCredentialID != "" || credentials.ApplicationCredentialName != "" {
 		credentials.ApplicationCredentialSecret = cmp.Or(credentials.ApplicationCredentialSecret, os.Getenv("OS_APPLICATION_CREDENTIAL_SECRET"))
@@ -91,7 +91,8 @@ func cloudFromFile(name string) (cloudSettings, error) {
 	return cloudSettings{Cloud: entry, credentials: credentials, override: override}, err
 }
 
-// baremetalOverride reads the one key that clientconfig does not know.
+// baremetalOverride reads Ironic's URL from an entry of clouds.yaml, because the library clientconfig does not
+// know that key.
 func baremetalOverride(name string) (string, error) {
 	_, content, err := clientconfig.FindAndReadCloudsYAML()
 	if err != nil {
@@ -150,7 +151,7 @@ func usableCredentials(given gophercloud.AuthOptions) (gophercloud.AuthOptions, 
 	} else if given.Password == "" {
 		return given, errors.New("there is no password, application credential secret or token")
 	}
-	// A token cannot be traded for one that outlives it.
+	// Logging in again is of no use with a token, because Keystone gives a new token the old one's expiry.
 	given.AllowReauth = given.TokenID == ""
 	return given, nil
 }

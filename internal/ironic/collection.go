@@ -40,17 +40,17 @@ func decodeObject[T any](raw json.RawMessage) (*T, error) {
 		return nil, &Error{Message: "the reply is no object of Ironic's. " + foreignAdvice}
 	}
 	if node, isNode := any(object).(*Node); isNode {
-		node.tidy()
+		node.hideUnusableText()
 	}
 	return object, nil
 }
 
-// Collection gives the calls that all kinds of object share.
+// Collection has the API calls that all kinds of object share.
 type Collection[T any] struct {
 	client       *Client
 	name         string
 	patchVersion Version
-	// since is set for a kind of object that is newer than OldestVersion.
+	// since is the version that brought this kind of object, if that is newer than OldestVersion.
 	since Version
 }
 
@@ -89,8 +89,8 @@ func (c Collection[T]) Get(ctx context.Context, id string) (object *T, err error
 	return object, err
 }
 
-// Create makes an object. The body must hold a new "uuid", by which a lost
-// reply is told from a request that never arrived.
+// Create makes an object. The body must hold a new "uuid". If no reply comes, Create looks for that UUID to learn
+// whether the request arrived.
 func (c Collection[T]) Create(ctx context.Context, body Document) (object *T, err error) {
 	req := request{method: http.MethodPost, path: []string{c.name}, body: body, needs: map[string]Version{}}
 	for field := range body {
@@ -168,7 +168,7 @@ func (c Collection[T]) listUpTo(ctx context.Context, filter url.Values, limit in
 		query.Set("limit", strconv.Itoa(min(limit-len(objects), pageSize)))
 		page, more, err := c.page(ctx, query)
 		if KindOf(err) == NotFound && query.Has("marker") && restarts < 3 {
-			// The object that marked our place was deleted.
+			// The last object of the previous page has been deleted, so Ironic cannot continue from it.
 			query.Del("marker")
 			objects, restarts = nil, restarts+1
 			continue
@@ -187,7 +187,7 @@ func (c Collection[T]) listUpTo(ctx context.Context, filter url.Values, limit in
 
 func (c Collection[T]) page(ctx context.Context, query url.Values) (objects []*T, more bool, err error) {
 	var reply map[string]json.RawMessage
-	// Without children, a list lacks every node that is its own parent: see OwnParentDefect.
+	// Unless asked for children, Ironic leaves out every node that is its own parent: see OwnParentDefect.
 	req := request{method: http.MethodGet, path: []string{c.name}, query: query, withChildren: c.name == "nodes"}
 	if err := c.client.call(ctx, req, &reply); err != nil {
 		return nil, false, err

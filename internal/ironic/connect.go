@@ -26,7 +26,7 @@ type lazyTry[T any] struct {
 	finished  chan struct{}
 	value     T
 	err       error
-	abandoned bool // Its caller gave up, which says nothing to the others.
+	abandoned bool // The caller that made the try gave up, so the others must try for themselves.
 }
 
 func (l *lazy[T]) get(ctx context.Context, produce func() (T, error)) (T, error) {
@@ -105,15 +105,15 @@ func (c *Client) open(ctx context.Context, auth Auth, endpoint string) (*gopherc
 	return service, nil
 }
 
-// HasConnected reports whether Ironic has answered this client.
+// HasConnected reports whether Ironic has answered this client at least once.
 func (c *Client) HasConnected() bool { return c.connected.Load() }
 
-// Answers is for a plan that can do without Ironic, which may not exist yet. It
-// tries one that refuses connections for a second, and one that is silent for ten.
+// Answers reports whether Ironic is up, for a plan that can do without it. It keeps trying for a second if
+// connections are refused, and waits ten seconds for a server that is silent.
 func (c *Client) Answers(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	for pace, began := newPace(), time.Now(); ; {
+	for pace, began := newBackOff(), time.Now(); ; {
 		_, err := c.connect(ctx)
 		passing := IsDown(err) || KindOf(err) == Busy
 		if !passing || time.Since(began) > time.Second || web.Sleep(ctx, max(pace.NextBackOff(), askedPause(err))) != nil {
@@ -125,8 +125,8 @@ func (c *Client) Answers(ctx context.Context) bool {
 // ErrNeverCameUp marks an API that did not answer within the startup wait.
 var ErrNeverCameUp = errors.New("timeout reached")
 
-// shortestStartupWait keeps a timeout of 0 or 1 from turning one passing
-// failure into an error, which no later request would.
+// shortestStartupWait is the least that AwaitAPI waits. With a timeout of 0 or 1, a brief failure would otherwise
+// end the run, although any later request would retry it.
 const shortestStartupWait = 3 * time.Second
 
 // AwaitAPI waits for an Ironic that may still be starting. Refused
@@ -139,12 +139,12 @@ func (c *Client) AwaitAPI(ctx context.Context) error {
 		defer cancel()
 	}
 	var last error
-	for pace := newPace(); ; {
+	for pace := newBackOff(); ; {
 		_, err := c.connect(waitCtx)
 		switch {
 		case KindOf(err) == Busy:
 			_ = web.Sleep(ctx, askedPause(err))
-			// It is up, so only the caller's deadline bounds the wait for a turn.
+			// Ironic is up but busy, so the startup wait no longer applies. Only the caller's deadline ends these retries.
 			return c.retry(ctx, func() error {
 				_, err := c.connect(ctx)
 				return err

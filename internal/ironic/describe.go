@@ -14,7 +14,8 @@ type Server struct {
 	Clock time.Time
 }
 
-// Describe asks once, without waiting for an Ironic that is down.
+// Describe reads what the server says of itself. It does not retry, and so does not wait for an Ironic that is
+// down.
 func (c *Client) Describe(ctx context.Context) (Server, error) {
 	session, err := c.connect(ctx)
 	if err != nil {
@@ -37,5 +38,5 @@ func (c *Client) NewestOnServer(ctx context.Context) (newest Version, err error)
 	return newest, err
 }
 
-// Drivers asks once for those that a live conductor serves.
+// Drivers lists the drivers that a live conductor serves. It does not retry.
 func (c *Client) Drivers(ctx context.Context) ([]Driver, error) { return listDrivers(ctx, c.attempt) }

@@ -10,7 +10,8 @@ var signedQuery = regexp.MustCompile(`(?i)(^|&)[^=&]*(sig|signature|credential|k
 
 // WithoutSecrets returns a copy that is fit for state and plans. It does not
 // rely on Ironic's masks, which a policy can turn off and which miss URLs.
-// Nothing is shown in part, because half a value could pass for the whole.
+// A value that holds a secret anywhere is left out whole, because a reader could take the rest for the complete
+// value.
 func (d Document) WithoutSecrets() Document {
 	shown := Document{}
 	for key, value := range d {

@@ -76,7 +76,7 @@ func ParseValue(text string) (any, error) {
 // stands for anything, and scalars compare as text, because Ironic and its
 // agent write numbers and booleans where users write strings.
 func Matches(shown, wanted any) bool {
-	return matches(plain(shown), plain(wanted))
+	return matches(asDecodedJSON(shown), asDecodedJSON(wanted))
 }
 
 // Equivalent is Matches for two values of which neither is masked.
@@ -104,14 +104,14 @@ func matches(shown, wanted any) bool {
 	return Text(shown) == Text(wanted)
 }
 
-// plain reduces a Go value to the types that decoding JSON gives.
-func plain(value any) any {
+// asDecodedJSON reduces a Go value to the types that decoding JSON gives.
+func asDecodedJSON(value any) any {
 	switch value.(type) {
 	case nil, string, bool, json.Number:
 		return value
 	}
 	var reduced any
-	_ = decode([]byte(Text(value)), &reduced) // Text gave JSON.
+	_ = decode([]byte(Text(value)), &reduced) // Text returns valid JSON for these types.
 	return reduced
 }
 

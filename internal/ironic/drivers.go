@@ -15,7 +15,8 @@ import (
 // Driver is a hardware type that some conductor serves.
 type Driver struct{ fields Document }
 
-// IsListed is false for a user who may not list drivers, such as one with a project's token. Nothing is known of it then.
+// IsListed is false if the user may not list drivers, as with a project's token. Nothing is then known about the
+// driver.
 func (d Driver) IsListed() bool { return d.fields != nil }
 
 // Name is the hardware type, such as "redfish".
@@ -56,12 +57,12 @@ func (d *driverCatalogue) entry(name string) *lazy[Driver] {
 	return d.byName[name]
 }
 
-// AwaitDriver waits until a conductor serves a driver. A starting Ironic
-// answers before its conductor has registered any. Unless patient, it waits only for the first conductor.
+// AwaitDriver waits until a conductor serves a driver, because a starting Ironic answers before its conductor has
+// registered any. Unless patient is set, it stops waiting as soon as any driver is listed.
 func (c *Client) AwaitDriver(ctx context.Context, name string, patient bool) (Driver, error) {
 	return c.drivers.entry(name).get(ctx, func() (Driver, error) {
 		deadline := time.Now().Add(c.config.StartupWait)
-		for pace := newPace(); ; {
+		for pace := newBackOff(); ; {
 			drivers, err := listDrivers(ctx, c.call)
 			if err != nil {
 				return Driver{}, unlessForbidden(err)

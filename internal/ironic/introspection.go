@@ -12,8 +12,8 @@ import (
 	"github.com/gophercloud/gophercloud/v2"
 )
 
-// Introspection is a node's inspection as ironic-inspector tells it. The
-// hardware is known only once the inspection has succeeded.
+// Introspection is a node's inspection in the form that ironic-inspector reports it. The hardware is known only
+// once the inspection has succeeded.
 type Introspection struct {
 	Finished   bool   `json:"finished"`
 	State      string `json:"state"`
@@ -81,7 +81,8 @@ func (c *Client) introspectInInspector(ctx context.Context, id string) (*Introsp
 	if err != nil || !found.Finished || found.Error != "" {
 		return found, err
 	}
-	// The inspector's own summary depends on its hooks. The agent's inventory is always there.
+	// What the inspector's own summary holds depends on the hooks that a site enables. The agent's inventory is always
+	// there, so we use that.
 	var data struct {
 		Inventory Inventory `json:"inventory"`
 	}
@@ -116,7 +117,7 @@ func (i *Inventory) summary() IntrospectedHardware {
 		if nic.Name == "lo" || nic.MAC == "" {
 			continue
 		}
-		// A zone names an interface of the agent, which means nothing here.
+		// The zone of an IPv6 address names an interface of the agent, and means nothing on another machine.
 		ip, _, _ := strings.Cut(cmp.Or(nic.IPv4, nic.IPv6), "%")
 		found.NICs = append(found.NICs, IntrospectedNIC{Name: nic.Name, MAC: strings.ToLower(nic.MAC), IP: ip})
 	}

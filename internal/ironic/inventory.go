@@ -7,7 +7,7 @@ import (
 	"net/http"
 )
 
-// Inventory is the hardware that the agent found. What it could not tell is zero.
+// Inventory is the hardware that the agent found. A field that the agent could not find out is zero.
 type Inventory struct {
 	Hostname   string `json:"hostname"`
 	BMCAddress string `json:"bmc_address"`
@@ -113,7 +113,8 @@ func (c *Client) DisksOf(ctx context.Context, node *Node) ([]InventoryDisk, erro
 	}
 }
 
-// answered404 goes by status, because each store of inspection data words its absence differently.
+// answered404 looks at the status and not the message, because each store of inspection data has its own words for
+// missing data.
 func answered404(err error) bool {
 	var failed *Error
 	return errors.As(err, &failed) && failed.Status == http.StatusNotFound && failed.Kind != Denied

@@ -25,7 +25,7 @@ func (k Keystone) open(ctx context.Context, httpClient *http.Client, endpoint st
 	}
 	client.HTTPClient = *httpClient
 	if err := openstack.Authenticate(ctx, client, k.credentials); err != nil {
-		failed := explain(httpClient, err, k.credentials.IdentityEndpoint)
+		failed := explainFailure(httpClient, err, k.credentials.IdentityEndpoint)
 		failed.Message = "could not log in to Keystone: " + failed.Message
 		return nil, asLoginFailure(failed)
 	}
@@ -37,7 +37,8 @@ func (k Keystone) open(ctx context.Context, httpClient *http.Client, endpoint st
 	return &gophercloud.ServiceClient{ProviderClient: client, Endpoint: endpoint}, nil
 }
 
-// locateIronic asks for no version, because gophercloud would probe for one with no deadline.
+// locateIronic finds Ironic in Keystone's catalogue. It names no API version, because gophercloud would then probe
+// for that version with no deadline.
 func (k Keystone) locateIronic(client *gophercloud.ProviderClient) (string, error) {
 	wanted := gophercloud.EndpointOpts{Region: k.region, Availability: k.availability}
 	wanted.ApplyDefaults("baremetal")

@@ -14,7 +14,8 @@ var (
 	traitPattern = regexp.MustCompile(`^[A-Z0-9_]{1,255}$`)
 	traitFamily  = regexp.MustCompile(`^(CUSTOM|COMPUTE|HW|MISC|OWNER|STORAGE)_.`)
 	groupPattern = regexp.MustCompile(`^[a-z0-9_.-]{1,255}$`)
-	// routeWords follow /nodes/ in URLs, so no node can be reached by such a name.
+	// routeWords are the fixed words that follow /nodes/ in Ironic's URLs. A node with such a name could not be
+	// reached.
 	routeWords = []string{"detail", "validate", "states", "maintenance", "management", "ports", "portgroups", "traits", "vifs", "bios", "volume", "history", "inventory", "allocation", "vendor_passthru"}
 )
 

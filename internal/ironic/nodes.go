@@ -23,8 +23,9 @@ type Status struct {
 	HidesLastError bool `json:"-"`
 }
 
-// tidy keeps out what a caller must not take for an error, or pass on.
-func (s *Status) tidy() {
+// hideUnusableText drops the notice that Ironic sends in place of a hidden last_error, which a caller would take
+// for an error. It also masks the secrets that Ironic quotes.
+func (s *Status) hideUnusableText() {
 	if s.HidesLastError = strings.HasPrefix(s.LastError, "** Value Redacted"); s.HidesLastError {
 		s.LastError = ""
 	}
@@ -60,8 +61,8 @@ func (n *Node) DriverInfo() Document { return n.Fields.Object("driver_info") }
 // HidesDriverInfo reports whether a policy keeps driver_info from this user.
 func (n *Node) HidesDriverInfo() bool { return isRedacted(n.DriverInfo()) }
 
-// Interface returns an interface as it was set. While a host is deployed,
-// "autodetect" shows as the one that it chose, and Ironic notes the original.
+// Interface returns the implementation that the user set for a kind of interface. While a host is deployed, Ironic
+// replaces "autodetect" by its choice, and keeps the original in a note, which is read here.
 func (n *Node) Interface(kind string) string {
 	return cmp.Or(n.Fields.Object("driver_internal_info").Text("original_"+kind+"_interface"), n.Fields.Text(kind+"_interface"))
 }
@@ -72,7 +73,7 @@ func (n *Node) Properties() Document { return n.Fields.Object("properties") }
 // InstanceInfo returns what is deployed, with secrets masked.
 func (n *Node) InstanceInfo() Document { return n.Fields.Object("instance_info") }
 
-// Nodes gives the calls on nodes.
+// Nodes returns the API calls for nodes.
 func (c *Client) Nodes() Collection[Node] { return Collection[Node]{client: c, name: "nodes"} }
 
 // StartMaintenance puts a node in maintenance, or changes the reason.

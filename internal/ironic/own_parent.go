@@ -5,10 +5,11 @@ import "regexp"
 // OwnParentDefect explains why a node is its own parent_node.
 const OwnParentDefect = "Debian's Ironic 29.0.5 makes every node that is updated its own parent_node"
 
-// OwnPowerKey in driver_info is the way round: with it, Ironic does not power a node's parent first.
+// OwnPowerKey is the key of driver_info that works around OwnParentDefect. With it, Ironic does not try to power a
+// node's parent first.
 const OwnPowerKey = "has_dedicated_power_supply"
 
-// OwnParentAdvice is for a lock for which LocksItself is true.
+// OwnParentAdvice tells the user what to do about an error for which LocksItself is true.
 const OwnParentAdvice = OwnParentDefect + ", and then waits for the node's own lock to change its power. The provider sets " +
 	`driver_info = { ` + OwnPowerKey + ` = "true" } by itself where it can see that. Set it on the node, or use an Ironic without that defect`
 

@@ -44,7 +44,7 @@ func (p *Patch) Field(record Document, field string, wanted any) {
 	}
 }
 
-// Touches reports whether the patch changes a field that is picked.
+// Touches reports whether the patch changes any of the fields that the given function accepts.
 func (p Patch) Touches(picked func(field string) bool) bool {
 	return slices.ContainsFunc(p, func(operation Operation) bool { return picked(operation.field()) })
 }
@@ -59,7 +59,8 @@ type Keys struct {
 	Wanted Document
 	// Dropped are keys to remove unless they are wanted.
 	Dropped []string
-	// Resend are wanted keys whose value changed where a mask may hide it.
+	// Resend are wanted keys that are sent even if they seem to match, because their value changed and Ironic's mask
+	// would hide that.
 	Resend []string
 }
 
@@ -69,7 +70,7 @@ var addressable = regexp.MustCompile(`^[\w-]+$`)
 func (p *Patch) Keys(record Document, field string, keys Keys) error {
 	shown := record.Object(field)
 	if isRedacted(shown) {
-		return p.blindKeys(field, keys)
+		return p.sendAllKeys(field, keys)
 	}
 	var changes Patch
 	direct := true
@@ -107,8 +108,9 @@ func (p *Patch) Keys(record Document, field string, keys Keys) error {
 	return nil
 }
 
-// blindKeys is Keys for a map that a policy hides, so every key is sent.
-func (p *Patch) blindKeys(field string, keys Keys) error {
+// sendAllKeys does the work of Keys for a map that Ironic's policy hides. There is nothing to compare with, so
+// every key is sent.
+func (p *Patch) sendAllKeys(field string, keys Keys) error {
 	for _, key := range slices.Concat(slices.Sorted(maps.Keys(keys.Wanted)), keys.Dropped) {
 		if !addressable.MatchString(key) {
 			return fmt.Errorf("Ironic's policy hides %s from this user, so its key %q cannot be changed: use only letters, digits, _ and - in keys", field, key) //nolint:staticcheck // Ironic is a name.

@@ -15,7 +15,7 @@ type PortGroup struct {
 	StandalonePorts bool   `json:"standalone_ports_supported"`
 }
 
-// PortGroups gives the calls on port groups.
+// PortGroups returns the API calls for port groups.
 func (c *Client) PortGroups() Collection[PortGroup] {
 	return Collection[PortGroup]{client: c, name: "portgroups"}
 }

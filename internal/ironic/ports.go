@@ -17,7 +17,7 @@ type Port struct {
 	IsSmartNIC      bool   `json:"is_smartnic"`
 }
 
-// Ports gives the calls on ports.
+// Ports returns the API calls for ports.
 func (c *Client) Ports() Collection[Port] { return Collection[Port]{client: c, name: "ports"} }
 
 // PortsOf lists a node's ports.

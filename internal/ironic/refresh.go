@@ -7,15 +7,15 @@ import (
 )
 
 const (
-	// readsBeforeList keeps a three-host configuration from listing at all.
+	// readsBeforeList is how many objects are read one by one before a list is considered. A configuration with three
+	// hosts thus never lists.
 	readsBeforeList = 8
 	// listLifetime is how long one list serves the refreshes of a run.
 	listLifetime = 15 * time.Second
 )
 
-// sharedList answers many refreshes from one list call. Each read earns
-// credit for rowsPerRequest rows and a list spends it, so listing never costs
-// more than the single reads would have.
+// sharedList answers many refreshes from one list call. Each single read adds rowsPerRequest rows to an allowance,
+// and a list may fetch only that many. So listing never costs Ironic more than the single reads would have.
 type sharedList[T any] struct {
 	mu           sync.Mutex
 	credit       int
@@ -27,7 +27,7 @@ type sharedList[T any] struct {
 	writes   uint64 // The client's write count when the list began.
 }
 
-// lookup returns the listed objects under a key. None means "ask Ironic".
+// lookup returns the listed objects under a key. If it returns none, the caller must ask Ironic itself.
 func (s *sharedList[T]) lookup(ctx context.Context, from Collection[T], keyOf func(*T) string, key string) ([]*T, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -86,7 +86,7 @@ func namesSubject(message, address string) bool {
 	})
 }
 
-// replyKind matches text, because Ironic's errors carry no code.
+// replyKind tells the kind of a failure from its message, because Ironic's errors carry no code.
 func replyKind(status int, message string, ironics bool) Kind {
 	says := func(fragment string) bool { return strings.Contains(strings.ToLower(message), fragment) }
 	switch {
@@ -96,9 +96,9 @@ func replyKind(status int, message string, ironics bool) Kind {
 		status >= 500 && (says(noFreeWorker) || says("concurrent action limit")):
 		return Busy
 	case status >= 500 && says("rescue instance") && says("validation failed"):
-		return Other // Ironic reports a missing setting as its own failure.
+		return Other // Ironic answers 500 for a missing setting, and a retry cannot help.
 	case status >= 500 && says("requires a scope of"):
-		return Forbidden // Ironic reports a token of the wrong scope as its own failure.
+		return Forbidden // Ironic answers 500 for a token of the wrong scope.
 	case status >= 500:
 		return ServerFailure
 	case status == http.StatusUnauthorized:

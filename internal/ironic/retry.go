@@ -17,12 +17,12 @@ const (
 	applyPatience = 3 * time.Minute
 	// refreshPatience lets a plan against a dead API end within a minute.
 	refreshPatience = 40 * time.Second
-	// conductorPatience covers a conductor that is registering again. The
-	// usual cause, a wrong driver or group, never passes.
+	// conductorPatience gives a restarted conductor time to register. It is short because the usual cause of the
+	// error, a wrong driver or conductor group, never goes away.
 	conductorPatience = 20 * time.Second
 )
 
-// outage tracks for how long the API has answered nobody.
+// outage tracks for how long all requests to the API have failed.
 type outage struct {
 	mu          sync.Mutex
 	since, last time.Time
@@ -39,7 +39,7 @@ func (o *outage) record(ctx context.Context, err error) {
 		o.err = nil
 		return
 	}
-	// A long silence between two failures is no proof of one long outage.
+	// Two failures that are far apart count as two outages, because the API may have been up in between.
 	if o.err == nil || time.Since(o.last) > time.Minute {
 		o.since = time.Now()
 	}
@@ -66,7 +66,7 @@ func (o *outage) exhausted(patience time.Duration) error {
 	return nil
 }
 
-func newPace() *backoff.ExponentialBackOff {
+func newBackOff() *backoff.ExponentialBackOff {
 	pace := backoff.NewExponentialBackOff()
 	pace.InitialInterval, pace.MaxInterval = 100*time.Millisecond, 3*time.Second
 	return pace
@@ -79,7 +79,7 @@ func (c *Client) retry(ctx context.Context, try func() error) error {
 		last  error
 		since time.Time // When this run of failures of one kind began.
 	)
-	for pace := newPace(); ; {
+	for pace := newBackOff(); ; {
 		if err := c.outage.exhausted(c.patience); err != nil {
 			return err
 		}
@@ -119,7 +119,8 @@ func askedPause(err error) time.Duration {
 func (c *Client) worthRetrying(err error, failingFor time.Duration) bool {
 	switch KindOf(err) {
 	case Busy:
-		// Other hosts' steps take many minutes; the caller's deadline bounds this.
+		// The conductor is busy with other hosts, whose steps take many minutes. Only the caller's deadline ends the
+		// retries.
 		return true
 	case NoConductor:
 		return failingFor < conductorPatience

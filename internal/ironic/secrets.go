@@ -31,7 +31,8 @@ var (
 // IsSecretSetting reports whether a BIOS setting holds a secret, as "SetupPassword" and "AdminPwd" do.
 func IsSecretSetting(name string) bool { return secretSetting.MatchString(name) }
 
-// maskQuotedSecrets is for Ironic's account of a failed step. That may be from another run, whose secrets we do not know.
+// maskQuotedSecrets masks the secrets in Ironic's description of a failed step. It finds them by their names,
+// because the step may be from another run, whose values we do not know.
 func maskQuotedSecrets(message string) string {
 	if !secretSetting.MatchString(message) {
 		return message
@@ -64,7 +65,7 @@ func secretsIn(value any, secret bool) []string {
 
 // Scrub removes a request's secrets from what Ironic says about it.
 func Scrub(message string, body any) string {
-	secrets := secretsIn(plain(body), false)
+	secrets := secretsIn(asDecodedJSON(body), false)
 	if len(secrets) == 0 {
 		return message
 	}
@@ -85,24 +86,25 @@ func maskSecrets(message string, secrets []string) string {
 	return message
 }
 
-// tellingLength is the length from which a text is no word of Ironic's own.
-const tellingLength = 16
+// unmistakableLength is the length from which a secret cannot be confused with an ordinary word in Ironic's
+// message.
+const unmistakableLength = 16
 
 // maskEchoes masks a short secret where it is a whole word. It masks a long
 // one wherever it begins, however much of it the message goes on to quote.
 func maskEchoes(message, secret string) string {
-	if len(secret) < tellingLength {
+	if len(secret) < unmistakableLength {
 		whole := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(secret, "")) + `($|\W)`)
 		return whole.ReplaceAllString(message, "${1}"+Mask+"${2}")
 	}
 	var masked strings.Builder
 	for {
-		before, after, found := strings.Cut(message, secret[:tellingLength])
+		before, after, found := strings.Cut(message, secret[:unmistakableLength])
 		if masked.WriteString(before); !found {
 			return masked.String()
 		}
 		masked.WriteString(Mask)
-		rest, same := secret[tellingLength:], 0
+		rest, same := secret[unmistakableLength:], 0
 		for same < min(len(after), len(rest)) && after[same] == rest[same] {
 			same++
 		}

@@ -2,13 +2,13 @@ package ironic
 
 import "time"
 
-// longSilence is more than a working API takes to accept a connection, and
-// more than the deadline of a read that only improves a message.
+// longSilence is how long a request must go unanswered to count towards an outage. A working API accepts a
+// connection sooner, and a read that only improves a message gives up sooner.
 const longSilence = 5 * time.Second
 
-// recordSilence dates an outage from when a request was sent, if nobody got a
-// reply while it waited. Counted from its timeout, an API that hangs would get
-// twice the patience of one that refuses.
+// recordSilence moves the start of an outage back to when a request was sent, if no other request got a reply
+// meanwhile. If the outage began only at that request's timeout, we would wait twice as long for an API that hangs
+// as for one that refuses connections.
 func (o *outage) recordSilence(sent time.Time, err error) {
 	if !IsDown(err) || time.Since(sent) < longSilence {
 		return

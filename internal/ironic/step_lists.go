@@ -30,12 +30,12 @@ func SortSteps(steps []Document) {
 	})
 }
 
-// Runbooks gives the calls on runbooks.
+// Runbooks returns the API calls for runbooks.
 func (c *Client) Runbooks() Collection[StepList] {
 	return Collection[StepList]{client: c, name: "runbooks", since: versionRunbooks}
 }
 
-// DeployTemplates gives the calls on deploy templates.
+// DeployTemplates returns the API calls for deploy templates.
 func (c *Client) DeployTemplates() Collection[StepList] {
 	return Collection[StepList]{client: c, name: "deploy_templates", since: versionDeployTemplates}
 }

@@ -20,7 +20,7 @@ var (
 // UnmaskedSecret returns the name of a secret among a step's arguments that Ironic
 // would show to every reader of a runbook or a deploy template, or "" if there is none.
 // Ironic masks a value by its key, and does not look inside lists, where BIOS settings are.
-func UnmaskedSecret(args Document) string { return unmaskedSecretIn(plain(args), false) }
+func UnmaskedSecret(args Document) string { return unmaskedSecretIn(asDecodedJSON(args), false) }
 
 func unmaskedSecretIn(value any, inList bool) string {
 	switch value := value.(type) {

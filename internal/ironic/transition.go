@@ -16,7 +16,7 @@ type Transition struct {
 	ConfigDrive Document
 	// Steps are the clean, deploy or service steps, whichever the verb takes.
 	Steps []Document
-	// Runbook, if set, is sent in place of Steps, which then say what it holds.
+	// Runbook, if set, is sent in place of Steps. Steps then hold the runbook's steps.
 	Runbook        string
 	DisableRamdisk bool
 	RescuePassword string
@@ -55,7 +55,7 @@ func (t Transition) request(uuid string) request {
 
 // Scrub removes the transition's secrets from a last_error, which may quote a failed step.
 func (t Transition) Scrub(message string) string {
-	return maskSecrets(message, secretsIn(plain(t.request("").body), false))
+	return maskSecrets(message, secretsIn(asDecodedJSON(t.request("").body), false))
 }
 
 // Supports fails if the server's version cannot take the transition, so that
@@ -88,7 +88,7 @@ func (c *Client) Transition(ctx context.Context, uuid string, before Status, tra
 		if err != nil {
 			return false, err
 		}
-		// Without a free worker, Ironic rolls the state back but not its stamp.
+		// If it has no free worker, Ironic restores the earlier state but keeps the new provision_updated_at.
 		rolledBack := now.State == before.State && strings.Contains(now.LastError, noFreeWorker)
 		moved = !rolledBack && (now.State != before.State || now.StateChangedAt != before.StateChangedAt)
 		started = moved && mayHaveArrived

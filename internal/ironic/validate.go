@@ -30,7 +30,8 @@ func (c *Client) Validate(ctx context.Context, uuid string) error {
 	return nil
 }
 
-// bmcPatience is short, because Ironic reports a BMC that does not answer as its own failure.
+// bmcPatience is short, because Ironic answers with a server error when a BMC does not answer, and the client
+// would retry that for minutes.
 const bmcPatience = 10 * time.Second
 
 // AskBMC fails if Ironic cannot reach a node's BMC now. Reading the boot device is
@@ -58,7 +59,8 @@ func (c *Client) AskBMC(ctx context.Context, uuid string) error {
 
 var unsupported = regexp.MustCompile(`(?i)does not support|not implemented`)
 
-// unlessForbidden drops the refusal of a check that a policy keeps from this user.
+// unlessForbidden returns nil if Ironic's policy does not let this user run a check, so that the work goes on
+// without it.
 func unlessForbidden(err error) error {
 	if IsForbidden(err) {
 		return nil

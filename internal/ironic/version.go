@@ -90,7 +90,8 @@ func (v versions) require(feature string, needed Version) error {
 	return v.tooNew(feature, needed)
 }
 
-// requireAll names the feature that needs the newest version.
+// requireAll fails if the version in use lacks a feature. The error names the feature that needs the newest
+// version.
 func (v versions) requireAll(needs map[string]Version) error {
 	var feature string
 	for name, needed := range needs {

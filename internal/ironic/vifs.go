@@ -25,7 +25,8 @@ func (c *Client) DetachVIF(ctx context.Context, nodeUUID, id string) error {
 	return c.changeVIF(ctx, nodeUUID, id, request{method: http.MethodDelete, path: []string{"nodes", nodeUUID, "vifs", id}})
 }
 
-// changeVIF looks after a refusal, which a second try gets if the first one's reply was lost.
+// changeVIF attaches or detaches a port, and checks the node's ports if Ironic refuses. When a reply is lost,
+// Ironic refuses the retry although the work is done.
 func (c *Client) changeVIF(ctx context.Context, nodeUUID, id string, req request) error {
 	refusal := c.call(ctx, req, nil)
 	if refusal != nil {

@@ -8,18 +8,19 @@ import (
 )
 
 const (
-	// A step is polled at a twelfth of its age, so its end is noticed at most
-	// 8% late, whether it takes seconds or an hour.
+	// The pause between two polls is a twelfth of the time that the step has run. Its end is thus noticed at most 8%
+	// late, whether it takes seconds or an hour.
 	pollDivisor  = 12
 	quickestPoll = 100 * time.Millisecond
 	slowestPoll  = 10 * time.Second
 
-	// crowd is the number of watches from which one list beats single reads.
-	crowd = 4
+	// watchesWorthAList is the number of watches from which one list call is cheaper than a read for each.
+	watchesWorthAList = 4
 	// rowsPerRequest is how many listed rows cost Ironic about as much as one
 	// request. It keeps a small configuration from listing a large fleet.
 	rowsPerRequest = 20
-	// listRestPerWatch spaces out lists, whose cost grows with the crowd.
+	// listRestPerWatch lengthens the pause between two lists for each watch, because a list of more nodes costs Ironic
+	// more.
 	listRestPerWatch = 15 * time.Millisecond
 )
 
@@ -54,7 +55,7 @@ func (c *Client) Watch(uuid string) *Watch {
 // Close ends the watch.
 func (w *Watch) Close() { w.client.watcher.count(-1) }
 
-// Quicken makes polling quick again, for a step that has just begun.
+// Quicken goes back to the shortest pause between polls, for a step that has just begun.
 func (w *Watch) Quicken() { w.since = time.Now() }
 
 func (w *watcher) count(change int) {
@@ -80,8 +81,8 @@ func (w *Watch) Next(ctx context.Context) (Status, error) {
 			return status, nil
 		}
 		rows := shared.watches * rowsPerRequest
-		// Absence from a list proves nothing, so such a node is asked by UUID.
-		alone := fresh || shared.watches < crowd || rows <= shared.fleetAtLeast
+		// A node that a list lacks may still exist, so it is read by its UUID.
+		alone := fresh || shared.watches < watchesWorthAList || rows <= shared.fleetAtLeast
 		wake := due
 		if rested := shared.listedAt.Add(min(time.Duration(shared.watches)*listRestPerWatch, slowestPoll)); !alone && rested.After(due) {
 			wake = rested

@@ -24,7 +24,8 @@ type renderingDataSource[M any] struct {
 	schema schema.Schema
 	// render completes a model that holds the arguments. It also gets the provider's bootstrap IP, which may be unset.
 	render func(*M, *diag.Diagnostics, netip.Addr)
-	// independent names the optional arguments without which the others can be checked.
+	// independent names optional arguments that may be unknown at plan time without putting off the checks of the
+	// others.
 	independent []string
 	bootstrapIP netip.Addr
 }
@@ -43,7 +44,8 @@ func (d *renderingDataSource[M]) Configure(_ context.Context, req datasource.Con
 	}
 }
 
-// ValidateConfig gives errors and warnings at plan time even if Terraform puts the read off until the apply.
+// ValidateConfig renders once at plan time, so that errors and warnings show even if Terraform puts the read off
+// until the apply.
 func (d *renderingDataSource[M]) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
 	config := req.Config
 	known, err := tftypes.Transform(config.Raw, func(at *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {
