@@ -57,6 +57,7 @@ linters:
           files:
             - "**/internal/fakeironic/**"
             - "**/internal/usertext/**"
+            - "**/internal/savedplan/**"
             - "**/internal/xz/**"
             - "!$test"
           deny: &own-packages
@@ -165,6 +166,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/fakeironic
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/savedplan
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
         provider-without-ironic:

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
 	"unicode"
@@ -30,12 +31,15 @@ func Run(ctx context.Context, args []string, version string, connect Connect, st
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(newVersionCommand(version), newBootstrapCommand(connect), newCacheCommand(), newFakeIronicCommand(), newWatchCommand(connect)) //nolint:contextcheck // Commands get ctx from cobra.
+	root.AddCommand(newVersionCommand(version), newBootstrapCommand(connect), newCacheCommand(), newCheckPlanCommand(), newFakeIronicCommand(), newWatchCommand(connect)) //nolint:contextcheck // Commands get ctx from cobra.
 	// Given nil, cobra would read os.Args.
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	if root.ExecuteContext(ctx) != nil {
+	switch err := root.ExecuteContext(ctx); {
+	case errors.Is(err, errRiskyPlan):
+		return 2
+	case err != nil:
 		return 1
 	}
 	return 0

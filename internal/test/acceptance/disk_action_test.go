@@ -2,35 +2,12 @@ package acceptance_test
 
 import (
 	"net/http"
-	"os"
-	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
-
-// passesTheGuidesCheck runs the guide's line for CI on the plan that reportedPlan saved.
-func passesTheGuidesCheck(t *testing.T, w *testbed.Workspace) bool {
-	t.Helper()
-	if _, err := exec.LookPath("jq"); err != nil {
-		t.Skip("the guide's check of a saved plan needs jq")
-	}
-	guide, err := os.ReadFile("../../../docs/guides/how-it-works.md")
-	filter := regexp.MustCompile(`terraform show -json \S+ \| jq -e '(.*)'`).FindSubmatch(guide)
-	if filter == nil {
-		t.Fatalf("the guide has no check: %v", err)
-	}
-	jq := exec.CommandContext(t.Context(), "jq", "-e", string(filter[1]))
-	jq.Stdin = strings.NewReader(w.Run("show", "-json", "saved"))
-	out, err := jq.CombinedOutput()
-	if err != nil {
-		mentions(t, string(out), "may touch a disk", "ironic_")
-	}
-	return err == nil
-}
 
 func TestDiskActionShowsWhatWarningsCannot(t *testing.T) {
 	t.Parallel()
@@ -41,7 +18,7 @@ func TestDiskActionShowsWhatWarningsCannot(t *testing.T) {
 	shows := func(what string, harmless bool, want map[string]string) {
 		t.Helper()
 		equal(t, "disk actions of "+what, diskActions(h.w), want)
-		equal(t, "the guide's check passes for "+what, passesTheGuidesCheck(t, h.w), harmless)
+		equal(t, "check-plan passes for "+what, passesCheckPlan(t, h.w), harmless)
 	}
 	trigger := func(input string) string {
 		return block(`resource "terraform_data" "trigger"`, text("input", input)) + h.config(block("lifecycle", "replace_triggered_by = [terraform_data.trigger]"))
