@@ -55,7 +55,7 @@ func TestMarkersOfEveryReleaseStandForReformattedUserData(t *testing.T) {
 	// byText is the digest that both earlier releases wrote, and byMeaning today's.
 	for _, row := range []struct{ data, other, byText, byMeaning string }{
 		{`{"ignition": {"version": "3.2.0"}}`, `{"ignition": {"version": "3.3.0"}}`, "a2f7177c9bd7f75a2543eb6fbacbe489", "816815487f3c61af4093d0d6716610ae"},
-		{"#cloud-config\nhostname: a\nruncmd: [[sleep, 1]]", "#cloud-config\nhostname: b\nruncmd: [[sleep, 1]]", "e0750ef26db3f01e6084953a19e2fb07", "3b94f3ca877313d72b88879310acbd81"},
+		{"#cloud-config\nhostname: a\nruncmd: [[sleep, 1]]", "#cloud-config\nhostname: b\nruncmd: [[sleep, 1]]", "e0750ef26db3f01e6084953a19e2fb07", "0934a2f0ca36a6ebfb63d151e4916baf"},
 	} {
 		for _, data := range []string{row.data, row.data + "\n", row.data + "\r\n\r\n"} {
 			content := Content{InstanceInfo: info, UserData: data}

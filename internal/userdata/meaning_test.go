@@ -69,6 +69,7 @@ var otherMeaning = map[string][2]string{
 	"an anchor twice":          {cloud + "a: &x 1\nb: *x\nc: &x 2\n", cloud + "a: &x 1\nc: &x 2\nb: *x\n"},
 	"a repaired tab":           {cloud + "a:\tb\n", cloud + "a: b\n"},
 	"a repaired escape":        {cloud + `a: "\'"`, cloud + `a: "'"`},
+	"a repaired block":         {cloud + "a: |#b\n  c\n", cloud + "a: | #b\n  c\n"},
 	"a second document":        {talos + "\n", talos + "\n---\na: b\n"},
 	"YAML that does not parse": {cloud + "a: [", cloud + "a: [\n"},
 	"YAML of an unknown kind":  {"a: b", "a: b\n"},

@@ -20,6 +20,10 @@ var (
 	// templateHeader marks a file that the host renders before it parses it.
 	templateHeader = regexp.MustCompile(`(?im)^##\s*template:`)
 
+	// refusedByPyYAML matches what our parser accepts and cloud-init's may refuse:
+	// a tab, the escape \', and a comment right after the | or > of a block.
+	refusedByPyYAML = regexp.MustCompile(`\t|\\'|[|>][-+\d]*#`)
+
 	// A word is the same string with or without quotes, unless it is a keyword in some version of YAML.
 	word    = regexp.MustCompile(`^[A-Za-z/][\w./ -]*$`)
 	keyword = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
@@ -37,9 +41,8 @@ func yamlMeaning(text string) (sum string, ok bool) {
 	if err != nil || len(documents) == 0 || (!isCloudConfig && !slices.ContainsFunc(documents, isTalosDocument)) {
 		return "", false
 	}
-	// The parser of cloud-init refuses some tabs and the escape \', which ours
-	// accepts. Their numbers count, so that repairing such a file is a change.
-	parts := []string{strconv.FormatBool(isCloudConfig), strconv.Itoa(strings.Count(text, "\t")), strconv.Itoa(strings.Count(text, `\'`))}
+	// Repairing a file that the host could not parse must count as a change.
+	parts := []string{strconv.FormatBool(isCloudConfig), strconv.Itoa(len(refusedByPyYAML.FindAllStringIndex(text, -1)))}
 	for _, document := range documents {
 		parts = append(parts, yamlDocumentSum(document))
 	}
