@@ -1,17 +1,16 @@
 package plan
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // Hardware is what cleaning or servicing sets on a host.
@@ -19,17 +18,6 @@ type Hardware struct {
 	RAID     *hardware.RAID
 	BIOS     []hardware.Step
 	Firmware []hardware.Firmware
-}
-
-// Applied identifies the Hardware that a host has been given. It is a stored format.
-type Applied struct {
-	RAID string `json:"raid,omitempty"`
-	BIOS string `json:"bios,omitempty"`
-	// Firmware is keyed by component.
-	Firmware map[string]string `json:"firmware,omitempty"`
-	// Watched names the BIOS settings that Ironic read back as they were set. A BMC
-	// may spell others differently, and those would be applied again for ever.
-	Watched []string `json:"watched,omitempty"`
 }
 
 // IsEmpty reports whether there is nothing to set.
@@ -76,7 +64,7 @@ func fileDigest(file hardware.Firmware) string {
 }
 
 // Applied returns what a marker holds once the hardware is set.
-func (h Hardware) Applied(nodeUUID string) (applied Applied) {
+func (h Hardware) Applied(nodeUUID string) (applied marker.Applied) {
 	if h.RAID != nil {
 		applied.RAID = shortDigest(h.RAID.Volumes())
 	}
@@ -105,42 +93,14 @@ func (h Hardware) Lacking(progress Progress) Hardware {
 	return h
 }
 
-// Stored is for a marker or a Progress, where nil stands for the first release's form.
-func (a Applied) Stored() *Applied { return &a }
-
-// Or fills in the parts that a lacks from another.
-func (a Applied) Or(other Applied) Applied {
-	if a.BIOS == "" {
-		a.BIOS, a.Watched = other.BIOS, other.Watched
-	}
-	firmware := map[string]string{}
-	maps.Copy(firmware, other.Firmware)
-	maps.Copy(firmware, a.Firmware)
-	a.RAID, a.Firmware = cmp.Or(a.RAID, other.RAID), firmware
-	return a
-}
-
-// Without drops the parts that another has, since work that fails leaves those unknown.
-func (a Applied) Without(other Applied) Applied {
-	if other.RAID != "" {
-		a.RAID = ""
-	}
-	if other.BIOS != "" {
-		a.BIOS, a.Watched = "", nil
-	}
-	a.Firmware = maps.Clone(a.Firmware)
-	maps.DeleteFunc(a.Firmware, func(component, _ string) bool { return other.Firmware[component] != "" })
-	return a
-}
-
 // AppliedParts returns what a host has been given. The first release kept one
 // digest of RAID and BIOS together, which only a guess at its settings can take apart.
-func (p Progress) AppliedParts(nodeUUID string, guesses ...Hardware) Applied {
+func (p Progress) AppliedParts(nodeUUID string, guesses ...Hardware) marker.Applied {
 	if p.Applied != nil {
 		return *p.Applied
 	}
 	if p.CleanedWith == "" {
-		return Applied{}
+		return marker.Applied{}
 	}
 	for _, guess := range guesses {
 		for _, parts := range []Hardware{{RAID: guess.RAID, BIOS: guess.BIOS}, {RAID: guess.RAID}} {
@@ -149,7 +109,7 @@ func (p Progress) AppliedParts(nodeUUID string, guesses ...Hardware) Applied {
 			}
 		}
 	}
-	return Applied{}
+	return marker.Applied{}
 }
 
 // firstDigest is the first release's. To that release, an empty list of software volumes needed no work.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // Lifecycle says how far a node must have come. Each flag is a minimum, which
@@ -30,17 +31,6 @@ func (l Lifecycle) Wanted() Hardware {
 	return wanted
 }
 
-// Recovery says why a node was enrolled again after Ironic lost it.
-type Recovery string
-
-// The kinds of recovery. They are stored in markers.
-const (
-	// RecoveryAdopt is for a host that is known to run.
-	RecoveryAdopt Recovery = "adopt"
-	// RecoveryWait is for a host that may run. Its deployment, if it has one, adopts it.
-	RecoveryWait Recovery = "wait"
-)
-
 // Progress is how far a node had come when it was last read. Plans are made
 // from it alone, so that an apply does only the work that its plan showed.
 // It is stored in Terraform's private state.
@@ -50,8 +40,8 @@ type Progress struct {
 	Inspected bool         `json:"inspected,omitempty"`
 	Adopted   bool         `json:"adopted,omitempty"`
 	// Applied is nil for a node with no marker, or with one of the first release, which has CleanedWith in its place.
-	Applied     *Applied `json:"applied,omitempty"`
-	CleanedWith string   `json:"cleaned_with,omitempty"`
+	Applied     *marker.Applied `json:"applied,omitempty"`
+	CleanedWith string          `json:"cleaned_with,omitempty"`
 	// Drifted describes each BIOS setting that has changed since it was applied.
 	Drifted []string `json:"drifted,omitempty"`
 	// LacksSecureBoot is set if the provider deployed the host without it.
@@ -72,7 +62,7 @@ type Progress struct {
 	SeenAt        string               `json:"seen_at,omitempty"`
 	BMC           hardware.BMCLocation `json:"bmc,omitzero"`
 	SkipsCleaning bool                 `json:"skips_cleaning,omitempty"`
-	Recovery      Recovery             `json:"recovery,omitempty"`
+	Recovery      marker.Recovery      `json:"recovery,omitempty"`
 }
 
 // Work lists the steps that a node still needs, in their order.
@@ -90,7 +80,7 @@ func (l Lifecycle) Remaining(progress Progress) Work {
 			progress.Recovery == "" && progress.UnfinishedDeployment == "" && !l.Wanted().WithoutRAID().Lacking(progress).IsEmpty()}
 	}
 	if progress.Recovery != "" {
-		return Work{Adopt: progress.Recovery == RecoveryAdopt}
+		return Work{Adopt: progress.Recovery == marker.RecoveryAdopt}
 	}
 	onItsWay := slices.Contains([]ironic.State{ironic.Deleting, ironic.Cleaning, ironic.CleanWait}, progress.State)
 	available := progress.State == ironic.Available || (progress.Target == ironic.Available && onItsWay)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // NodeSettings is what a node's configuration or state says.
@@ -77,7 +78,7 @@ func (p Policy) CreateNode(want NodeSettings, running bool) (decision NodeDecisi
 	if running {
 		return NodeDecision{Action: None, Notices: TakeoverNotice(want.Label, "will be")}
 	}
-	decision.Action = p.cleaning(&decision.Notices, want, Progress{State: ironic.Enroll, Applied: &Applied{}})
+	decision.Action = p.cleaning(&decision.Notices, want, Progress{State: ironic.Enroll, Applied: &marker.Applied{}})
 	return decision
 }
 
@@ -92,9 +93,9 @@ func (p Policy) UpdateNode(have Enrolled, want NodeSettings) NodeDecision {
 		refuseLost(notices, have.Label)
 	case progress.State.Deployed():
 		want.checkWhileDeployed(notices, have, progress)
-	case progress.Recovery == RecoveryAdopt:
+	case progress.Recovery == marker.RecoveryAdopt:
 		announceRecovery(notices, want.Label)
-	case progress.Recovery == RecoveryWait:
+	case progress.Recovery == marker.RecoveryWait:
 		notices.Warn("Host "+want.Label+" is enrolled again, and not cleaned",
 			"Ironic has lost it, and it may be running. Its deployment, if it has one, adopts it. Otherwise its inspection and cleaning wait until on_lost_host is removed.")
 	default:
@@ -126,10 +127,10 @@ func (p Policy) progress(have Enrolled, want NodeSettings) Progress {
 	progress.Applied, progress.CleanedWith = &applied, ""
 	switch {
 	case have.Lost != "" && progress.State.Deployed():
-		progress.State, progress.Recovery = ironic.Enroll, RecoveryAdopt
+		progress.State, progress.Recovery = ironic.Enroll, marker.RecoveryAdopt
 	case have.Lost != "":
-		progress.State, progress.Recovery = ironic.Enroll, cmp.Or(progress.Recovery, RecoveryWait)
-	case progress.Recovery == RecoveryWait && p.OnLostHost != LostAdopt:
+		progress.State, progress.Recovery = ironic.Enroll, cmp.Or(progress.Recovery, marker.RecoveryWait)
+	case progress.Recovery == marker.RecoveryWait && p.OnLostHost != LostAdopt:
 		progress.Recovery = ""
 	}
 	return progress

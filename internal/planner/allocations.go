@@ -41,6 +41,6 @@ func (p *Planner) KeepsLostAllocation(ctx context.Context, nodeUUID string) (boo
 	if err != nil {
 		return false, err
 	}
-	progress, err := provision.ProgressOf(node, "")
+	progress, err := plan.ProgressOf(node, "")
 	return node.InstanceUUID == "" && (node.State == ironic.Active || (progress.Recovery != "" && p.Policy.OnLostHost == plan.LostAdopt)), err
 }

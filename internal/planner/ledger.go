@@ -9,7 +9,6 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
 // fate is what the plan does with a resource in state.
@@ -154,7 +153,7 @@ func (l *ledger) awaitTainted(ctx context.Context) (tainted []plan.Deployed) {
 
 // Saw notes a node, so that later plans of this run need not ask for it.
 func (p *Planner) Saw(node *ironic.Node) {
-	site := provision.SiteOf(node)
+	site := plan.SiteOf(node)
 	p.ledger.with(func(l *ledger) { l.sites[site.UUID], l.sites[site.Label] = site, site })
 }
 

@@ -36,7 +36,7 @@ func (p *Planner) RefreshNode(ctx context.Context, have plan.Enrolled) (refresh 
 	case refresh.Node != nil:
 		p.Saw(refresh.Node)
 		have.Lost = ""
-		if have.Progress, err = provision.ProgressOf(refresh.Node, have.Claim); have.Taken {
+		if have.Progress, err = plan.ProgressOf(refresh.Node, have.Claim); have.Taken {
 			refresh.Notices.Warn("Node "+refresh.Node.Label()+" is managed elsewhere", "This resource will neither change nor delete it: %s.", plan.TakenOver)
 		}
 		if wanted := have.Lifecycle.Wanted(); err == nil && len(wanted.Lacking(have.Progress).BIOS) == 0 {
@@ -67,7 +67,7 @@ func (p *Planner) RefreshDeployment(ctx context.Context, have plan.Deployed) (re
 	case node != nil:
 		p.Saw(node)
 		have.NodeName = node.Name
-		have.Observation, err = provision.Observe(node, have.Claim)
+		have.Observation, err = plan.Observe(node, have.Claim)
 		if refresh.Gone = p.Policy.IsGone(have); !refresh.Gone {
 			refresh.Notices = plan.AfterRefresh(have, node.LastError, provision.RemoteChanges(node, have.InstanceInfo))
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
@@ -83,7 +84,7 @@ func (m *allocationModel) refresh(allocation *ironic.Allocation) {
 // describe fills a blank model for an import.
 func (m *allocationModel) describe(allocation *ironic.Allocation) {
 	m.Name, m.ResourceClass = convert.TextOrNull(allocation.Name), convert.TextOrNull(allocation.ResourceClass)
-	m.Extra = stringMap(without(allocation.Extra(), provision.MarkerKey))
+	m.Extra = stringMap(without(allocation.Extra(), marker.Key))
 	if len(allocation.CandidateNodes) > 0 {
 		m.CandidateNodes = types.ListValueMust(types.StringType, stringValues(allocation.CandidateNodes))
 	}

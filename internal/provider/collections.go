@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
 // valueParser turns one member of a map(string) into what Ironic stores.
@@ -21,7 +21,7 @@ type valueParser func(key, text string) (any, error)
 func jsonOrText(_, text string) (any, error) { return ironic.ParseValue(text) }
 
 func extraValue(key, text string) (any, error) {
-	if slices.Contains(provision.NoteKeys, key) {
+	if slices.Contains(marker.Keys, key) {
 		return nil, errors.New("the provider keeps its own notes under this key")
 	}
 	return ironic.ParseValue(text)

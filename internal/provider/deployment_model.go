@@ -99,7 +99,7 @@ func (m *deploymentModel) settings(ctx context.Context, writeOnly types.String) 
 	deployment := m.deployment(ctx, lenient(), writeOnly)
 	return plan.Settings{
 		Group: deployment.Rollout.Group, Budget: deployment.Rollout.Budget.String(), HasCheck: !m.Ready.IsNull(),
-		WantedMembership: provision.MembershipText(deployment.Rollout.Membership()),
+		WantedMembership: deployment.Rollout.Membership().Text(),
 		Content:          deployment.Content, Node: m.nodeID(lenient()), Name: text(m.Name), VIFs: deployment.VIFs,
 		WriteOnly: writeOnly.IsUnknown() || writeOnly.ValueString() != "", Version: text(m.UserDataWOVersion),
 		OnChange: argument(lenient(), path.Root("on_change"), m.OnChange, parseOnChange),
@@ -193,7 +193,7 @@ func (m *deploymentModel) label() string { return cmp.Or(text(m.NodeName), text(
 
 // complete fills in what the plan left unknown, and returns what later plans need to know of the host.
 func (m *deploymentModel) complete(diags *diag.Diagnostics, node *ironic.Node, claim string) plan.Observation {
-	seen, err := provision.Observe(node, claim)
+	seen, err := plan.Observe(node, claim)
 	report(diags, "Unable to read deployment", node.Label(), err)
 	fill(&m.Takeover, types.StringNull())
 	fill(&m.ID, types.StringValue(node.UUID))
@@ -225,7 +225,7 @@ func (m *deploymentModel) refreshVIFs(attached []string) {
 
 // describe fills a blank model from a deployed node, for an import.
 func (m *deploymentModel) describe(diags *diag.Diagnostics, node *ironic.Node) {
-	claim, err := provision.ClaimOn(node)
+	claim, err := plan.ClaimOn(node)
 	report(diags, "Unable to read deployment", node.Label(), err)
 	m.DeployedAt = types.StringUnknown()
 	m.complete(diags, node, claim)

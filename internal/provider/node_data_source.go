@@ -13,8 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
 // nodeFactsModel is a node as both node data sources show it.
@@ -96,7 +96,7 @@ func encodeNodeFacts(node *ironic.Node) nodeFactsModel {
 // disclosedMap encodes a map without secrets and without the provider's own notes.
 func disclosedMap(stored ironic.Document) map[string]string {
 	shown := map[string]string{}
-	for key, value := range without(stored, provision.NoteKeys...).WithoutSecrets() {
+	for key, value := range without(stored, marker.Keys...).WithoutSecrets() {
 		shown[key] = ironic.Text(value)
 	}
 	return shown

@@ -12,6 +12,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
@@ -170,7 +171,7 @@ func (m *nodeModel) describe(ctx context.Context, diags *diag.Diagnostics, node 
 	if node.Retired {
 		m.Retired = types.BoolValue(true)
 	}
-	m.Extra = stringMap(without(node.Extra(), provision.NoteKeys...))
+	m.Extra = stringMap(without(node.Extra(), marker.Keys...))
 	m.Properties = stringMap(without(node.Properties(), "root_device"))
 	m.RootDevice = stringMap(node.Properties().Object("root_device"))
 	if len(node.Traits) > 0 {

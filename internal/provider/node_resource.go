@@ -108,7 +108,7 @@ func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 
 // remember keeps what later plans need to know of a node.
 func (r *nodeResource) remember(ctx context.Context, diags *diag.Diagnostics, private privateState, node *ironic.Node, claim string, imported bool) {
-	progress, err := provision.ProgressOf(node, claim)
+	progress, err := plan.ProgressOf(node, claim)
 	report(diags, "Unable to read node", node.Label(), err)
 	saveNotes(ctx, diags, private, plan.NodeNotes{Progress: progress, Imported: imported})
 	r.planner.Saw(node)

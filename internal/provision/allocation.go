@@ -1,7 +1,6 @@
 package provision
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -32,36 +32,19 @@ func (s AllocationSpec) digest() string {
 
 // Resumes reports whether an allocation was made from the same settings.
 func (s AllocationSpec) Resumes(allocation *ironic.Allocation) bool {
-	marker, _ := allocationMarkerOf(allocation) // The create itself reports a damaged one.
-	return marker != nil && marker.Digest == s.digest()
+	mark, _ := marker.OfAllocation(allocation) // The create itself reports a damaged one.
+	return mark != nil && mark.Digest == s.digest()
 }
 
 func (s AllocationSpec) changeable() RecordSpec {
 	return RecordSpec{Fields: ironic.Document{"name": s.Name}, Maps: map[string]ironic.Document{"extra": s.Extra}}
 }
 
-// allocationMarker is kept in an allocation's extra. It is stored as JSON text,
-// because gophercloud's users cannot read an allocation with other values there.
-type allocationMarker struct {
-	markerHeader
-	// Unfinished is set until the create of an allocation without a name has
-	// finished. One with a name is found by that.
-	Unfinished bool `json:"unfinished,omitempty"`
-}
-
-func allocationMarkerOf(allocation *ironic.Allocation) (*allocationMarker, error) {
-	marker, err := readMarker[allocationMarker](allocation.Extra())
-	if err != nil {
-		return nil, fmt.Errorf("allocation %s: %w", cmp.Or(allocation.Name, allocation.UUID), err)
-	}
-	return marker, nil
-}
-
 // allocationRequest is an allocation as it is sent, with candidates as UUIDs.
 type allocationRequest struct {
 	AllocationSpec
 	uuid, owner string
-	marker      allocationMarker
+	mark        marker.Allocation
 	// yields makes the request wait for this run's undeploys, whose hosts are
 	// free for a moment before they get their own allocations back.
 	yields bool
@@ -70,7 +53,7 @@ type allocationRequest struct {
 func (r allocationRequest) body() ironic.Document {
 	extra := ironic.Document{}
 	maps.Copy(extra, r.Extra)
-	extra[MarkerKey] = ironic.Text(r.marker)
+	extra[marker.Key] = ironic.Text(r.mark)
 	body := RecordSpec{Fields: ironic.Document{"uuid": r.uuid, "name": r.Name, "owner": r.owner, "resource_class": r.ResourceClass}}.body()
 	body["extra"] = extra
 	body["candidate_nodes"], body["traits"] = append([]string{}, r.Candidates...), append([]string{}, r.Traits...)
@@ -84,7 +67,7 @@ func (p *Provisioner) CreateAllocation(ctx context.Context, spec AllocationSpec)
 		return nil, err
 	}
 	request := allocationRequest{AllocationSpec: spec, uuid: uuid.NewString(), yields: true}
-	request.marker = allocationMarker{markerHeader: newHeader(spec.digest()), Unfinished: spec.Name == ""}
+	request.mark = marker.Allocation{Header: marker.NewHeader(spec.digest()), Unfinished: spec.Name == ""}
 	var err error
 	if request.Candidates, err = p.candidateUUIDs(ctx, spec.Candidates); err != nil {
 		return nil, err
@@ -110,9 +93,9 @@ func (p *Provisioner) CreateAllocation(ctx context.Context, spec AllocationSpec)
 	if err == nil && former != "" {
 		err = p.dropAllocationNote(ctx, former)
 	}
-	if err == nil && request.marker.Unfinished {
-		request.marker.Unfinished = false
-		finished := RecordSpec{Maps: map[string]ironic.Document{"extra": {MarkerKey: ironic.Text(request.marker)}}}
+	if err == nil && request.mark.Unfinished {
+		request.mark.Unfinished = false
+		finished := RecordSpec{Maps: map[string]ironic.Document{"extra": {marker.Key: ironic.Text(request.mark)}}}
 		err = p.patchAllocation(ctx, allocation, finished, RecordSpec{})
 	}
 	switch {
@@ -150,8 +133,8 @@ func (p *Provisioner) earlierAllocation(ctx context.Context, request allocationR
 	if request.Name == "" {
 		allocations, err := p.Client.Allocations().List(ctx, nil)
 		for _, allocation := range allocations {
-			marker, _ := allocationMarkerOf(allocation) // Someone else's damaged marker is not our concern.
-			if marker != nil && marker.Unfinished && marker.Digest == request.marker.Digest && p.locks.take(allocation.UUID) {
+			mark, _ := marker.OfAllocation(allocation) // Someone else's damaged marker is not our concern.
+			if mark != nil && mark.Unfinished && mark.Digest == request.mark.Digest && p.locks.take(allocation.UUID) {
 				return allocation, nil
 			}
 		}
@@ -171,11 +154,11 @@ func (p *Provisioner) earlierAllocation(ctx context.Context, request allocationR
 	if allocation, err = p.allocationOrNil(ctx, allocation.UUID); allocation == nil {
 		return nil, err
 	}
-	marker, err := allocationMarkerOf(allocation)
+	mark, err := marker.OfAllocation(allocation)
 	switch {
 	case err != nil:
 		return nil, err
-	case marker == nil || marker.Digest != request.marker.Digest:
+	case mark == nil || mark.Digest != request.mark.Digest:
 		return nil, fmt.Errorf("the name %s already belongs to allocation %s, which was not made from this configuration. Choose another name, or import that allocation", request.Name, allocation.UUID)
 	case !p.locks.take(allocation.UUID):
 		return nil, fmt.Errorf("another ironic_allocation in this configuration also has the name %s", request.Name)

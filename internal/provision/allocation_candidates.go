@@ -37,7 +37,7 @@ func judgeCandidate(node *ironic.Node, spec AllocationSpec) candidate {
 			judged.reasons = append(judged.reasons, fmt.Sprintf(format, args...))
 		}
 	}
-	running := Running(node.Status)
+	running := node.Status.Running()
 	cleaning := running == ironic.VerbProvide || running == ironic.VerbUndeploy
 	missing := slices.DeleteFunc(slices.Clone(spec.Traits), func(trait string) bool { return slices.Contains(node.Traits, trait) })
 	reserved := node.InstanceUUID != "" && running != ironic.VerbUndeploy

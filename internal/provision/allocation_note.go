@@ -2,48 +2,18 @@ package provision
 
 import (
 	"context"
-	"encoding/json"
 	"net/url"
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
-
-// allocationNoteKey holds, in a node's extra, the allocation that Ironic
-// deletes on undeploy, until it is made again. So a run that is killed in
-// between does not cost the allocation its host.
-const allocationNoteKey = MarkerKey + "_allocation"
-
-// allocationNote is a stored format, in the names of Ironic's own fields.
-type allocationNote struct {
-	UUID          string          `json:"uuid"`
-	Name          string          `json:"name"`
-	Owner         string          `json:"owner"`
-	ResourceClass string          `json:"resource_class"`
-	Traits        []string        `json:"traits"`
-	Extra         ironic.Document `json:"extra"`
-}
-
-// notedAllocation returns nil if the node has no note that can be read.
-func notedAllocation(node *ironic.Node) *allocationRequest {
-	var note allocationNote
-	if json.Unmarshal([]byte(node.Extra().Text(allocationNoteKey)), &note) != nil {
-		return nil
-	}
-	marker, _ := readMarker[allocationMarker](note.Extra)
-	if marker == nil {
-		return nil
-	}
-	return &allocationRequest{uuid: note.UUID, owner: note.Owner, marker: *marker, AllocationSpec: AllocationSpec{
-		Name: note.Name, Extra: note.Extra, ResourceClass: note.ResourceClass, Traits: note.Traits, Candidates: []string{node.UUID},
-	}}
-}
 
 // noteAllocation removes the note if request is nil.
 func (n *nodeRun) noteAllocation(ctx context.Context, request *allocationRequest) error {
-	keys := ironic.Keys{Dropped: []string{allocationNoteKey}}
+	keys := ironic.Keys{Dropped: []string{marker.AllocationNoteKey}}
 	if request != nil {
-		keys = ironic.Keys{Wanted: ironic.Document{allocationNoteKey: ironic.Text(request.body())}}
+		keys = ironic.Keys{Wanted: ironic.Document{marker.AllocationNoteKey: ironic.Text(request.body())}}
 	}
 	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		err = patch.Keys(node.Fields, "extra", keys)
@@ -83,7 +53,7 @@ func (p *Provisioner) formerHost(ctx context.Context, request allocationRequest)
 	}
 	for _, row := range listed {
 		noted := notedAllocation(row)
-		if noted == nil || noted.Name != request.Name || (request.Name == "" && noted.marker.Digest != request.marker.Digest) ||
+		if noted == nil || noted.Name != request.Name || (request.Name == "" && noted.mark.Digest != request.mark.Digest) ||
 			(len(request.Candidates) > 0 && !slices.Contains(request.Candidates, row.UUID)) {
 			continue
 		}
@@ -96,4 +66,15 @@ func (p *Provisioner) formerHost(ctx context.Context, request allocationRequest)
 		}
 	}
 	return "", nil
+}
+
+// notedAllocation returns the request that makes a node's allocation again, or nil if the node has no note of one.
+func notedAllocation(node *ironic.Node) *allocationRequest {
+	note := marker.AllocationNoteOf(node)
+	if note == nil {
+		return nil
+	}
+	return &allocationRequest{uuid: note.UUID, owner: note.Owner, mark: note.Marker, AllocationSpec: AllocationSpec{
+		Name: note.Name, Extra: note.Extra, ResourceClass: note.ResourceClass, Traits: note.Traits, Candidates: []string{node.UUID},
+	}}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // sameAllocation asks for an allocation again, on one node. Ironic's backfill
@@ -20,11 +21,11 @@ func sameAllocation(allocation *ironic.Allocation, node *ironic.Node) (allocatio
 		Candidates:    []string{node.UUID},
 		Traits:        slices.DeleteFunc(slices.Clone(allocation.Traits), func(trait string) bool { return !slices.Contains(node.Traits, trait) }),
 	}}
-	marker, err := allocationMarkerOf(allocation)
-	if marker == nil {
-		marker = &allocationMarker{markerHeader: newHeader("")}
+	mark, err := marker.OfAllocation(allocation)
+	if mark == nil {
+		mark = &marker.Allocation{Header: marker.NewHeader("")}
 	}
-	request.marker = *marker
+	request.mark = *mark
 	return request, err
 }
 

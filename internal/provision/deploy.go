@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
@@ -32,7 +33,7 @@ type Deployment struct {
 type deployAttempt struct {
 	*nodeRun
 	Deployment
-	marker deploymentMarker
+	mark marker.Deployment
 	// staged is set once the node holds our marker.
 	staged    bool
 	takenOver bool
@@ -57,7 +58,7 @@ func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Depl
 	end := p.Rollouts.FirstDeploy(p.nodeRun(node).member(deployment.Rollout))
 	var claimed *Claimed
 	if node, err = p.undeployUnready(ctx, node, deployment); err == nil {
-		claimed, err = p.deploy(ctx, node, deployment, deploymentMarker{markerHeader: newHeader(""), Phase: phaseDeploying})
+		claimed, err = p.deploy(ctx, node, deployment, marker.Deployment{Header: marker.NewHeader(""), Phase: marker.Deploying})
 	}
 	together := end(outcomeOf(err, rollout.Up))
 	if notReady := new(rollout.NotReadyError); errors.As(err, &notReady) {
@@ -69,7 +70,7 @@ func (p *Provisioner) Deploy(ctx context.Context, nodeID string, deployment Depl
 
 // undeployUnready makes way for other content where a first deploy never became ready.
 func (p *Provisioner) undeployUnready(ctx context.Context, node *ironic.Node, deployment Deployment) (*ironic.Node, error) {
-	earlier, err := deploymentMarkerOf(node)
+	earlier, err := marker.OfDeployment(node)
 	if earlier == nil || !earlier.NotReady || deployment.HasDigest(node.UUID, earlier.Digest) {
 		return node, err
 	}
@@ -80,7 +81,7 @@ func (p *Provisioner) undeployUnready(ctx context.Context, node *ironic.Node, de
 }
 
 // deploy is Deploy under a given claim and phase.
-func (p *Provisioner) deploy(ctx context.Context, node *ironic.Node, deployment Deployment, marker deploymentMarker) (*Claimed, error) {
+func (p *Provisioner) deploy(ctx context.Context, node *ironic.Node, deployment Deployment, mark marker.Deployment) (*Claimed, error) {
 	if err := p.Client.Supports(ctx, deployment.Transition(ironic.VerbDeploy)); err != nil {
 		return nil, err
 	}
@@ -95,8 +96,8 @@ func (p *Provisioner) deploy(ctx context.Context, node *ironic.Node, deployment 
 	}
 	defer release()
 
-	d := &deployAttempt{nodeRun: p.permitted(node, deployment.Permit), Deployment: deployment, marker: marker}
-	d.marker.Digest = deployment.Digest(node.UUID)
+	d := &deployAttempt{nodeRun: p.permitted(node, deployment.Permit), Deployment: deployment, mark: mark}
+	d.mark.Digest = deployment.Digest(node.UUID)
 	if err = d.withRetries(ctx, d.tryDeploy); lostRace(err) {
 		return nil, errors.Join(err, d.removeMisplacedMarker(ctx))
 	}
@@ -104,7 +105,7 @@ func (p *Provisioner) deploy(ctx context.Context, node *ironic.Node, deployment 
 	var stopped *StoppedError
 	switch _, stepFailed := FailedStep(err); {
 	case err == nil, stepFailed && d.staged && d.reread(ctx) == nil:
-		return &Claimed{Node: d.node, Claim: d.marker.Claim, TakenOver: d.takenOver}, err
+		return &Claimed{Node: d.node, Claim: d.mark.Claim, TakenOver: d.takenOver}, err
 	case errors.Is(err, ErrNotOurs):
 		return nil, err
 	case d.staged, errors.As(err, &stopped) && stopped.State.Deployed():
@@ -136,18 +137,18 @@ func (d *deployAttempt) tryDeploy(ctx context.Context) error {
 	state := d.node.State
 	same := d.hasContentOf(earlier)
 	switch {
-	case state == ironic.DeployFailed && (same || (earlier != nil && (earlier.Phase == phaseDeploying || earlier.Phase == phaseReimaging))):
-	case same && state == ironic.Active && earlier.Phase == phaseDone:
+	case state == ironic.DeployFailed && (same || (earlier != nil && (earlier.Phase == marker.Deploying || earlier.Phase == marker.Reimaging))):
+	case same && state == ironic.Active && earlier.Phase == marker.Finished:
 		return d.takeOver(ctx, earlier)
-	case same && state.Deployed() && state != ironic.TeardownFailed && (earlier.Phase != phaseRebuilding || earlier.rebuildBegan(d.node)):
+	case same && state.Deployed() && state != ironic.TeardownFailed && (earlier.Phase != marker.Rebuilding || (earlier.Phase == marker.Rebuilding && earlier.Stage(d.node) == marker.Begun)):
 		d.Client.Logf(ctx, "resuming the deployment of %s, which is %q", d.node.Label(), state)
-		d.marker.Instance = earlier.Instance
+		d.mark.Instance = earlier.Instance
 		if err := d.reach(ctx, Deploy); err != nil {
 			return err
 		}
 		return d.complete(ctx, earlier.Claim)
 	case state.Deployed():
-		return errors.New("node " + plan.Occupied(SiteOf(d.node)))
+		return errors.New("node " + plan.Occupied(plan.SiteOf(d.node)))
 	case d.node.InstanceUUID != "" && d.node.AllocationUUID == "" && (earlier == nil || earlier.Instance != d.node.InstanceUUID):
 		return fmt.Errorf("node %s is reserved for instance %s by someone else, and was left as it is. Choose another node, or clear its instance_uuid", d.node.Label(), d.node.InstanceUUID)
 	}
@@ -160,18 +161,18 @@ func (d *deployAttempt) tryDeploy(ctx context.Context) error {
 	}
 	if wasRefused(ctx, err) && d.status.State == ironic.Available {
 		// Ironic would refuse it again, so there is nothing to resume.
-		undoErr := errors.Join(d.setVIFs(ctx, nil, d.VIFs), d.unstage(ctx, d.marker.Claim))
+		undoErr := errors.Join(d.setVIFs(ctx, nil, d.VIFs), d.unstage(ctx, d.mark.Claim))
 		d.staged = undoErr != nil
 		return errors.Join(err, undoErr)
 	}
 	if err != nil {
 		return err
 	}
-	return d.complete(ctx, d.marker.Claim)
+	return d.complete(ctx, d.mark.Claim)
 }
 
 // provideAndReadMarker makes an undeployed node available, and returns any marker on it.
-func (d *deployAttempt) provideAndReadMarker(ctx context.Context) (*deploymentMarker, error) {
+func (d *deployAttempt) provideAndReadMarker(ctx context.Context) (*marker.Deployment, error) {
 	if !d.node.State.Deployed() {
 		if err := d.reach(ctx, Provide); err != nil {
 			return nil, err
@@ -183,7 +184,7 @@ func (d *deployAttempt) provideAndReadMarker(ctx context.Context) (*deploymentMa
 			return nil, err
 		}
 	}
-	earlier, err := deploymentMarkerOf(d.node)
+	earlier, err := marker.OfDeployment(d.node)
 	if earlier == nil || d.hasContentOf(earlier) || d.node.State != ironic.Available {
 		return earlier, err
 	}
@@ -191,11 +192,11 @@ func (d *deployAttempt) provideAndReadMarker(ctx context.Context) (*deploymentMa
 	if err := errors.Join(web.Sleep(ctx, stagingGrace), d.reread(ctx)); err != nil {
 		return nil, err
 	}
-	return deploymentMarkerOf(d.node)
+	return marker.OfDeployment(d.node)
 }
 
-func (d *deployAttempt) hasContentOf(marker *deploymentMarker) bool {
-	return marker != nil && (marker.Digest == d.marker.Digest || d.HasDigest(d.node.UUID, marker.Digest))
+func (d *deployAttempt) hasContentOf(mark *marker.Deployment) bool {
+	return mark != nil && (mark.Digest == d.mark.Digest || d.HasDigest(d.node.UUID, mark.Digest))
 }
 
 // wasRefused reports whether Ironic turned a request down, so that it did nothing.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -54,8 +55,8 @@ func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string)
 	if !node.State.Deployed() {
 		return nil, fmt.Errorf("node %s is %q: it has been undeployed since the plan was made; plan again", node.Label(), node.State)
 	}
-	marker, err := deploymentMarkerOf(node)
-	if err == nil && !heldBy(claim, marker, node) {
+	mark, err := marker.OfDeployment(node)
+	if err == nil && !mark.HeldBy(claim, node) {
 		err = notOurs(node)
 	}
 	return p.nodeRun(node), err
@@ -65,7 +66,7 @@ func (p *Provisioner) ownDeployment(ctx context.Context, nodeUUID, claim string)
 // keys of instance_info that give another address for the same image.
 func (p *Provisioner) adjust(ctx context.Context, have plan.Deployed, deployment Deployment) error {
 	moved, protected, membership := have.MovedKeys(deployment.InstanceInfo), deployment.Protected, deployment.Rollout.Membership()
-	if have.TearingDown || (len(moved) == 0 && (protected == nil || *protected == have.Protected) && (have.Taken || have.Membership == MembershipText(membership))) {
+	if have.TearingDown || (len(moved) == 0 && (protected == nil || *protected == have.Protected) && (have.Taken || have.Membership == membership.Text())) {
 		return nil
 	}
 	n, err := p.ownDeployment(ctx, have.UUID, have.Claim)

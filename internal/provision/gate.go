@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -50,7 +51,7 @@ func (n *nodeRun) passSteps(goal Goal, transition ironic.Transition) error {
 
 // needsTurn reports whether a verb would take down a running member of a rollout group.
 func (n *nodeRun) needsTurn(verb ironic.Verb) bool {
-	return n.status.State == ironic.Active && rolloutMarkerOf(n.node).Group != "" && n.permit.CountsAgainstBudget(verb)
+	return n.status.State == ironic.Active && marker.OfRollout(n.node).Group != "" && n.permit.CountsAgainstBudget(verb)
 }
 
 // passNow is pass for the moment of sending, by which a member must also have its turn.
@@ -59,7 +60,7 @@ func (n *nodeRun) passNow(goal Goal, transition ironic.Transition) error {
 		return err
 	}
 	if _, hasTurn := n.turns.Load(n.node.UUID); n.needsTurn(transition.Verb) && !hasTurn {
-		return n.stepError(goal, refuse("it is a member of group %s and has not been given its turn, so it was left as it is. Plan again", rolloutMarkerOf(n.node).Group))
+		return n.stepError(goal, refuse("it is a member of group %s and has not been given its turn, so it was left as it is. Plan again", marker.OfRollout(n.node).Group))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -18,7 +19,7 @@ func ParseInstanceValue(key, text string) (any, error) {
 		return value, err
 	}
 	switch text = strings.TrimSpace(text); {
-	case key == MarkerKey || key == "configdrive":
+	case key == marker.Key || key == "configdrive":
 		return nil, fmt.Errorf("the provider writes %s itself", key)
 	case key == "capabilities":
 		return hardware.ParseCapabilities(text)
@@ -33,11 +34,11 @@ func ParseInstanceValue(key, text string) (any, error) {
 // provider add to it.
 func ConfigurableInfo(node *ironic.Node) ironic.Document {
 	info := maps.Clone(node.InstanceInfo())
-	marker, _ := deploymentMarkerOf(node) // Without a readable marker, guess.
+	mark, _ := marker.OfDeployment(node) // Without a readable marker, guess.
 	maps.DeleteFunc(info, func(key string, value any) bool {
-		added := slices.Contains([]string{MarkerKey, "configdrive", "image_type", "image_url", "traits"}, key)
-		if marker != nil {
-			added = !slices.Contains(marker.Keys, key)
+		added := slices.Contains([]string{marker.Key, "configdrive", "image_type", "image_url", "traits"}, key)
+		if mark != nil {
+			added = !slices.Contains(mark.Keys, key)
 		}
 		return added || value == nil || ironic.IsMasked(value)
 	})

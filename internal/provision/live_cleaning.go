@@ -44,7 +44,7 @@ func (n *nodeRun) awaitLiveCleaning(ctx context.Context) error {
 // abortSilentCleaning is for an undeploy that finds its cleaning under way. One
 // whose agent has died would hold it up until Ironic's own timeout, so it is started anew.
 func (n *nodeRun) abortSilentCleaning(ctx context.Context) error {
-	if n.status.State != ironic.CleanWait || !awaitsErasure(n.status) {
+	if n.status.State != ironic.CleanWait || !n.status.AwaitsErasure() {
 		return nil
 	}
 	if err := n.awaitLiveCleaning(ctx); err != nil {

@@ -6,11 +6,10 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 const (
-	// ourMaintenance lets a later run recognise maintenance that a killed run left on.
-	ourMaintenance = "terraform-provider-ironic is changing a setting"
 	faultCleaning  = "clean failure"
 	faultServicing = "service failure"
 )
@@ -18,7 +17,7 @@ const (
 // isLeftover reports whether a node's maintenance is ours, or Ironic's note of
 // a failed cleaning or servicing, which only trying again can settle.
 func isLeftover(node ironic.Status) bool {
-	return node.MaintenanceReason == ourMaintenance || (node.Fault == faultCleaning && !node.State.Deployed()) ||
+	return node.MaintenanceReason == marker.MaintenanceReason || (node.Fault == faultCleaning && !node.State.Deployed()) ||
 		(node.Fault == faultServicing && node.State == ironic.ServiceFailed)
 }
 
@@ -32,14 +31,14 @@ func (n *nodeRun) retryInMaintenance(ctx context.Context, change func() error) e
 	if err := n.reread(ctx); err != nil {
 		return err
 	}
-	if n.status.Maintenance || Running(n.status) != "" {
+	if n.status.Maintenance || n.status.Running() != "" {
 		return refusal
 	}
 	return errors.Join(n.duringMaintenance(ctx, change), n.reread(ctx))
 }
 
 func (n *nodeRun) duringMaintenance(ctx context.Context, change func() error) error {
-	err := n.Client.StartMaintenance(ctx, n.node.UUID, ourMaintenance)
+	err := n.Client.StartMaintenance(ctx, n.node.UUID, marker.MaintenanceReason)
 	if err == nil {
 		err = change()
 	}
@@ -58,7 +57,7 @@ func (n *nodeRun) duringMaintenance(ctx context.Context, change func() error) er
 // maintenance might hold up.
 func (n *nodeRun) endUnwantedMaintenance(ctx context.Context, spec NodeSpec, wasOurs bool) error {
 	unwanted := (spec.Maintenance != nil && !*spec.Maintenance) || (spec.Maintenance == nil && wasOurs)
-	if !n.status.Maintenance || (!unwanted && n.status.MaintenanceReason != ourMaintenance) {
+	if !n.status.Maintenance || (!unwanted && n.status.MaintenanceReason != marker.MaintenanceReason) {
 		return nil
 	}
 	if err := n.Client.EndMaintenance(ctx, n.node.UUID); err != nil {

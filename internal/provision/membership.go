@@ -2,45 +2,19 @@ package provision
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"sync"
 	"sync/atomic"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
-// rolloutMarkerKey is in a node's extra. The deployment's own marker goes with each
-// undeploy, and a host in the middle of a reimage must still count as a member.
-const rolloutMarkerKey = MarkerKey + "_rollout"
-
-type rolloutMarker struct {
-	Version int `json:"version"`
-	rollout.Membership
-	// Announcement counts only while the node's provision_updated_at is still Since.
-	Announcement string `json:"announcement,omitempty"`
-	Since        string `json:"since,omitempty"`
-}
-
-// rolloutMarkerOf reads what it can. The next update of the deployment mends a damaged marker.
-func rolloutMarkerOf(node *ironic.Node) (marker rolloutMarker) {
-	_ = json.Unmarshal([]byte(node.Extra().Text(rolloutMarkerKey)), &marker)
-	return marker
-}
-
-// MembershipText is a membership in the form that plans compare. It is empty for none.
-func MembershipText(membership rollout.Membership) string {
-	if membership.Group == "" {
-		return ""
-	}
-	return ironic.Text(membership)
-}
-
 // setMembership stores a host's membership, or removes it if it has no group.
-func (n *nodeRun) setMembership(ctx context.Context, membership rollout.Membership) error {
-	if rolloutMarkerOf(n.node).Membership == membership {
+func (n *nodeRun) setMembership(ctx context.Context, membership marker.Membership) error {
+	if marker.OfRollout(n.node).Membership == membership {
 		return nil
 	}
 	// Ironic takes no patch during a step.
@@ -57,17 +31,17 @@ func (n *nodeRun) setMembership(ctx context.Context, membership rollout.Membersh
 }
 
 // patchMembership is setMembership as part of another patch. It keeps an announcement.
-func (p *Provisioner) patchMembership(patch *ironic.Patch, node *ironic.Node, membership rollout.Membership) error {
-	marker := rolloutMarkerOf(node)
+func (p *Provisioner) patchMembership(patch *ironic.Patch, node *ironic.Node, membership marker.Membership) error {
+	mark := marker.OfRollout(node)
 	switch {
-	case marker.Membership == membership:
+	case mark.Membership == membership:
 		return nil
 	case membership.Group == "":
-		return patch.Keys(node.Fields, "extra", ironic.Keys{Dropped: []string{rolloutMarkerKey}})
+		return patch.Keys(node.Fields, "extra", ironic.Keys{Dropped: []string{marker.RolloutKey}})
 	}
 	p.roster.add(node.UUID)
-	marker.Version, marker.Membership = markerVersion, membership
-	return patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{rolloutMarkerKey: marker}})
+	mark.Membership = membership
+	return patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{marker.RolloutKey: mark}})
 }
 
 // announce tells other runs that this one is about to take the host down.
@@ -77,9 +51,9 @@ func (n *nodeRun) announce(ctx context.Context, announcement string) error {
 	}
 	n.roster.add(n.node.UUID)
 	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		marker := rolloutMarkerOf(node)
-		if marker.Announcement, marker.Since = announcement, node.StateChangedAt; marker.Group != "" {
-			err = patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{rolloutMarkerKey: marker}})
+		mark := marker.OfRollout(node)
+		if mark.Announcement, mark.Since = announcement, node.StateChangedAt; mark.Group != "" {
+			err = patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{marker.RolloutKey: mark}})
 		}
 		return patch, err
 	})
@@ -117,19 +91,19 @@ func (p *Provisioner) Members(ctx context.Context, group string) (members []roll
 		return nil, err
 	}
 	for _, node := range nodes {
-		marker := rolloutMarkerOf(node)
-		if marker.Group != "" {
+		mark := marker.OfRollout(node)
+		if mark.Group != "" {
 			p.roster.add(node.UUID)
 		}
-		if marker.Group != group {
+		if mark.Group != group {
 			continue
 		}
-		member := rollout.Member{UUID: node.UUID, Name: node.Label(), Membership: marker.Membership, Status: node.Status}
-		if deployment, _ := deploymentMarkerOf(node); deployment != nil { // Its own resource reports a damaged one.
-			member.Unfinished = deployment.Phase != phaseDone
+		member := rollout.Member{UUID: node.UUID, Name: node.Label(), Membership: mark.Membership, Status: node.Status}
+		if deployment, _ := marker.OfDeployment(node); deployment != nil { // Its own resource reports a damaged one.
+			member.Unfinished = deployment.Phase != marker.Finished
 		}
-		if marker.Since == node.StateChangedAt {
-			member.Announcement = marker.Announcement
+		if mark.Since == node.StateChangedAt {
+			member.Announcement = mark.Announcement
 		}
 		members = append(members, member)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -46,7 +47,7 @@ func (p *Provisioner) CreateNode(ctx context.Context, spec NodeSpec, permit plan
 	} else {
 		err = change.resume(ctx)
 	}
-	claimed := &Claimed{Node: change.node, Claim: change.marker.Claim, TakenOver: takenOver}
+	claimed := &Claimed{Node: change.node, Claim: change.mark.Claim, TakenOver: takenOver}
 	var taken *macTakenError
 	switch _, stepFailed := FailedStep(err); {
 	case err == nil:
@@ -141,8 +142,8 @@ func (c *nodeChange) findUnnamed(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	for _, node := range nodes {
-		marker, _ := nodeMarkerOf(node) // Someone else's damaged marker is not our concern.
-		if node.Name == "" && marker != nil && !marker.Done && marker.Digest == c.marker.Digest && c.locks.take(node.UUID) {
+		mark, _ := marker.OfNode(node) // Someone else's damaged marker is not our concern.
+		if node.Name == "" && mark != nil && !mark.Done && mark.Digest == c.mark.Digest && c.locks.take(node.UUID) {
 			return true, c.see(c.Client.Nodes().Get(ctx, node.UUID))
 		}
 	}
@@ -159,7 +160,7 @@ func (c *nodeChange) take(ctx context.Context, node *ironic.Node) (bool, error) 
 }
 
 func (c *nodeChange) finishFresh(ctx context.Context) error {
-	c.expectedClaim = c.marker.Claim
+	c.expectedClaim = c.mark.Claim
 	for _, port := range c.spec.Ports {
 		if err := c.createPort(ctx, port); err != nil {
 			return err
@@ -168,15 +169,15 @@ func (c *nodeChange) finishFresh(ctx context.Context) error {
 	if err := c.applyTraits(ctx, nil); err != nil {
 		return err
 	}
-	if err := c.patchSettings(ctx, ownership{}, nil); err != nil {
+	if err := c.patchSettings(ctx, marker.Ownership{}, nil); err != nil {
 		return err
 	}
 	c.lacking = c.spec.Lifecycle.Wanted()
-	return c.finish(ctx, c.spec.Lifecycle.Remaining(plan.Progress{State: ironic.Enroll, Applied: c.marker.Applied}))
+	return c.finish(ctx, c.spec.Lifecycle.Remaining(plan.Progress{State: ironic.Enroll, Applied: c.mark.Applied}))
 }
 
 func (c *nodeChange) resume(ctx context.Context) error {
-	earlier, err := nodeMarkerOf(c.node)
+	earlier, err := marker.OfNode(c.node)
 	if earlier == nil {
 		return errors.Join(err, notOurs(c.node))
 	}
@@ -184,7 +185,7 @@ func (c *nodeChange) resume(ctx context.Context) error {
 	if err := c.settle(ctx, earlier.Owned); err != nil {
 		return err
 	}
-	progress, err := ProgressOf(c.node, "")
+	progress, err := plan.ProgressOf(c.node, "")
 	if err != nil {
 		return err
 	}
@@ -193,7 +194,7 @@ func (c *nodeChange) resume(ctx context.Context) error {
 	if c.spec.Lifecycle.Adopt && (work.Clean || work.Provide) && c.pass(Clean, ironic.VerbClean) != nil {
 		return c.stepError(Adopt, refuse("Ironic already knows that it runs nothing, and the plan showed no cleaning. Remove adopt = true from this node, or import it"))
 	}
-	c.marker.Done = earlier.Done
+	c.mark.Done = earlier.Done
 	c.record(progress)
 	if err := c.applySettings(ctx, earlier.Owned, slices.Collect(maps.Keys(c.spec.DriverInfo))); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -33,11 +34,11 @@ func (p *Provisioner) deleteNode(ctx context.Context, removal NodeRemoval) error
 	if err != nil {
 		return err
 	}
-	marker, err := nodeMarkerOf(node)
+	mark, err := marker.OfNode(node)
 	if err != nil {
 		return err
 	}
-	if marker.takenFrom(removal.Claim) {
+	if mark.TakenFrom(removal.Claim) {
 		return notOurs(node)
 	}
 	n := p.permitted(node, removal.Permit)
@@ -45,11 +46,11 @@ func (p *Provisioner) deleteNode(ctx context.Context, removal NodeRemoval) error
 		if removal.Unregister {
 			return n.unregister(ctx)
 		}
-		deployment, err := deploymentMarkerOf(node)
+		deployment, err := marker.OfDeployment(node)
 		if err != nil {
 			return err
 		}
-		if deployment != nil && deployment.Phase == phaseDeploying && deployment.Claim == removal.UnfinishedDeployment {
+		if deployment != nil && deployment.Phase == marker.Deploying && deployment.Claim == removal.UnfinishedDeployment {
 			if err := n.tearDown(ctx); err != nil {
 				return err
 			}
@@ -94,12 +95,12 @@ func (n *nodeRun) release(ctx context.Context) error {
 			return nil
 		case err != nil:
 			return err
-		case allocation.Extra()[MarkerKey] == nil:
+		case allocation.Extra()[marker.Key] == nil:
 			return fmt.Errorf("node %s is reserved by allocation %s, which the provider did not make. Delete that allocation first", n.node.Label(), allocation.UUID)
 		}
 		return n.Client.Allocations().Delete(ctx, allocation.UUID)
 	}
-	staged, err := deploymentMarkerOf(n.node)
+	staged, err := marker.OfDeployment(n.node)
 	if err != nil {
 		return err
 	}

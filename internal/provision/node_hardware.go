@@ -6,6 +6,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
@@ -58,7 +59,7 @@ func (c *nodeChange) service(ctx context.Context) error {
 
 // awaitServiced ends a servicing whose run was cut: Ironic has done its part, but the system may still be booting.
 func (c *nodeChange) awaitServiced(ctx context.Context) error {
-	host := c.member(rolloutMarkerOf(c.node).Settings(web.TLS{}))
+	host := c.member(rollout.StoredSettings(marker.OfRollout(c.node).Membership, web.TLS{}))
 	if host.Group == "" || c.status.State != ironic.Active || c.status.PowerState == string(ironic.VerbPowerOff) {
 		return nil
 	}
@@ -68,10 +69,10 @@ func (c *nodeChange) awaitServiced(ctx context.Context) error {
 // applyHardware notes the work in the marker before and after it.
 func (c *nodeChange) applyHardware(ctx context.Context, servicing bool, work func() error) error {
 	applying := c.lacking.Applied(c.node.UUID)
-	if applying.BIOS == c.marker.Applied.BIOS {
-		applying.Watched = c.marker.Applied.Watched
+	if applying.BIOS == c.mark.Applied.BIOS {
+		applying.Watched = c.mark.Applied.Watched
 	}
-	c.marker.Applying, c.marker.CleaningSince, c.marker.Servicing = &applying, c.status.StateChangedAt, servicing
+	c.mark.Applying, c.mark.CleaningSince, c.mark.Servicing = &applying, c.status.StateChangedAt, servicing
 	if err := c.saveMarker(ctx); err != nil {
 		return err
 	}
@@ -79,8 +80,8 @@ func (c *nodeChange) applyHardware(ctx context.Context, servicing bool, work fun
 		return err
 	}
 	applying.Watched = c.watchable(ctx, c.lacking.BIOS)
-	c.marker.Applied = applying.Or(*c.marker.Applied).Stored()
-	c.marker.Applying, c.marker.CleaningSince, c.marker.Servicing = nil, "", false
+	c.mark.Applied = applying.Or(*c.mark.Applied).Stored()
+	c.mark.Applying, c.mark.CleaningSince, c.mark.Servicing = nil, "", false
 	return c.saveMarker(ctx)
 }
 

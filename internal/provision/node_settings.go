@@ -10,12 +10,13 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // applySettings sets what the spec names and removes what was owned before.
 // Removals come before the marker forgets them, and additions after it has
 // learnt of them, so a run that is cut anywhere loses track of nothing.
-func (c *nodeChange) applySettings(ctx context.Context, owned ownership, resend []string) error {
+func (c *nodeChange) applySettings(ctx context.Context, owned marker.Ownership, resend []string) error {
 	if c.spec.Lifecycle.Retired && c.status.State == ironic.Available {
 		// Ironic retires no available node.
 		if err := errors.Join(c.reach(ctx, Withdraw), c.rereadIfMoved(ctx)); err != nil {
@@ -34,7 +35,7 @@ func (c *nodeChange) applySettings(ctx context.Context, owned ownership, resend 
 	return c.ensurePorts(ctx)
 }
 
-func (c *nodeChange) patchSettings(ctx context.Context, owned ownership, resend []string) error {
+func (c *nodeChange) patchSettings(ctx context.Context, owned marker.Ownership, resend []string) error {
 	var patch ironic.Patch
 	apply := func() error {
 		return c.update(ctx, func(node *ironic.Node) (_ ironic.Patch, err error) {
@@ -59,7 +60,7 @@ func isInterfaceField(field string) bool {
 	return field == "driver" || strings.HasSuffix(field, "_interface")
 }
 
-func (c *nodeChange) settingsPatch(node *ironic.Node, owned ownership, resend []string) (ironic.Patch, error) {
+func (c *nodeChange) settingsPatch(node *ironic.Node, owned marker.Ownership, resend []string) (ironic.Patch, error) {
 	if err := c.checkClaim(node); err != nil {
 		return nil, err
 	}
@@ -91,13 +92,13 @@ func (c *nodeChange) settingsPatch(node *ironic.Node, owned ownership, resend []
 }
 
 func (c *nodeChange) extra() ironic.Document {
-	extra := ironic.Document{MarkerKey: c.marker}
+	extra := ironic.Document{marker.Key: c.mark}
 	maps.Copy(extra, c.spec.Extra)
 	return extra
 }
 
 // properties merges the owned capabilities into those that the node has.
-func (c *nodeChange) properties(node *ironic.Node, owned ownership) ironic.Keys {
+func (c *nodeChange) properties(node *ironic.Node, owned marker.Ownership) ironic.Keys {
 	keys := ironic.Keys{Wanted: ironic.Document{}, Dropped: owned.Properties}
 	maps.Copy(keys.Wanted, c.spec.Properties)
 
@@ -131,8 +132,8 @@ func CapabilitiesOf(node *ironic.Node) map[string]string {
 
 // checkClaim fails once another run has taken the node over.
 func (c *nodeChange) checkClaim(node *ironic.Node) error {
-	marker, err := nodeMarkerOf(node)
-	if marker != nil && marker.Claim != c.marker.Claim && marker.Claim != c.expectedClaim {
+	mark, err := marker.OfNode(node)
+	if mark != nil && mark.Claim != c.mark.Claim && mark.Claim != c.expectedClaim {
 		return notOurs(node)
 	}
 	return err
@@ -145,14 +146,14 @@ func (c *nodeChange) saveMarker(ctx context.Context) error {
 		}
 		// The reading may be older than another run's claim, which only a
 		// write that leaves the claim alone keeps visible.
-		stored := node.Extra().Object(MarkerKey)
-		members, _ := jsonForm(c.marker).(map[string]any)
+		stored := node.Extra().Object(marker.Key)
+		members, _ := jsonForm(c.mark).(map[string]any)
 		if stored == nil {
-			patch.Add("/extra/"+MarkerKey, c.marker)
+			patch.Add("/extra/"+marker.Key, c.mark)
 			return patch, nil
 		}
 		keys := ironic.Keys{Wanted: members, Dropped: slices.Sorted(maps.Keys(stored))}
-		err = patch.Keys(ironic.Document{"extra/" + MarkerKey: stored}, "extra/"+MarkerKey, keys)
+		err = patch.Keys(ironic.Document{"extra/" + marker.Key: stored}, "extra/"+marker.Key, keys)
 		return patch, err
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -98,13 +99,13 @@ func (s NodeSpec) Machine() hardware.Machine {
 // Resumes reports whether a node is an earlier try at this spec: made from the
 // same settings, or unfinished and since corrected.
 func (s NodeSpec) Resumes(node *ironic.Node) (bool, error) {
-	marker, err := nodeMarkerOf(node)
-	if marker == nil {
+	mark, err := marker.OfNode(node)
+	if mark == nil {
 		return false, err
 	}
-	earlier := hardware.Machine{BMC: hardware.LocateBMC(node.DriverInfo().Text), MACs: marker.Owned.Ports}
+	earlier := hardware.Machine{BMC: hardware.LocateBMC(node.DriverInfo().Text), MACs: mark.Owned.Ports}
 	sameHost := s.Machine().Shared(earlier) != "" || node.State == ironic.Enroll || len(earlier.MACs)+len(s.Ports) == 0
-	return marker.Digest == s.digest() || (!marker.Done && sameHost), nil
+	return mark.Digest == s.digest() || (!mark.Done && sameHost), nil
 }
 
 // raidPlan fits the RAID configuration to the node's RAID interface.
@@ -137,5 +138,18 @@ func (s NodeSpec) RestorePortDefaults(earlier NodeSpec) {
 		if port.PXEEnabled == nil && slices.ContainsFunc(earlier.Ports, wasSet) {
 			s.Ports[i].PXEEnabled = &enabled
 		}
+	}
+}
+
+func (s NodeSpec) ownership() marker.Ownership {
+	return marker.Ownership{
+		Fields:       slices.Sorted(maps.Keys(s.Fields)),
+		DriverInfo:   slices.Sorted(maps.Keys(s.DriverInfo)),
+		Properties:   slices.Sorted(maps.Keys(s.Properties)),
+		Capabilities: slices.Sorted(maps.Keys(s.Capabilities)),
+		Extra:        slices.Sorted(maps.Keys(s.Extra)),
+		Ports:        s.macs(),
+		Traits:       slices.Sorted(slices.Values(s.Traits)),
+		Maintenance:  s.wantsMaintenance(),
 	}
 }

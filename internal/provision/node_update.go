@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -13,7 +14,7 @@ type nodeChange struct {
 	// configured is the spec as it was given, and spec has the BMC's interfaces too.
 	configured, spec NodeSpec
 	driver           ironic.Driver
-	marker           nodeMarker
+	mark             marker.Node
 	// expectedClaim is the claim that the node's marker may hold apart from ours.
 	expectedClaim string
 	// lacking is what the cleaning or servicing applies.
@@ -23,13 +24,13 @@ type nodeChange struct {
 // newNodeChange takes the node's fields, if it exists, and whether the work may build its RAID.
 func (p *Provisioner) newNodeChange(ctx context.Context, spec NodeSpec, current ironic.Document, buildsRAID bool) (*nodeChange, error) {
 	change := &nodeChange{nodeRun: &nodeRun{Provisioner: p}, configured: spec}
-	change.marker.markerHeader, change.marker.Applied = newHeader(spec.digest()), &plan.Applied{}
+	change.mark.Header, change.mark.Applied = marker.NewHeader(spec.digest()), &marker.Applied{}
 	driver, err := p.awaitDriver(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
 	change.driver, change.spec = driver, spec.withInterfaces(driver, current, buildsRAID)
-	change.marker.Owned = change.spec.ownership()
+	change.mark.Owned = change.spec.ownership()
 	return change, nil
 }
 
@@ -73,11 +74,11 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := nodeMarkerOf(node)
+	earlier, err := marker.OfNode(node)
 	if err != nil {
 		return nil, err
 	}
-	if earlier.takenFrom(update.Claim) {
+	if earlier.TakenFrom(update.Claim) {
 		return nil, notOurs(node)
 	}
 	change, err := p.newNodeChange(ctx, update.Spec, node.Fields, update.Spec.Lifecycle.BuildsRAID(update.Planned))
@@ -85,12 +86,12 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 		return nil, err
 	}
 	change.nodeRun = p.permitted(node, update.Permit)
-	change.marker.Done = true
+	change.mark.Done = true
 
 	// A resource without a claim has set nothing yet, so it removes nothing.
-	var owned ownership
+	var owned marker.Ownership
 	if update.Claim != "" {
-		change.marker.Claim = update.Claim
+		change.mark.Claim = update.Claim
 	}
 	if earlier != nil {
 		change.expectedClaim = earlier.Claim
@@ -118,13 +119,13 @@ func (p *Provisioner) UpdateNode(ctx context.Context, update NodeUpdate) (*Claim
 	if err := change.finish(ctx, work); err != nil {
 		return nil, err
 	}
-	return &Claimed{Node: change.node, Claim: change.marker.Claim}, nil
+	return &Claimed{Node: change.node, Claim: change.mark.Claim}, nil
 }
 
 // stillToDo is the planned work, less the steps that have finished since.
 func (c *nodeChange) stillToDo(ctx context.Context, planned plan.Progress) (plan.Work, plan.Progress, error) {
 	work := c.spec.Lifecycle.Remaining(planned)
-	now, err := ProgressOf(c.node, "")
+	now, err := plan.ProgressOf(c.node, "")
 	if err != nil {
 		return work, now, err
 	}
@@ -156,14 +157,14 @@ func (c *nodeChange) stillToDo(ctx context.Context, planned plan.Progress) (plan
 }
 
 func (c *nodeChange) record(progress plan.Progress) {
-	c.marker.Inspected = progress.Inspected && c.node.InspectedAt == ""
-	c.marker.Adopted = progress.Adopted || (c.spec.Lifecycle.Adopt && progress.State.Deployed())
-	c.marker.Applied = progress.AppliedParts(c.node.UUID, c.spec.Lifecycle.Wanted()).Stored()
-	c.marker.Recovery = progress.Recovery
+	c.mark.Inspected = progress.Inspected && c.node.InspectedAt == ""
+	c.mark.Adopted = progress.Adopted || (c.spec.Lifecycle.Adopt && progress.State.Deployed())
+	c.mark.Applied = progress.AppliedParts(c.node.UUID, c.spec.Lifecycle.Wanted()).Stored()
+	c.mark.Recovery = progress.Recovery
 }
 
 // settle waits out a running step, during which Ironic refuses changes.
-func (c *nodeChange) settle(ctx context.Context, owned ownership) error {
+func (c *nodeChange) settle(ctx context.Context, owned marker.Ownership) error {
 	if err := c.endUnwantedMaintenance(ctx, c.spec, owned.Maintenance); err != nil {
 		return err
 	}
@@ -180,16 +181,16 @@ func (c *nodeChange) finish(ctx context.Context, work plan.Work) error {
 	}
 	// Either request returns the node as the work has left it.
 	var err error
-	if c.marker.Done {
+	if c.mark.Done {
 		err = c.rereadIfMoved(ctx)
 	} else {
-		c.marker.Done = true
+		c.mark.Done = true
 		err = c.saveMarker(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	if err := c.patchSettings(ctx, ownership{}, nil); err != nil {
+	if err := c.patchSettings(ctx, marker.Ownership{}, nil); err != nil {
 		return err
 	}
 	if c.spec.PowerTarget != "" {

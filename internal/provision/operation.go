@@ -6,6 +6,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
@@ -79,8 +80,8 @@ func (p *Provisioner) transitionFor(ctx context.Context, operation Operation) (i
 
 // runningWork returns the verb if Ironic is already doing what the action asks for. It refuses a node that is busy with anything else.
 func (n *nodeRun) runningWork(goal Goal, transition ironic.Transition) (ironic.Verb, error) {
-	progress, err := ProgressOf(n.node, "")
-	switch running, isIdleWork := Running(n.status), goal == Inspect || goal == Clean; {
+	progress, err := plan.ProgressOf(n.node, "")
+	switch running, isIdleWork := n.status.Running(), goal == Inspect || goal == Clean; {
 	case err != nil:
 		return "", err
 	case running == transition.Verb && sameSteps(n.node.StepsUnderWay(running), transition.Steps):
@@ -151,9 +152,9 @@ func (n *nodeRun) checkSteps(ctx context.Context, goal Goal, transition ironic.T
 
 // keepingSystem is reachAfter for work that changes a deployed node's state, but not its system.
 func (n *nodeRun) keepingSystem(ctx context.Context, goal Goal, transition ironic.Transition, running ironic.Verb) error {
-	if marker, _ := deploymentMarkerOf(n.node); running == "" && marker != nil && marker.Phase == phaseRebuilding && !marker.rebuildBegan(n.node) {
+	if mark, _ := marker.OfDeployment(n.node); running == "" && mark != nil && mark.Phase == marker.Rebuilding && !(mark.Phase == marker.Rebuilding && mark.Stage(n.node) == marker.Begun) {
 		err := n.update(ctx, func(*ironic.Node) (patch ironic.Patch, _ error) {
-			patch.Add(markerPath+"/unsent", true)
+			patch.Add(marker.DeploymentPath+"/unsent", true)
 			return patch, nil
 		})
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
@@ -31,7 +32,7 @@ func lostRace(err error) bool {
 func (d *deployAttempt) awaitRivalWrites(ctx context.Context, before *ironic.Node) error {
 	var rivalKeys []string
 	for key := range d.node.InstanceInfo() {
-		if key != MarkerKey && before.InstanceInfo()[key] == nil && withSecureBoot(d.node, d.InstanceInfo)[key] == nil {
+		if key != marker.Key && before.InstanceInfo()[key] == nil && withSecureBoot(d.node, d.InstanceInfo)[key] == nil {
 			rivalKeys = append(rivalKeys, key)
 		}
 	}
@@ -42,11 +43,11 @@ func (d *deployAttempt) awaitRivalWrites(ctx context.Context, before *ironic.Nod
 		return err
 	}
 	return d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		current, err := deploymentMarkerOf(node)
+		current, err := marker.OfDeployment(node)
 		if err != nil {
 			return nil, err
 		}
-		if current.claim() != d.marker.Claim || node.State != before.State {
+		if current.Owner() != d.mark.Claim || node.State != before.State {
 			return nil, d.lostRaceError()
 		}
 		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Dropped: rivalKeys})
@@ -58,8 +59,8 @@ func (d *deployAttempt) awaitRivalWrites(ctx context.Context, before *ironic.Nod
 // next apply would take it for proof of its own success.
 func (d *deployAttempt) removeMisplacedMarker(ctx context.Context) error {
 	misleads := func(node *ironic.Node) bool {
-		marker, _ := deploymentMarkerOf(node) // A damaged one is not ours.
-		return marker.claim() == d.marker.Claim && node.State.Deployed()
+		mark, _ := marker.OfDeployment(node) // A damaged one is not ours.
+		return mark.Owner() == d.mark.Claim && node.State.Deployed()
 	}
 	if err := d.reread(ctx); err != nil || !misleads(d.node) {
 		return err
@@ -73,7 +74,7 @@ func (d *deployAttempt) removeMisplacedMarker(ctx context.Context) error {
 	}
 	return d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		if misleads(node) {
-			err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Dropped: []string{MarkerKey}})
+			err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Dropped: []string{marker.Key}})
 		}
 		return patch, err
 	})

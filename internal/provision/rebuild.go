@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // rebuild writes a new system over a host's root disk, or finishes an earlier
@@ -21,8 +22,8 @@ func (p *Provisioner) rebuild(ctx context.Context, nodeUUID, claim string, deplo
 	}
 	n.permit = deployment.Permit
 	d := &deployAttempt{nodeRun: n, Deployment: deployment}
-	d.marker = deploymentMarker{markerHeader: newHeader(deployment.Digest(nodeUUID)), Phase: phaseRebuilding}
-	d.marker.Claim = claim
+	d.mark = marker.Deployment{Header: marker.NewHeader(deployment.Digest(nodeUUID)), Phase: marker.Rebuilding}
+	d.mark.Claim = claim
 	if err := d.withRetries(ctx, d.tryRebuild); err != nil {
 		return nil, err
 	}
@@ -36,17 +37,17 @@ func (d *deployAttempt) tryRebuild(ctx context.Context) error {
 	if err := d.rereadIfMoved(ctx); err != nil {
 		return err
 	}
-	earlier, err := deploymentMarkerOf(d.node)
+	earlier, err := marker.OfDeployment(d.node)
 	if err != nil {
 		return err
 	}
-	if earlier.claim() != d.marker.Claim {
+	if earlier.Owner() != d.mark.Claim {
 		return notOurs(d.node)
 	}
 	if d.hasContentOf(earlier) && d.node.State == ironic.Active &&
-		(earlier.Phase == phaseDone || earlier.rebuildBegan(d.node)) {
-		d.marker.Instance = earlier.Instance
-		return d.complete(ctx, d.marker.Claim)
+		(earlier.Phase == marker.Finished || (earlier.Phase == marker.Rebuilding && earlier.Stage(d.node) == marker.Begun)) {
+		d.mark.Instance = earlier.Instance
+		return d.complete(ctx, d.mark.Claim)
 	}
 
 	if err := d.pass(Rebuild, ironic.VerbRebuild); err != nil {
@@ -71,7 +72,7 @@ func (d *deployAttempt) tryRebuild(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return d.complete(ctx, d.marker.Claim)
+	return d.complete(ctx, d.mark.Claim)
 }
 
 // restoreStaged puts back what staging a rebuild changed, so that the node again describes the system that it runs.
@@ -79,10 +80,10 @@ func (d *deployAttempt) restoreStaged(ctx context.Context, before ironic.Documen
 	if err := d.reread(ctx); err != nil {
 		return err
 	}
-	keys := ironic.Keys{Wanted: maps.Clone(before), Dropped: append([]string{MarkerKey}, d.marker.Keys...)}
+	keys := ironic.Keys{Wanted: maps.Clone(before), Dropped: append([]string{marker.Key}, d.mark.Keys...)}
 	maps.DeleteFunc(keys.Wanted, func(_ string, value any) bool { return value == nil || ironic.IsMasked(value) })
 	return d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		if current, err := deploymentMarkerOf(node); current == nil || current.Since != node.StateChangedAt {
+		if current, err := marker.OfDeployment(node); current == nil || current.Since != node.StateChangedAt {
 			return nil, err
 		}
 		err = patch.Keys(node.Fields, "instance_info", keys)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -21,9 +22,9 @@ func (p *Provisioner) enrolAgain(ctx context.Context, update NodeUpdate) (*ironi
 	if err != nil {
 		return nil, err
 	}
-	marker, planned := &change.marker, update.Planned
-	marker.Claim, marker.Done, marker.Recovery = cmp.Or(update.Claim, marker.Claim), true, planned.Recovery
-	marker.Inspected, marker.Adopted, marker.Applied = planned.Inspected, planned.Adopted, planned.Applied
+	mark, planned := &change.mark, update.Planned
+	mark.Claim, mark.Done, mark.Recovery = cmp.Or(update.Claim, mark.Claim), true, planned.Recovery
+	mark.Inspected, mark.Adopted, mark.Applied = planned.Inspected, planned.Adopted, planned.Applied
 	node, err := p.Client.Nodes().Create(ctx, change.enrolment(update.UUID))
 	if ironic.KindOf(err) == ironic.Duplicate {
 		return nil, fmt.Errorf("%w. If that node is this host, remove this resource from state and import it", err)
@@ -41,8 +42,8 @@ func (p *Provisioner) adoptAgain(ctx context.Context, have plan.Deployed, deploy
 		return nil, err
 	}
 	n := p.nodeRun(node)
-	marker := deploymentMarker{markerHeader: newHeader(deployment.Digest(have.UUID)), Phase: phaseDone, FinishedAt: have.DeployedAt}
-	marker.Claim, marker.Keys = have.Claim, slices.Sorted(maps.Keys(deployment.InstanceInfo))
+	mark := marker.Deployment{Header: marker.NewHeader(deployment.Digest(have.UUID)), Phase: marker.Finished, FinishedAt: have.DeployedAt}
+	mark.Claim, mark.Keys = have.Claim, slices.Sorted(maps.Keys(deployment.InstanceInfo))
 
 	// write changes instance_info, for as long as the node waits for this.
 	write := func(wanted ironic.Document, adopted bool) error {
@@ -50,15 +51,15 @@ func (p *Provisioner) adoptAgain(ctx context.Context, have plan.Deployed, deploy
 			return err
 		}
 		return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-			own, _ := deploymentMarkerOf(node) // A damaged one is not ours.
+			own, _ := marker.OfDeployment(node) // A damaged one is not ours.
 			if own != nil && own.Claim == have.Claim {
 				return nil, nil
 			}
-			if progress, err := ProgressOf(node, ""); err != nil || progress.Recovery == "" {
+			if progress, err := plan.ProgressOf(node, ""); err != nil || progress.Recovery == "" {
 				return nil, cmp.Or(err, notOurs(node))
 			}
 			if adopted {
-				patch.Remove("/extra/" + MarkerKey + "/recovery")
+				patch.Remove("/extra/" + marker.Key + "/recovery")
 				patch.Field(node.Fields, "protected", deployment.Protected != nil && *deployment.Protected)
 			}
 			err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: wanted}), p.patchMembership(&patch, node, deployment.Rollout.Membership()))
@@ -75,7 +76,7 @@ func (p *Provisioner) adoptAgain(ctx context.Context, have plan.Deployed, deploy
 	if err := n.reach(ctx, Adopt); err != nil {
 		return nil, err
 	}
-	if err := write(ironic.Document{MarkerKey: marker}, true); err != nil {
+	if err := write(ironic.Document{marker.Key: mark}, true); err != nil {
 		return nil, err
 	}
 	return n.node, nil
@@ -91,7 +92,7 @@ func (p *Provisioner) RecoverAllocation(ctx context.Context, id, nodeUUID string
 	if err != nil {
 		return nil, err
 	}
-	request := allocationRequest{AllocationSpec: spec, uuid: id, marker: allocationMarker{markerHeader: newHeader(spec.digest())}}
+	request := allocationRequest{AllocationSpec: spec, uuid: id, mark: marker.Allocation{Header: marker.NewHeader(spec.digest())}}
 	// These counted at create only, and the node may no longer fit them.
 	request.ResourceClass, request.Traits, request.Candidates = node.ResourceClass, nil, []string{nodeUUID}
 	if node.State != ironic.Active {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
@@ -56,18 +57,18 @@ func (p *Provisioner) redeploy(ctx context.Context, update DeploymentUpdate) (cl
 
 // goesDownFor is false for a host that is down already, or that has the update's content.
 func (n *nodeRun) goesDownFor(update DeploymentUpdate) bool {
-	marker, _ := deploymentMarkerOf(n.node) // ownDeployment has read it.
+	mark, _ := marker.OfDeployment(n.node) // ownDeployment has read it.
 	switch {
 	case update.Step == plan.StepMove:
 		return true
 	case update.Step == plan.StepAwaitReady || n.node.State == ironic.DeployFailed:
 		return false
-	case marker == nil || !update.HasDigest(n.node.UUID, marker.Digest):
+	case mark == nil || !update.HasDigest(n.node.UUID, mark.Digest):
 		return true
 	case update.Step == plan.StepRebuild:
-		return marker.Phase != phaseDone && !marker.rebuildBegan(n.node)
+		return mark.Phase != marker.Finished && !(mark.Phase == marker.Rebuilding && mark.Stage(n.node) == marker.Begun)
 	default:
-		return marker.Phase != phaseReimaging
+		return mark.Phase != marker.Reimaging
 	}
 }
 
@@ -92,12 +93,12 @@ func (n *nodeRun) takeStep(ctx context.Context, update DeploymentUpdate) (*Claim
 
 // finishWhenReady is for a host that has its new system, and that no run has seen ready.
 func (n *nodeRun) finishWhenReady(ctx context.Context, claim string, deployment Deployment) (*ironic.Node, error) {
-	earlier, _ := deploymentMarkerOf(n.node) // ownDeployment has read it.
+	earlier, _ := marker.OfDeployment(n.node) // ownDeployment has read it.
 	if earlier == nil {
 		return nil, notOurs(n.node)
 	}
-	d := &deployAttempt{nodeRun: n, Deployment: deployment, marker: *earlier}
-	d.marker.Digest = deployment.Digest(n.node.UUID)
+	d := &deployAttempt{nodeRun: n, Deployment: deployment, mark: *earlier}
+	d.mark.Digest = deployment.Digest(n.node.UUID)
 	err := d.complete(ctx, claim)
 	return d.node, err
 }

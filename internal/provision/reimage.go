@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -15,8 +16,8 @@ func (p *Provisioner) reimage(ctx context.Context, nodeUUID, claim string, deplo
 	if err != nil {
 		return nil, err
 	}
-	earlier, _ := deploymentMarkerOf(n.node) // ownDeployment has read it.
-	resumes := earlier != nil && earlier.Phase == phaseReimaging && (n.node.State == ironic.DeployFailed || deployment.HasDigest(nodeUUID, earlier.Digest))
+	earlier, _ := marker.OfDeployment(n.node) // ownDeployment has read it.
+	resumes := earlier != nil && earlier.Phase == marker.Reimaging && (n.node.State == ironic.DeployFailed || deployment.HasDigest(nodeUUID, earlier.Digest))
 	if !resumes {
 		if err := p.undeploy(ctx, nodeUUID, claim, deployment.Permit); err != nil {
 			return nil, err
@@ -25,9 +26,9 @@ func (p *Provisioner) reimage(ctx context.Context, nodeUUID, claim string, deplo
 			return nil, err
 		}
 	}
-	marker := deploymentMarker{markerHeader: newHeader(""), Phase: phaseReimaging}
-	marker.Claim = claim
-	claimed, err := p.deploy(ctx, n.node, deployment, marker)
+	mark := marker.Deployment{Header: marker.NewHeader(""), Phase: marker.Reimaging}
+	mark.Claim = claim
+	claimed, err := p.deploy(ctx, n.node, deployment, mark)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func (p *Provisioner) rehearseMove(ctx context.Context, update DeploymentUpdate)
 		return err
 	}
 	if to.State.Deployed() {
-		return fmt.Errorf("host %s was not undeployed, because node %s", update.Have.Label(), plan.Occupied(SiteOf(to)))
+		return fmt.Errorf("host %s was not undeployed, because node %s", update.Have.Label(), plan.Occupied(plan.SiteOf(to)))
 	}
 	return p.nodeRun(to).rehearse(ctx, update.Deployment, ironic.VerbDeploy)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // Ironic turns secure boot on by instance_info alone, while users set it on the node.
@@ -18,8 +19,8 @@ const secureBoot = "secure_boot"
 func withSecureBoot(node *ironic.Node, configured ironic.Document) ironic.Document {
 	info := ironic.Document{}
 	maps.Copy(info, configured)
-	marker, _ := nodeMarkerOf(node) // The node's own resource reports a damaged one.
-	if marker == nil || !slices.Contains(marker.Owned.Capabilities, secureBoot) || !strings.EqualFold(CapabilitiesOf(node)[secureBoot], "true") {
+	mark, _ := marker.OfNode(node) // The node's own resource reports a damaged one.
+	if mark == nil || !slices.Contains(mark.Owned.Capabilities, secureBoot) || !strings.EqualFold(CapabilitiesOf(node)[secureBoot], "true") {
 		return info
 	}
 	capabilities := map[string]any{secureBoot: "true"}
@@ -39,9 +40,4 @@ func jsonForm(value any) any {
 // onlySecureBoot reports whether a node's instance capabilities are just what withSecureBoot adds.
 func onlySecureBoot(node *ironic.Node) bool {
 	return ironic.Equivalent(node.InstanceInfo()["capabilities"], map[string]string{secureBoot: "true"})
-}
-
-// lacksSecureBoot is false for a deployment that says no to it, and for a host whose BMC says that it is on.
-func lacksSecureBoot(node *ironic.Node) bool {
-	return !node.SecureBoot && node.InstanceInfo().Object("capabilities")[secureBoot] == nil
 }

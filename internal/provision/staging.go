@@ -9,13 +9,13 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
-	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
 // stage writes instance_info and the marker, once nothing stands in the way of
 // the verb that follows.
-func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *deploymentMarker) error {
+func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *marker.Deployment) error {
 	if step := Next(d.status, goal, ""); step.Action == Refuse {
 		return d.stepError(goal, step)
 	}
@@ -26,42 +26,42 @@ func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *deploymen
 		return d.stopped(ctx, goal, err)
 	}
 
-	d.marker.Keys, d.marker.Since = slices.Sorted(maps.Keys(d.InstanceInfo)), d.node.StateChangedAt
-	d.marker.Drive = len(d.Transition(ironic.VerbDeploy).ConfigDrive) > 0
+	d.mark.Keys, d.mark.Since = slices.Sorted(maps.Keys(d.InstanceInfo)), d.node.StateChangedAt
+	d.mark.Drive = len(d.Transition(ironic.VerbDeploy).ConfigDrive) > 0
 	if earlier != nil && !d.mayNotReserve {
-		d.marker.Instance = earlier.Instance
+		d.mark.Instance = earlier.Instance
 	}
 	reserves := goal == Deploy && d.node.InstanceUUID == "" && !d.mayNotReserve
 	if reserves {
 		// Ironic lets only one writer set this, which settles a race between two runs.
-		d.marker.Instance = uuid.NewString()
+		d.mark.Instance = uuid.NewString()
 	}
-	keys := ironic.Keys{Wanted: withSecureBoot(d.node, d.InstanceInfo), Dropped: d.staleKeys(earlier), Resend: d.marker.Keys}
-	keys.Wanted[MarkerKey] = d.marker
+	keys := ironic.Keys{Wanted: withSecureBoot(d.node, d.InstanceInfo), Dropped: d.staleKeys(earlier), Resend: d.mark.Keys}
+	keys.Wanted[marker.Key] = d.mark
 
 	seen := d.node
-	contended := goal == Deploy && d.marker.Instance == ""
+	contended := goal == Deploy && d.mark.Instance == ""
 	if contended {
 		if err := d.reread(ctx); err != nil {
 			return err
 		}
 	}
 	err := d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		current, err := deploymentMarkerOf(node)
+		current, err := marker.OfDeployment(node)
 		if err != nil {
 			return nil, err
 		}
-		if node.State != seen.State || (current.claim() != earlier.claim() && current.claim() != d.marker.Claim) {
+		if node.State != seen.State || (current.Owner() != earlier.Owner() && current.Owner() != d.mark.Claim) {
 			return nil, d.lostRaceError()
 		}
-		if d.marker.Instance != "" {
-			patch.Field(node.Fields, "instance_uuid", d.marker.Instance)
+		if d.mark.Instance != "" {
+			patch.Field(node.Fields, "instance_uuid", d.mark.Instance)
 		}
 		err = errors.Join(patch.Keys(node.Fields, "instance_info", keys), d.patchMembership(&patch, node, d.Rollout.Membership()))
 		return patch, err
 	})
 	if reserves && ironic.IsForbidden(err) {
-		d.mayNotReserve, d.marker.Instance = true, ""
+		d.mayNotReserve, d.mark.Instance = true, ""
 		return d.stage(ctx, goal, earlier)
 	}
 	if kind := ironic.KindOf(err); kind == ironic.Conflict || (err == nil && d.node.State != seen.State) {
@@ -78,7 +78,7 @@ func (d *deployAttempt) stage(ctx context.Context, goal Goal, earlier *deploymen
 }
 
 // staleKeys are what an earlier image leaves in instance_info.
-func (d *deployAttempt) staleKeys(earlier *deploymentMarker) []string {
+func (d *deployAttempt) staleKeys(earlier *marker.Deployment) []string {
 	stale := []string{"configdrive"} // Ironic would use the old one if we send none.
 	if earlier != nil {
 		stale = append(stale, earlier.Keys...)
@@ -99,19 +99,19 @@ func (n *nodeRun) unstage(ctx context.Context, claim string) error {
 		return err
 	}
 	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		marker, err := deploymentMarkerOf(node)
-		if marker == nil || marker.Claim != claim || node.State.Deployed() {
+		mark, err := marker.OfDeployment(node)
+		if mark == nil || mark.Claim != claim || node.State.Deployed() {
 			return nil, err
 		}
-		if marker.Instance == node.InstanceUUID {
+		if mark.Instance == node.InstanceUUID {
 			patch.Field(node.Fields, "instance_uuid", nil)
 		}
 		if onlySecureBoot(node) {
-			marker.Keys = append(marker.Keys, "capabilities")
+			mark.Keys = append(mark.Keys, "capabilities")
 		}
-		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Dropped: append(marker.Keys, MarkerKey)})
-		if marker.Phase == phaseDeploying {
-			err = errors.Join(err, n.patchMembership(&patch, node, rollout.Membership{}))
+		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Dropped: append(mark.Keys, marker.Key)})
+		if mark.Phase == marker.Deploying {
+			err = errors.Join(err, n.patchMembership(&patch, node, marker.Membership{}))
 		}
 		return patch, err
 	})
@@ -126,21 +126,21 @@ func (d *deployAttempt) complete(ctx context.Context, watchedClaim string) error
 	if err := d.reread(ctx); err != nil {
 		return err
 	}
-	d.marker.Phase, d.marker.Since, d.marker.Keys = phaseDone, "", slices.Sorted(maps.Keys(d.InstanceInfo))
-	d.marker.Drive, d.marker.FinishedAt = false, d.node.StateChangedAt
+	d.mark.Phase, d.mark.Since, d.mark.Keys = marker.Finished, "", slices.Sorted(maps.Keys(d.InstanceInfo))
+	d.mark.Drive, d.mark.FinishedAt = false, d.node.StateChangedAt
 	return d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		current, err := deploymentMarkerOf(node)
+		current, err := marker.OfDeployment(node)
 		if err != nil {
 			return nil, err
 		}
 		if !d.hasContentOf(current) || node.State != ironic.Active ||
-			(current.Claim != watchedClaim && current.Claim != d.marker.Claim) {
+			(current.Claim != watchedClaim && current.Claim != d.mark.Claim) {
 			return nil, notOurs(node)
 		}
 		if d.Protected != nil {
 			patch.Field(node.Fields, "protected", *d.Protected)
 		}
-		err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: ironic.Document{MarkerKey: d.marker}}),
+		err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: ironic.Document{marker.Key: d.mark}}),
 			d.patchMembership(&patch, node, d.Rollout.Membership()))
 		return patch, err
 	})

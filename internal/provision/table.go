@@ -98,7 +98,7 @@ func nextByState(node ironic.Status, goal Goal, last ironic.Verb) Step {
 		return towardsActive(node, goal, last)
 	case goal == Service || goal == Rescue || goal == Unrescue:
 		return onRunningHost(node, goal, last)
-	case goal == Settle && Running(node) != "":
+	case goal == Settle && node.Running() != "":
 		return Step{Action: Wait}
 	case goal == Settle:
 		return Step{Action: Done}
@@ -180,7 +180,7 @@ var hostWork = map[Goal]struct {
 
 func onRunningHost(node ironic.Status, goal Goal, last ironic.Verb) Step {
 	switch work, verb := hostWork[goal], goalVerbs[goal]; {
-	case Running(node) == verb:
+	case node.Running() == verb:
 		return Step{Action: Wait}
 	case last == verb && node.State == work.done:
 		return Step{Action: Done}
@@ -219,11 +219,11 @@ func towardsUndeployed(node ironic.Status, last ironic.Verb) Step {
 		if last != "" {
 			return Step{Action: Failed, Verb: ironic.VerbClean}
 		}
-		if awaitsErasure(node) {
+		if node.AwaitsErasure() {
 			return Step{Action: Send, Verb: ironic.VerbManage}
 		}
 	case ironic.Manageable:
-		if last == ironic.VerbManage || last == ironic.VerbProvide || (last == "" && awaitsErasure(node)) {
+		if last == ironic.VerbManage || last == ironic.VerbProvide || (last == "" && node.AwaitsErasure()) {
 			return once(ironic.VerbProvide, last)
 		}
 	default:
@@ -232,17 +232,6 @@ func towardsUndeployed(node ironic.Status, last ironic.Verb) Step {
 		return refuse("the provider does not know this state")
 	}
 	return Step{Action: Done}
-}
-
-// awaitsErasure reports whether the cleaning after an undeploy is running or has failed.
-// A node that is taken back to "manageable", to try again, keeps its last_error.
-func awaitsErasure(node ironic.Status) bool {
-	switch node.State {
-	case ironic.Cleaning, ironic.CleanWait, ironic.CleanHold, ironic.CleanFailed:
-		return node.Target != ironic.Manageable
-	default:
-		return node.State == ironic.Manageable && node.LastError != ""
-	}
 }
 
 func towardsRemovable(node ironic.Status, last ironic.Verb) Step {
@@ -257,7 +246,7 @@ func towardsRemovable(node ironic.Status, last ironic.Verb) Step {
 			return Step{Action: Wait}
 		}
 		return Step{Action: Send, Verb: ironic.VerbAbort}
-	case Running(node) != "":
+	case node.Running() != "":
 		return Step{Action: Wait}
 	case (state == ironic.CleanFailed || state == ironic.InspectFailed) && !node.Maintenance:
 		return once(ironic.VerbManage, last)
@@ -280,42 +269,13 @@ func refuse(format string, args ...any) Step {
 
 // Observed returns the last verb for Next, after a wait in the node's state.
 func Observed(node ironic.Status, goal Goal, last ironic.Verb) ironic.Verb {
-	switch running := Running(node); {
+	switch running := node.Running(); {
 	case goal == Undeploy && !node.State.Deployed():
 		return ironic.VerbUndeploy // Whatever is deployed from now on is someone else's.
 	case last == "" && running != ironic.VerbClean && running != ironic.VerbService && running != ironic.VerbRescue: // Another's has other steps than ours, or another password.
 		return running
 	default:
 		return last
-	}
-}
-
-// Running returns the verb whose work is going on, or "" if the node rests.
-func Running(node ironic.Status) ironic.Verb {
-	switch node.State {
-	case ironic.Verifying:
-		return ironic.VerbManage
-	case ironic.Inspecting, ironic.InspectWait:
-		return ironic.VerbInspect
-	case ironic.Cleaning, ironic.CleanWait:
-		if node.Target == ironic.Manageable {
-			return ironic.VerbClean
-		}
-		return ironic.VerbProvide
-	case ironic.Adopting:
-		return ironic.VerbAdopt
-	case ironic.Deploying, ironic.DeployWait:
-		return ironic.VerbDeploy
-	case ironic.Deleting:
-		return ironic.VerbUndeploy
-	case ironic.Rescuing, ironic.RescueWait:
-		return ironic.VerbRescue
-	case ironic.Unrescuing:
-		return ironic.VerbUnrescue
-	case ironic.Servicing, ironic.ServiceWait:
-		return ironic.VerbService
-	default:
-		return ""
 	}
 }
 

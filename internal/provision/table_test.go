@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // accepts lists the verbs that Ironic takes in each state, of those that the provider sends.
@@ -64,7 +65,7 @@ func faultOf(node ironic.Status, accepted []ironic.Verb, goal Goal, last ironic.
 		return "the verb is repeated"
 	case sends && node.Maintenance && goal != Remove:
 		return "an operator's maintenance is ignored"
-	case step.Action == Wait && Running(node) == "":
+	case step.Action == Wait && node.Running() == "":
 		return "it waits although nothing runs"
 	case step.Action == Done && (goal == Deploy || goal == Rebuild) && node.State != ironic.Active:
 		return "success is not true"
@@ -115,7 +116,7 @@ func TestOnlyLeftoverMaintenanceIsEnded(t *testing.T) {
 		want Action
 	}{
 		"after a failed cleaning": {ironic.Status{State: ironic.CleanFailed, Fault: faultCleaning}, EndMaintenance},
-		"left by a killed run":    {ironic.Status{State: ironic.Manageable, MaintenanceReason: ourMaintenance}, EndMaintenance},
+		"left by a killed run":    {ironic.Status{State: ironic.Manageable, MaintenanceReason: marker.MaintenanceReason}, EndMaintenance},
 		"by an operator":          {ironic.Status{State: ironic.Manageable, MaintenanceReason: "new disk"}, Refuse},
 		"for a dead BMC":          {ironic.Status{State: ironic.Manageable, Fault: "power failure"}, Refuse},
 		"stalling the agent":      {ironic.Status{State: ironic.CleanWait}, Refuse},

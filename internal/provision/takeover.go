@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
@@ -16,16 +17,10 @@ import (
 // other's, so at least one of them stops. The notices are in different fields:
 // of two patches to one field at the same moment, Ironic may keep only one.
 
-const (
-	markerPath = "/instance_info/" + MarkerKey
-	// takeoverKey in a node's extra has the claim that the last takeover ended.
-	takeoverKey = MarkerKey + "_takeover"
-)
-
 // announceUndeploy is the destroy's half. withdraw takes the notice back.
 func (n *nodeRun) announceUndeploy(ctx context.Context) (withdraw func(), err error) {
-	ours, _ := deploymentMarkerOf(n.node) // The caller has read it already.
-	if ours == nil || ours.Phase != phaseDone || Next(n.status, Undeploy, "").Verb != ironic.VerbUndeploy || n.status.State != ironic.Active {
+	ours, _ := marker.OfDeployment(n.node) // The caller has read it already.
+	if ours == nil || ours.Phase != marker.Finished || Next(n.status, Undeploy, "").Verb != ironic.VerbUndeploy || n.status.State != ironic.Active {
 		return func() {}, nil
 	}
 	if err := n.pass(Undeploy, ironic.VerbUndeploy); err != nil {
@@ -33,9 +28,9 @@ func (n *nodeRun) announceUndeploy(ctx context.Context) (withdraw func(), err er
 	}
 	set := func(ctx context.Context, undeploying bool) error {
 		return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-			current, err := deploymentMarkerOf(node)
+			current, err := marker.OfDeployment(node)
 			if current != nil && current.Undeploying != undeploying && node.State == ironic.Active {
-				patch.Add(markerPath+"/undeploying", undeploying)
+				patch.Add(marker.DeploymentPath+"/undeploying", undeploying)
 			}
 			return patch, err
 		})
@@ -50,17 +45,17 @@ func (n *nodeRun) announceUndeploy(ctx context.Context) (withdraw func(), err er
 	if err := set(ctx, true); err != nil {
 		return withdraw, err
 	}
-	current, err := deploymentMarkerOf(n.node)
-	if err != nil || !heldBy(ours.Claim, current, n.node) || n.node.Extra()[takeoverKey] == ours.Claim {
+	current, err := marker.OfDeployment(n.node)
+	if err != nil || !current.HeldBy(ours.Claim, n.node) || n.node.Extra()[marker.TakeoverKey] == ours.Claim {
 		return withdraw, cmp.Or(err, notOurs(n.node))
 	}
 	return withdraw, nil
 }
 
 // takeOver is the create's half: it claims a finished deployment of the same content.
-func (d *deployAttempt) takeOver(ctx context.Context, earlier *deploymentMarker) error {
+func (d *deployAttempt) takeOver(ctx context.Context, earlier *marker.Deployment) error {
 	check := func(node *ironic.Node, claims ...string) error {
-		current, err := deploymentMarkerOf(node)
+		current, err := marker.OfDeployment(node)
 		switch {
 		case err != nil:
 			return err
@@ -82,24 +77,24 @@ func (d *deployAttempt) takeOver(ctx context.Context, earlier *deploymentMarker)
 			return patch, err
 		})
 	}
-	if err := check(d.node, earlier.Claim, d.marker.Claim); err != nil {
+	if err := check(d.node, earlier.Claim, d.mark.Claim); err != nil {
 		return err
 	}
-	if earlier.Claim != d.marker.Claim {
-		if err := notice(ironic.Keys{Wanted: ironic.Document{takeoverKey: earlier.Claim}}); err != nil {
+	if earlier.Claim != d.mark.Claim {
+		if err := notice(ironic.Keys{Wanted: ironic.Document{marker.TakeoverKey: earlier.Claim}}); err != nil {
 			return err
 		}
 	}
-	if err := check(d.node, earlier.Claim, d.marker.Claim); err != nil {
-		_ = notice(ironic.Keys{Dropped: []string{takeoverKey}}) // Left there, it only keeps a destroy from undeploying.
+	if err := check(d.node, earlier.Claim, d.mark.Claim); err != nil {
+		_ = notice(ironic.Keys{Dropped: []string{marker.TakeoverKey}}) // Left there, it only keeps a destroy from undeploying.
 		return err
 	}
 	err := d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		if d.Protected != nil {
 			patch.Field(node.Fields, "protected", *d.Protected)
 		}
-		patch.Add(markerPath+"/claim", d.marker.Claim)
-		return patch, check(node, earlier.Claim, d.marker.Claim)
+		patch.Add(marker.DeploymentPath+"/claim", d.mark.Claim)
+		return patch, check(node, earlier.Claim, d.mark.Claim)
 	})
 	if err != nil {
 		return err
@@ -107,7 +102,7 @@ func (d *deployAttempt) takeOver(ctx context.Context, earlier *deploymentMarker)
 	if err := errors.Join(web.Sleep(ctx, rivalWindow), d.reread(ctx)); err != nil {
 		return err
 	}
-	if err := check(d.node, d.marker.Claim); err != nil {
+	if err := check(d.node, d.mark.Claim); err != nil {
 		return err
 	}
 	d.takenOver = true

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
@@ -13,7 +14,7 @@ import (
 
 // member describes the node to its group.
 func (n *nodeRun) member(settings rollout.Settings) rollout.Host {
-	return rollout.Host{UUID: n.node.UUID, Name: n.node.Label(), Settings: settings, Announce: n.announce, Newcomer: rolloutMarkerOf(n.node).Group == ""}
+	return rollout.Host{UUID: n.node.UUID, Name: n.node.Label(), Settings: settings, Announce: n.announce, Newcomer: marker.OfRollout(n.node).Group == ""}
 }
 
 // inTurn does work that takes a running host down, once the host has passed its checks
@@ -84,16 +85,16 @@ func (n *nodeRun) checkServed(ctx context.Context, info ironic.Document) error {
 // awaitReady comes before a deployment is marked as finished, so the next run resumes a wait that was cut.
 func (d *deployAttempt) awaitReady(ctx context.Context) error {
 	err := d.Rollouts.AwaitReady(ctx, d.node.Label(), d.Rollout.Ready)
-	if !errors.As(err, new(*rollout.NotReadyError)) || d.marker.Phase != phaseDeploying {
+	if !errors.As(err, new(*rollout.NotReadyError)) || d.mark.Phase != marker.Deploying {
 		return err
 	}
 	if markErr := d.reread(ctx); markErr != nil {
 		return errors.Join(err, markErr)
 	}
 	return errors.Join(err, d.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		current, err := deploymentMarkerOf(node)
-		if d.hasContentOf(current) && current.Phase == phaseDeploying && !current.NotReady {
-			patch.Add(markerPath+"/not_ready", true)
+		current, err := marker.OfDeployment(node)
+		if d.hasContentOf(current) && current.Phase == marker.Deploying && !current.NotReady {
+			patch.Add(marker.DeploymentPath+"/not_ready", true)
 		}
 		return patch, err
 	}))
@@ -113,7 +114,7 @@ func (n *nodeRun) powerInTurn(ctx context.Context, target ironic.Verb, change fu
 
 // asMember is inTurn for work outside the host's deployment, which knows only what the node holds of its group.
 func (n *nodeRun) asMember(ctx context.Context, verb ironic.Verb, success rollout.Outcome, work func() error) error {
-	host := n.member(rolloutMarkerOf(n.node).Settings(web.TLS{}))
+	host := n.member(rollout.StoredSettings(marker.OfRollout(n.node).Membership, web.TLS{}))
 	if host.Group == "" {
 		return work()
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
@@ -34,7 +35,7 @@ func (p *Provisioner) DeleteDeployment(ctx context.Context, removal DeploymentRe
 	if err != nil {
 		return err
 	}
-	if marker, err := deploymentMarkerOf(node); err != nil || !heldBy(have.Claim, marker, node) {
+	if mark, err := marker.OfDeployment(node); err != nil || !mark.HeldBy(have.Claim, node) {
 		return cmp.Or(err, notOurs(node))
 	}
 	n := p.permitted(node, removal.Permit)
@@ -47,8 +48,8 @@ func (p *Provisioner) DeleteDeployment(ctx context.Context, removal DeploymentRe
 		p.Rollouts.AwaitReplacement(n.member(removal.Rollout))
 	}
 	// It leaves first, so that a run which is killed leaves no member that would be down for ever.
-	if !removal.ComesBack && Running(n.status) == "" {
-		if err := n.setMembership(ctx, rollout.Membership{}); err != nil {
+	if !removal.ComesBack && n.status.Running() == "" {
+		if err := n.setMembership(ctx, marker.Membership{}); err != nil {
 			return err
 		}
 	}
@@ -62,7 +63,7 @@ func (n *nodeRun) leaveGroup(ctx context.Context) error {
 	if err := n.reread(ctx); err != nil {
 		return err
 	}
-	return n.setMembership(ctx, rollout.Membership{})
+	return n.setMembership(ctx, marker.Membership{})
 }
 
 // undeploy takes the system with this claim off a host, and waits for the
@@ -82,11 +83,11 @@ func (p *Provisioner) undeploy(ctx context.Context, nodeUUID, claim string, perm
 	if err != nil {
 		return err
 	}
-	marker, err := deploymentMarkerOf(node)
+	mark, err := marker.OfDeployment(node)
 	if err != nil {
 		return err
 	}
-	if node.State.Deployed() && !heldBy(claim, marker, node) {
+	if node.State.Deployed() && !mark.HeldBy(claim, node) {
 		return notOurs(node)
 	}
 	n := p.permitted(node, permit)
@@ -104,7 +105,7 @@ func (p *Provisioner) undeploy(ctx context.Context, nodeUUID, claim string, perm
 	if err != nil {
 		return err
 	}
-	if node.State.Deployed() && Running(node.Status) == "" && !node.Protected && !node.Maintenance && n.pass(Undeploy, ironic.VerbUndeploy) == nil {
+	if node.State.Deployed() && node.Status.Running() == "" && !node.Protected && !node.Maintenance && n.pass(Undeploy, ironic.VerbUndeploy) == nil {
 		if err := n.noteAllocation(ctx, &request); err != nil {
 			return err
 		}

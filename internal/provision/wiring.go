@@ -43,7 +43,7 @@ func (p *Provisioner) deleteWiring(ctx context.Context, nodeUUID, uuid string, r
 // which maintenance would stall.
 func (n *nodeRun) betweenSteps(ctx context.Context, change func() error) error {
 	refusal := n.retryInMaintenance(ctx, change)
-	if ironic.KindOf(refusal) != ironic.Conflict || Running(n.status) == "" {
+	if ironic.KindOf(refusal) != ironic.Conflict || n.status.Running() == "" {
 		return refusal
 	}
 	if err := n.reach(ctx, Settle); err != nil {

@@ -4,28 +4,16 @@ import (
 	"net/url"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
-// Membership is what other runs need to know of a member. It is a stored
-// format, and never holds a command or a secret.
-type Membership struct {
-	Group          string `json:"group"`
-	MaxUnavailable string `json:"max_unavailable"`
-	URL            string `json:"url,omitempty"`
-	TCP            string `json:"tcp,omitempty"`
-	Insecure       bool   `json:"insecure,omitempty"`
-	// NeedsCertificates says that the URL is checked with a CA or a client certificate.
-	NeedsCertificates bool   `json:"needs_certificates,omitempty"`
-	Timeout           string `json:"timeout,omitempty"`
-}
-
 // Membership returns the zero value without a group.
-func (s Settings) Membership() Membership {
+func (s Settings) Membership() marker.Membership {
 	if s.Group == "" {
-		return Membership{}
+		return marker.Membership{}
 	}
-	membership := Membership{Group: s.Group, MaxUnavailable: s.Budget.String(), TCP: s.Ready.TCP}
+	membership := marker.Membership{Group: s.Group, MaxUnavailable: s.Budget.String(), TCP: s.Ready.TCP}
 	if s.Ready.Timeout != 0 {
 		membership.Timeout = s.Ready.Timeout.String()
 	}
@@ -41,9 +29,9 @@ func hasCertificates(settings web.TLS) bool {
 	return settings.CACert != "" || settings.ClientCert != ""
 }
 
-// Settings returns as much of a member's settings as is stored. Its URL is checked
+// StoredSettings returns as much of a member's settings as is stored. Its URL is checked
 // with the caller's certificates; if those are needed and missing, only its port is.
-func (m Membership) Settings(certificates web.TLS) Settings {
+func StoredSettings(m marker.Membership, certificates web.TLS) Settings {
 	settings := Settings{Group: m.Group, Ready: Check{URL: m.URL, TCP: m.TCP}}
 	// The defaults stand in for values that someone has damaged.
 	settings.Budget, _ = ParseBudget(m.MaxUnavailable)
@@ -60,7 +48,7 @@ func (m Membership) Settings(certificates web.TLS) Settings {
 // Member is a host of a group, as Ironic has it.
 type Member struct {
 	UUID, Name string
-	Membership
+	marker.Membership
 	Status ironic.Status
 	// Unfinished says that no run has seen its system become ready.
 	Unfinished bool

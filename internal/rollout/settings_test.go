@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
@@ -75,8 +76,8 @@ func TestMembershipHoldsNoCommandOrSecret(t *testing.T) {
 			t.Errorf("got %s, want %s in it", stored, want)
 		}
 	}
-	private := Membership{URL: "https://host:2379/health", NeedsCertificates: true}
-	if got := private.Settings(web.TLS{}).Ready; got.URL != "" || got.TCP != "host:2379" {
+	private := marker.Membership{URL: "https://host:2379/health", NeedsCertificates: true}
+	if got := StoredSettings(private, web.TLS{}).Ready; got.URL != "" || got.TCP != "host:2379" {
 		t.Errorf("without certificates, the check is %+v", got)
 	}
 }

@@ -96,7 +96,7 @@ func (g *group) look(ctx context.Context, previous *survey, certificates web.TLS
 		check, configured := g.checks[member.UUID]
 		g.mu.Unlock()
 		if !configured {
-			check = member.Settings(certificates).Ready
+			check = StoredSettings(member.Membership, certificates).Ready
 		}
 		probes.Go(func() error {
 			found[i].down = g.judge(ctx, &found[i], check)

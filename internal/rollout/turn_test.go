@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // site stands in for Ironic and the hosts of group g.
@@ -26,7 +27,7 @@ func newSite(hosts int) *site {
 	s := &site{failing: map[string]bool{}}
 	for i := range hosts {
 		name := fmt.Sprint("h", i)
-		s.members = append(s.members, Member{UUID: name, Name: name, Membership: Membership{Group: "g", TCP: name}, Status: ironic.Status{State: ironic.Active}})
+		s.members = append(s.members, Member{UUID: name, Name: name, Membership: marker.Membership{Group: "g", TCP: name}, Status: ironic.Status{State: ironic.Active}})
 	}
 	return s
 }

@@ -1,40 +1,37 @@
-package provision
+package marker
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
-// nodeMarker is kept in a node's extra.
-type nodeMarker struct {
-	markerHeader
+// Node is kept in a node's extra.
+type Node struct {
+	Header
 	// Done is false until the create has finished.
 	Done bool `json:"done"`
 	// Owned is what the configuration set, and so what its removal may remove.
-	Owned     ownership `json:"owned"`
+	Owned     Ownership `json:"owned"`
 	Inspected bool      `json:"inspected,omitempty"`
 	Adopted   bool      `json:"adopted,omitempty"`
 	// Applied identifies the RAID, BIOS settings and firmware that the host was given.
-	Applied *plan.Applied `json:"applied,omitempty"`
+	Applied *Applied `json:"applied,omitempty"`
 	// Applying and CleaningSince note a cleaning or servicing before it is asked
 	// for, because Ironic keeps no record of one that succeeded.
-	Applying      *plan.Applied `json:"applying,omitempty"`
-	CleaningSince string        `json:"cleaning_since,omitempty"`
+	Applying      *Applied `json:"applying,omitempty"`
+	CleaningSince string   `json:"cleaning_since,omitempty"`
 	// CleanedWith and Cleaning are what the first release wrote in place of Applied and Applying.
 	CleanedWith string `json:"cleaned_with,omitempty"`
 	Cleaning    string `json:"cleaning,omitempty"`
 	// Servicing says that Applying is for a deployed host.
 	Servicing bool `json:"servicing,omitempty"`
 	// Recovery is set on a node that was enrolled again after Ironic lost it.
-	Recovery plan.Recovery `json:"recovery,omitempty"`
+	Recovery Recovery `json:"recovery,omitempty"`
 }
 
-// ownership holds names only, never values.
-type ownership struct {
+// Ownership holds names only, never values.
+type Ownership struct {
 	Fields       []string `json:"fields,omitempty"`
 	DriverInfo   []string `json:"driver_info,omitempty"`
 	Properties   []string `json:"properties,omitempty"`
@@ -45,35 +42,14 @@ type ownership struct {
 	Maintenance  bool     `json:"maintenance,omitempty"`
 }
 
-func (s NodeSpec) ownership() ownership {
-	return ownership{
-		Fields:       slices.Sorted(maps.Keys(s.Fields)),
-		DriverInfo:   slices.Sorted(maps.Keys(s.DriverInfo)),
-		Properties:   slices.Sorted(maps.Keys(s.Properties)),
-		Capabilities: slices.Sorted(maps.Keys(s.Capabilities)),
-		Extra:        slices.Sorted(maps.Keys(s.Extra)),
-		Ports:        s.macs(),
-		Traits:       slices.Sorted(slices.Values(s.Traits)),
-		Maintenance:  s.wantsMaintenance(),
-	}
-}
-
-func nodeMarkerOf(node *ironic.Node) (*nodeMarker, error) {
-	marker, err := readMarker[nodeMarker](node.Extra())
-	if err != nil {
-		return nil, fmt.Errorf("node %s: %w", node.Label(), err)
-	}
-	return marker, nil
-}
-
-// takenFrom reports whether another resource has claimed the node since the
+// TakenFrom reports whether another resource has claimed the node since the
 // one with this claim did. Imported and upgraded resources have no claim.
-func (m *nodeMarker) takenFrom(claim string) bool {
+func (m *Node) TakenFrom(claim string) bool {
 	return m != nil && claim != "" && m.Claim != claim
 }
 
-// applied also recognises work that ended while no run was watching.
-func (m *nodeMarker) applied(node ironic.Status) (applied *plan.Applied, cleanedWith string) {
+// AppliedBy returns what the host has been given by now. It also recognises work that ended while no run was watching.
+func (m *Node) AppliedBy(node ironic.Status) (applied *Applied, cleanedWith string) {
 	end := ironic.Manageable
 	if m.Servicing {
 		end = ironic.Active
@@ -94,11 +70,25 @@ func (m *nodeMarker) applied(node ironic.Status) (applied *plan.Applied, cleaned
 	}
 }
 
-// recovery lasts until the node has a deployment's marker, or is put to other use.
-func (m *nodeMarker) recovery(node *ironic.Node) plan.Recovery {
+// Recovering returns Recovery while it still holds. It lasts until the node has a deployment's marker, or is put to other use.
+func (m *Node) Recovering(node *ironic.Node) Recovery {
 	onItsWay := slices.Contains([]ironic.State{ironic.Enroll, ironic.Verifying, ironic.Manageable, ironic.AdoptFailed}, node.State)
-	if m == nil || node.InstanceInfo()[MarkerKey] != nil || (!onItsWay && !node.State.Deployed()) {
+	if m == nil || node.InstanceInfo()[Key] != nil || (!onItsWay && !node.State.Deployed()) {
 		return ""
 	}
 	return m.Recovery
 }
+
+// OfNode returns nil if the node has no marker.
+func OfNode(node *ironic.Node) (*Node, error) { return read[Node](node.Extra(), "node "+node.Label()) }
+
+// Recovery says why a node was enrolled again after Ironic lost it.
+type Recovery string
+
+// The kinds of recovery. They are stored in markers.
+const (
+	// RecoveryAdopt is for a host that is known to run.
+	RecoveryAdopt Recovery = "adopt"
+	// RecoveryWait is for a host that may run. Its deployment, if it has one, adopts it.
+	RecoveryWait Recovery = "wait"
+)
