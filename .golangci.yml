@@ -101,12 +101,19 @@ linters:
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
+        marker:
+          list-mode: lax
+          files: ["**/internal/marker/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
         rollout:
           list-mode: lax
           files: ["**/internal/rollout/**", "!$test"]
           deny: *own-packages
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/marker
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
         plan:
@@ -117,6 +124,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/marker
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
@@ -127,7 +135,9 @@ linters:
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/marker
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
+            - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/rollout
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
@@ -141,6 +151,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/marker
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
@@ -190,6 +201,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/marker
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/planner
             - github.com/metalseed/terraform-provider-ironic/internal/provider/

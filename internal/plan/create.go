@@ -59,7 +59,7 @@ func (p Policy) Create(c Create) (decision Decision) {
 		decision = p.deploy(site, "a deployment is created on it")
 	case site.NotReady && (!c.Want.contentKnown() || !c.Want.HasDigest(site.UUID, site.Digest)):
 		decision.Action = p.announce(&decision.Notices, Reimage, wipe{
-			host: site.Label, fate: "reimaged", cost: reimageCost(site.SkipsCleaning), unsure: !c.Want.contentKnown(),
+			host: site.Label, outcome: "reimaged", cost: reimageCost(site.SkipsCleaning), unsure: !c.Want.contentKnown(),
 			cause: "an earlier apply gave it other content, which never became ready",
 		})
 	case site.Digest != "" && site.State != ironic.TeardownFailed && (!c.Want.contentKnown() || c.Want.HasDigest(site.UUID, site.Digest)):
@@ -90,20 +90,20 @@ func (p Policy) Create(c Create) (decision Decision) {
 }
 
 func (p Policy) deploy(site Site, cause string) (decision Decision) {
-	fate := wipe{host: site.Label, fate: "imaged", cause: cause, cost: losesAllDisks}
+	loss := wipe{host: site.Label, outcome: "imaged", cause: cause, cost: losesAllDisks}
 	switch {
 	case site.Label != "":
 	case len(site.NewNodes) > 0 && site.Allocated:
-		fate.host = listed(site.NewNodes, "or") + ", or another that an allocation picks,"
+		loss.host = listed(site.NewNodes, "or") + ", or another that an allocation picks,"
 	case len(site.NewNodes) > 0:
-		fate.host = listed(site.NewNodes, "or")
+		loss.host = listed(site.NewNodes, "or")
 	default:
-		fate.host = "that is chosen during apply"
+		loss.host = "that is chosen during apply"
 	}
 	if site.SkipsCleaning || site.State == ironic.Available {
-		fate.cost = losesRootDisk
+		loss.cost = losesRootDisk
 	}
-	decision.Action = p.announce(&decision.Notices, Deploy, fate)
+	decision.Action = p.announce(&decision.Notices, Deploy, loss)
 	return decision
 }
 

@@ -14,7 +14,7 @@ func TestCreate(t *testing.T) {
 	}
 	for name, row := range map[string]struct {
 		create Create
-		action Action
+		action DiskAction
 		says   string
 	}{
 		"an available node":       {Create{Site: site(ironic.Available, "", false)}, Deploy, "Host h will be imaged"},

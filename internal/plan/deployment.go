@@ -114,34 +114,34 @@ func (d Deployed) Runs() bool {
 // Target is the system that the last refresh saw.
 func (d Deployed) Target() Target { return Target{Node: d.UUID, BMC: d.BMC, SeenAt: d.SeenAt} }
 
-// Step is how an update is carried out.
-type Step string
+// Method is how an update is carried out.
+type Method string
 
-// The steps.
+// The methods.
 const (
-	// StepRecord touches no disk.
-	StepRecord Step = "record"
-	// StepCatchUp records a rebuild that finished, but that its run could not save.
-	StepCatchUp Step = "catch up"
-	// StepAwaitReady finishes a rebuild or a reimage whose host has yet to be seen ready.
-	StepAwaitReady Step = "await ready"
-	// StepJoin is StepRecord for a node that holds another membership than is configured.
-	StepJoin Step = "join"
-	// StepRecover tells an Ironic that has lost the host what it runs.
-	StepRecover Step = "recover"
-	StepRebuild Step = "rebuild"
-	// StepReimage undeploys and deploys in one update, and StepMove does so on two hosts.
-	StepReimage Step = "reimage"
-	StepMove    Step = "move"
-	// StepReplace is left to Terraform, as a destroy and a create.
-	StepReplace Step = "replace"
+	// ByRecording touches no disk.
+	ByRecording Method = "record"
+	// ByCatchingUp records a rebuild that finished, but that its run could not save.
+	ByCatchingUp Method = "catch up"
+	// ByFinishing finishes a rebuild or a reimage whose host has yet to be seen ready.
+	ByFinishing Method = "await ready"
+	// ByJoining is ByRecording for a node that holds another membership than is configured.
+	ByJoining Method = "join"
+	// ByRecovering tells an Ironic that has lost the host what it runs.
+	ByRecovering Method = "recover"
+	ByRebuild    Method = "rebuild"
+	// ByReimage undeploys and deploys in one update, and ByMove does so on two hosts.
+	ByReimage Method = "reimage"
+	ByMove    Method = "move"
+	// ByReplacement is left to Terraform, as a destroy and a create.
+	ByReplacement Method = "replace"
 )
 
 // Decision is what a plan says about one resource.
 type Decision struct {
-	Action Action
-	Step   Step
-	// Forcing lists the attributes that force StepReplace.
+	Action DiskAction
+	Method Method
+	// Forcing lists the attributes that force ByReplacement.
 	Forcing []string
 	// Takeover, if set, says that a create finds its system running already.
 	Takeover string

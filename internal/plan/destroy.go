@@ -12,9 +12,9 @@ func (p Policy) Destroy(have Deployed) (notices Notices) {
 	case have.Outdated():
 		refuseOutdated(&notices, have)
 	case have.TearingDown:
-		p.announce(&notices, None, wipe{host: have.Label(), fate: "cleaned", cause: "the cleaning after its undeploy has not succeeded yet", cost: losesAllDisks})
+		p.announce(&notices, None, wipe{host: have.Label(), outcome: "cleaned", cause: "the cleaning after its undeploy has not succeeded yet", cost: losesAllDisks})
 	default:
-		p.announce(&notices, None, wipe{host: have.Label(), fate: "undeployed", cause: cause, cost: undeployCost(have.SkipsCleaning)})
+		p.announce(&notices, None, wipe{host: have.Label(), outcome: "undeployed", cause: cause, cost: undeployCost(have.SkipsCleaning)})
 		if have.Protected {
 			refuseProtected(&notices, have, cause)
 		}
@@ -27,7 +27,7 @@ func (d Deployed) IsUndeployedOnDestroy() bool { return !d.Forgets && !d.Taken &
 
 // checkReplaced announces the destroy half of a replacement. It refuses what
 // that half, which sees only the old settings, would get wrong.
-func (p Policy) checkReplaced(notices *Notices, have Deployed, want Settings, fate, cause string) {
+func (p Policy) checkReplaced(notices *Notices, have Deployed, want Settings, outcome, cause string) {
 	switch {
 	case have.Taken:
 		return
@@ -39,10 +39,10 @@ func (p Policy) checkReplaced(notices *Notices, have Deployed, want Settings, fa
 		return
 	}
 	cost := reimageCost(have.SkipsCleaning)
-	if fate == "undeployed" {
+	if outcome == "undeployed" {
 		cost = undeployCost(have.SkipsCleaning)
 	}
-	p.announce(notices, None, wipe{host: have.Label(), fate: fate, cause: cause, cost: cost})
+	p.announce(notices, None, wipe{host: have.Label(), outcome: outcome, cause: cause, cost: cost})
 	switch {
 	case have.Outdated():
 		refuseOutdated(notices, have)

@@ -58,7 +58,7 @@ func refuseChangeWhileLost(notices *Notices, have Deployed, cause string) {
 
 // recover is Update for a host that Ironic has lost. It never touches a disk.
 func (p Policy) recover(u Update, changes causes) Decision {
-	decision := Decision{Action: None, Step: StepRecover}
+	decision := Decision{Action: None, Method: ByRecovering}
 	switch notices, have := &decision.Notices, u.Have; {
 	case have.Lost == Unexplained || p.OnLostHost != LostAdopt:
 		refuseLost(notices, have.Label())

@@ -64,7 +64,7 @@ type Enrolled struct {
 
 // NodeDecision is what a plan says about a node.
 type NodeDecision struct {
-	Action Action
+	Action DiskAction
 	// Progress is what the work is counted from, and Pending says that an update has work to do.
 	Progress Progress
 	Pending  bool
@@ -137,7 +137,7 @@ func (p Policy) progress(have Enrolled, want NodeSettings) Progress {
 }
 
 // cleaning announces the work that erases a node's disks.
-func (p Policy) cleaning(notices *Notices, want NodeSettings, progress Progress) Action {
+func (p Policy) cleaning(notices *Notices, want NodeSettings, progress Progress) DiskAction {
 	skips := progress.SkipsCleaning && !slices.Contains(progress.OwnedFields, "automated_clean")
 	if want.AutomatedClean != nil {
 		skips = !*want.AutomatedClean
@@ -153,12 +153,12 @@ func (p Policy) cleaning(notices *Notices, want NodeSettings, progress Progress)
 		}
 	}
 	least, most := want.bounds()
-	fate := wipe{host: want.Label, fate: "cleaned", cost: losesAllDisks, cause: causeOf(least, skips || want.isUnknown("automated_clean"))}
-	if fate.cause == "" && causeOf(most, skips && !want.isUnknown("automated_clean")) != "" {
-		fate.cause, fate.unsure = listed(want.Unknown, "and")+" is not known until apply", true
+	loss := wipe{host: want.Label, outcome: "cleaned", cost: losesAllDisks, cause: causeOf(least, skips || want.isUnknown("automated_clean"))}
+	if loss.cause == "" && causeOf(most, skips && !want.isUnknown("automated_clean")) != "" {
+		loss.cause, loss.unsure = listed(want.Unknown, "and")+" is not known until apply", true
 	}
-	if fate.cause != "" {
-		return p.announce(notices, Clean, fate)
+	if loss.cause != "" {
+		return p.announce(notices, Clean, loss)
 	}
 	if want.Lifecycle.Remaining(progress).Adopt {
 		notices.Warn("Host "+want.Label+" will be adopted",
@@ -203,7 +203,7 @@ func (p Policy) DestroyNode(have Enrolled) (notices Notices) {
 		notices.Warn("Node "+have.Label+" is only removed from state", "Ironic no longer knows it.")
 	case have.UndeploysOnDestroy():
 		p.announce(&notices, None, wipe{
-			host: have.Label, fate: "undeployed", cost: undeployCost(have.SkipsCleaning),
+			host: have.Label, outcome: "undeployed", cost: undeployCost(have.SkipsCleaning),
 			cause: "its node is destroyed, and holds a deployment that an earlier apply left unfinished",
 		})
 	case have.State == ironic.CleanFailed:

@@ -61,16 +61,16 @@ var outages = map[ironic.Verb]string{
 }
 
 func announceOutage(notices *Notices, host string, verb ironic.Verb, cause string) {
-	if fate := outages[verb]; fate != "" {
-		notices.Warn("Host "+host+" will be "+fate, "This is because %s. Its disks stay as they are.", cause)
+	if outcome := outages[verb]; outcome != "" {
+		notices.Warn("Host "+host+" will be "+outcome, "This is because %s. Its disks stay as they are.", cause)
 	}
 }
 
 // BesideService is for a deployment whose node the same plan services.
-func (u Update) BesideService(step Step) (notices Notices) {
+func (u Update) BesideService(method Method) (notices Notices) {
 	switch host := u.Have.Label(); {
 	case !u.NodePlan.Serviced:
-	case step == StepReplace:
+	case method == ByReplacement:
 		notices.Warn("Hardware settings of host "+host+" wait for the next apply", "Its deployment is replaced, so there is no running system to service in this one.")
 	case u.Want.rolls() && u.Have.Membership == "":
 		notices.Fail("rollout", "Host "+host+" would be serviced before it joins its group",

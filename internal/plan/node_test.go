@@ -30,7 +30,7 @@ func TestUpdateNode(t *testing.T) {
 		state  ironic.State
 		want   Lifecycle
 		edit   func(*Enrolled, *NodeSettings)
-		action Action
+		action DiskAction
 		says   string
 	}{
 		"already available":   {ironic.Available, available, nil, None, ""},

@@ -46,11 +46,11 @@ func (p Policy) Operate(host string, operation Operation) (notices Notices) {
 	host = cmp.Or(host, "that is chosen during apply")
 	switch diskCause := operation.diskCause(); {
 	case operation.Verb == ironic.VerbClean:
-		p.announce(&notices, Clean, wipe{host: host, fate: "cleaned", cause: cause, cost: losesAllDisks})
+		p.announce(&notices, Clean, wipe{host: host, outcome: "cleaned", cause: cause, cost: losesAllDisks})
 	case operation.Verb == ironic.VerbService && diskCause != "":
 		notices.Warn("Host "+host+" will be rebooted", "This is because %s.", cause)
 		p.announce(&notices, Clean, wipe{
-			host: host, fate: "serviced on its disks", cause: diskCause, cost: "Data on its disks may be lost.", unsure: operation.Unknown || operation.Runbook != "",
+			host: host, outcome: "serviced on its disks", cause: diskCause, cost: "Data on its disks may be lost.", unsure: operation.Unknown || operation.Runbook != "",
 		})
 	default:
 		announceOutage(&notices, host, operation.Verb, cause)

@@ -68,7 +68,7 @@ var (
 	undeployVerbs = []ironic.Verb{ironic.VerbUndeploy, ironic.VerbAbort, ironic.VerbProvide}
 	deployVerbs   = []ironic.Verb{ironic.VerbProvide, ironic.VerbDeploy}
 
-	actionVerbs = map[Action][]ironic.Verb{
+	actionVerbs = map[DiskAction][]ironic.Verb{
 		Clean:   {ironic.VerbClean, ironic.VerbProvide},
 		Deploy:  deployVerbs,
 		Rebuild: {ironic.VerbRebuild},
@@ -84,7 +84,7 @@ func (p Policy) permit(target Target, verbs ...ironic.Verb) Permit {
 }
 
 // PermitAction is for a deployment with this disk_action in its plan.
-func (p Policy) PermitAction(target Target, action Action) Permit {
+func (p Policy) PermitAction(target Target, action DiskAction) Permit {
 	return p.permit(target, actionVerbs[action]...)
 }
 
@@ -92,7 +92,7 @@ func (p Policy) PermitAction(target Target, action Action) Permit {
 func (p Policy) PermitUndeploy(target Target) Permit { return p.permit(target, undeployVerbs...) }
 
 // PermitNode is for a node with this disk_action and this work in its plan. power may be empty.
-func (p Policy) PermitNode(target Target, action Action, work Work, power ironic.Verb) Permit {
+func (p Policy) PermitNode(target Target, action DiskAction, work Work, power ironic.Verb) Permit {
 	verbs := append([]ironic.Verb{power}, actionVerbs[action]...)
 	if work.Inspect {
 		verbs = append(verbs, ironic.VerbInspect)
@@ -149,7 +149,7 @@ func (p Permit) Used() Permit {
 	return p
 }
 
-var fates = map[ironic.Verb]string{
+var outcomes = map[ironic.Verb]string{
 	ironic.VerbProvide: "cleaned", ironic.VerbClean: "cleaned", ironic.VerbDeploy: "imaged",
 	ironic.VerbRebuild: "rebuilt", ironic.VerbUndeploy: "undeployed", ironic.VerbInspect: "inspected", ironic.VerbService: "serviced",
 }
@@ -163,10 +163,10 @@ func (p Permit) Refusal(node *ironic.Node, status ironic.Status, verb ironic.Ver
 		return ""
 	case effect == Unclassified:
 		return fmt.Sprintf("the provider does not know what %q does to a host"+untouched+". This is a bug in the provider", verb)
-	case !slices.Contains(p.verbs, verb) && fates[verb] == "":
+	case !slices.Contains(p.verbs, verb) && outcomes[verb] == "":
 		return fmt.Sprintf("the plan did not call for %q"+untouched+". Plan again", verb)
 	case !slices.Contains(p.verbs, verb):
-		return "the plan did not show that it would be " + fates[verb] + untouched + ". Plan again"
+		return "the plan did not show that it would be " + outcomes[verb] + untouched + ". Plan again"
 	case target.Node == "" || (target.Node != node.UUID && target.Node != node.Name):
 		return "the plan was about node " + target.Node + untouched + ". Plan again"
 	case target.BMC.Differs(bmc):

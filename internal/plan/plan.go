@@ -8,18 +8,18 @@ import (
 	"strings"
 )
 
-// Action is the most that a change may do to a host's disks: its disk_action.
-type Action string
+// DiskAction is the most that a change may do to a host's disks: its disk_action.
+type DiskAction string
 
 // The actions.
 const (
-	None    Action = "none"
-	Clean   Action = "clean"
-	Deploy  Action = "deploy"
-	Rebuild Action = "rebuild"
-	Reimage Action = "reimage"
+	None    DiskAction = "none"
+	Clean   DiskAction = "clean"
+	Deploy  DiskAction = "deploy"
+	Rebuild DiskAction = "rebuild"
+	Reimage DiskAction = "reimage"
 	// Undecided depends on a value that is not known until apply.
-	Undecided Action = ""
+	Undecided DiskAction = ""
 )
 
 // Policy is what the provider's own arguments allow.
@@ -60,33 +60,33 @@ const (
 	losesAllDisks = "Data on its disks will be lost."
 )
 
-// wipe is one host's fate.
+// wipe describes what a plan does to one host's disks, for a message.
 type wipe struct {
 	// host completes "Host …".
-	host        string
-	fate, cause string
-	cost        string
+	host           string
+	outcome, cause string
+	cost           string
 	// unsure is set if only values that are not known yet could cause it.
 	unsure bool
 }
 
 // announce is the one way in which a plan says that it touches a disk. It
 // returns the action as far as the policy and unknown values leave it.
-func (p Policy) announce(notices *Notices, action Action, w wipe) Action {
+func (p Policy) announce(notices *Notices, action DiskAction, w wipe) DiskAction {
 	switch {
 	case p.AllowWipe && !w.unsure:
-		notices.Warn(fmt.Sprintf("Host %s will be %s", w.host, w.fate), "This is because %s. %s", w.cause, w.cost)
+		notices.Warn(fmt.Sprintf("Host %s will be %s", w.host, w.outcome), "This is because %s. %s", w.cause, w.cost)
 		return action
 	case p.AllowWipe:
-		notices.Warn(fmt.Sprintf("Host %s may be %s", w.host, w.fate),
+		notices.Warn(fmt.Sprintf("Host %s may be %s", w.host, w.outcome),
 			"This is because %s. Apply does it only if the value calls for it. In that case: %s", w.cause, w.cost)
 		return Undecided
 	case w.unsure:
 		notices.Warn("Apply may fail for host "+w.host,
-			"The host might have to be %s, because %s. If so, apply fails and leaves it as it is, since the provider has allow_wipe = false.", w.fate, w.cause)
+			"The host might have to be %s, because %s. If so, apply fails and leaves it as it is, since the provider has allow_wipe = false.", w.outcome, w.cause)
 	default:
 		notices.Fail("", "Plan would touch the disks of host "+w.host,
-			"Host %s will be %s, because %s. The provider has allow_wipe = false, which forbids that.", w.host, w.fate, w.cause)
+			"Host %s will be %s, because %s. The provider has allow_wipe = false, which forbids that.", w.host, w.outcome, w.cause)
 	}
 	return None
 }

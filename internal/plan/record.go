@@ -8,7 +8,7 @@ import (
 )
 
 // Deploys reports whether the step sends the content to a host.
-func (s Step) Deploys() bool { return s == StepRebuild || s == StepReimage || s == StepMove }
+func (s Method) Deploys() bool { return s == ByRebuild || s == ByReimage || s == ByMove }
 
 // Protection returns what an update sets, or nil. Removing the argument lifts only a protection that it set.
 func (d Deployed) Protection(configured *bool) *bool {
@@ -30,11 +30,11 @@ func (d Deployed) MovedKeys(wanted ironic.Document) ironic.Document {
 
 // WriteOnlyAfter returns Notes.WriteOnlyUserData after an update. Without a new
 // version the host keeps the data that it has, whatever is configured by now.
-func (d Deployed) WriteOnlyAfter(step Step, want Settings, nodeUUID string) string {
+func (d Deployed) WriteOnlyAfter(method Method, want Settings, nodeUUID string) string {
 	switch {
 	case !want.WriteOnly:
 		return ""
-	case d.WriteOnlyUserData != "" && d.Version == want.Version && (step == StepRecord || step == StepJoin || step == StepRecover):
+	case d.WriteOnlyUserData != "" && d.Version == want.Version && (method == ByRecording || method == ByJoining || method == ByRecovering):
 		return d.WriteOnlyUserData
 	default:
 		return UserDataFingerprint(nodeUUID, want.UserData)

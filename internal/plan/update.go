@@ -44,7 +44,7 @@ type NodePlan struct {
 // Update decides between an update that touches no disk, one that does, and a replacement.
 func (p Policy) Update(u Update) Decision {
 	have := u.Have
-	decision := Decision{Action: None, Step: StepRecord}
+	decision := Decision{Action: None, Method: ByRecording}
 	content, node := contentChanges(have, u.Want, u.Held), u.nodeChange()
 	switch {
 	case have.Lost != "":
@@ -59,9 +59,9 @@ func (p Policy) Update(u Update) Decision {
 				"If you do mean to reimage it, first apply a harmless change to the deployment, such as a timeout.", have.Label(), node)
 		return decision
 	case have.Outdated() && len(node) == 0 && u.Want.contentKnown() && u.Want.HasDigest(have.UUID, have.MarkerDigest):
-		return Decision{Action: None, Step: StepCatchUp}
+		return Decision{Action: None, Method: ByCatchingUp}
 	case len(node) == 0 && u.Want.contentKnown() && u.Want.HasDigest(have.UUID, have.UnreadyDigest):
-		decision.Step = StepAwaitReady
+		decision.Method = ByFinishing
 		decision.Notices.Warn("Host "+have.Label()+" has not been seen ready", "It has its new system. Apply waits for it, and does not image it again.")
 		return decision
 	case u.Want.OnChange == ChangeIgnore:
@@ -95,7 +95,7 @@ func (p Policy) Update(u Update) Decision {
 		decision.Notices.Warn("Host "+have.Label()+" loses a network", "This plan detaches %s from the running host.", listed(lost, "and"))
 	}
 	if u.joins() {
-		decision.Step = StepJoin
+		decision.Method = ByJoining
 	}
 	return decision
 }
@@ -164,19 +164,19 @@ func (p Policy) rewrite(u Update, node, content causes) Decision {
 		return p.replace(u, all)
 	}
 
-	decision := Decision{Step: StepReimage}
-	action, fate := Reimage, wipe{host: have.Label(), fate: "reimaged", cause: all.String(), cost: reimageCost(have.SkipsCleaning), unsure: unsure}
+	decision := Decision{Method: ByReimage}
+	action, loss := Reimage, wipe{host: have.Label(), outcome: "reimaged", cause: all.String(), cost: reimageCost(have.SkipsCleaning), unsure: unsure}
 	if rebuilds {
-		decision.Step = StepRebuild
-		action, fate.fate, fate.cost = Rebuild, "rebuilt", losesRootDisk
+		decision.Method = ByRebuild
+		action, loss.outcome, loss.cost = Rebuild, "rebuilt", losesRootDisk
 	}
 	if len(node) > 0 {
-		decision.Step = StepMove
+		decision.Method = ByMove
 		if len(content) == 0 || node.anyCertain() {
-			fate.fate, fate.cost = "undeployed", undeployCost(have.SkipsCleaning)
+			loss.outcome, loss.cost = "undeployed", undeployCost(have.SkipsCleaning)
 		}
 	}
-	decision.Action = p.announce(&decision.Notices, action, fate)
+	decision.Action = p.announce(&decision.Notices, action, loss)
 	if u.Node == OtherNode && u.Refreshed {
 		decision.Notices = append(decision.Notices, p.deploy(u.Destination, "the deployment of host "+have.Label()+" moves to it").Notices...)
 	}
@@ -193,14 +193,14 @@ func (p Policy) rewrite(u Update, node, content causes) Decision {
 		decision.Action = Undecided // On another node, it is a reimage.
 	}
 	if decision.Action == None {
-		decision.Step = StepRecord
+		decision.Method = ByRecording
 	}
 	return decision
 }
 
 // replace speaks for the create too, whose own warnings Terraform drops.
 func (p Policy) replace(u Update, all causes) Decision {
-	decision := Decision{Action: Undecided, Step: StepReplace, Forcing: []string{"deployed_at"}}
+	decision := Decision{Action: Undecided, Method: ByReplacement, Forcing: []string{"deployed_at"}}
 	for _, cause := range all {
 		decision.Forcing = append(decision.Forcing, cause.attribute)
 	}

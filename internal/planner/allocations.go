@@ -5,12 +5,12 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/allocation"
 )
 
 // CreateAllocation plans a new allocation. It returns the UUID of the running host whose allocation the
 // create takes over, or "". replacedNode is the node of the allocation that it replaces, if any.
-func (p *Planner) CreateAllocation(ctx context.Context, spec *provision.AllocationSpec, replacedNode string) string {
+func (p *Planner) CreateAllocation(ctx context.Context, spec *allocation.Spec, replacedNode string) string {
 	p.ledger.with(func(l *ledger) { l.allocates, l.reallocated[replacedNode] = true, true })
 	if spec == nil || spec.Name == "" || replacedNode != "" || !p.Reaches(ctx) {
 		return ""

@@ -28,7 +28,7 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 	update := plan.Update{Have: have, Want: want.Settings}
 	p.ledger.with(func(l *ledger) {
 		entry := l.deployment(have)
-		entry.fate, update.Refreshed, update.JustImported = kept, entry.refreshed, entry.imported
+		entry.change, update.Refreshed, update.JustImported = kept, entry.refreshed, entry.imported
 		update.NodePlan = l.nodePlan(have, want.Node)
 	})
 	var err error
@@ -40,24 +40,24 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 	}
 
 	decision := p.Policy.Update(update)
-	decision.Notices = slices.Concat(decision.Notices, update.BesideService(decision.Step), p.imageNotices(want, decision.Action != plan.None))
+	decision.Notices = slices.Concat(decision.Notices, update.BesideService(decision.Method), p.imageNotices(want, decision.Action != plan.None))
 	switch {
 	case decision.Notices.HasError():
-	case decision.Step == plan.StepReplace:
+	case decision.Method == plan.ByReplacement:
 		decision.Notices = append(decision.Notices, p.warnOfLateFill(have, want)...)
 	case decision.Action == plan.Reimage || decision.Action == plan.Rebuild:
 		decision.Notices = append(decision.Notices, p.rehearse(ctx, have, want, decision.Action)...)
 	}
 	p.ledger.with(func(l *ledger) {
 		decision.Notices = append(decision.Notices, l.together.Member(have.Label(), want.Settings)...)
-		if update.Refreshed && (decision.Step == plan.StepReplace || decision.Action == plan.Reimage || decision.Action == plan.Rebuild) {
+		if update.Refreshed && (decision.Method == plan.ByReplacement || decision.Action == plan.Reimage || decision.Action == plan.Rebuild) {
 			decision.Notices = append(decision.Notices, l.together.GoesDown(have, want.Settings)...)
 		}
 	})
-	if update.Node == plan.SameNode && decision.Step != plan.StepReplace {
+	if update.Node == plan.SameNode && decision.Method != plan.ByReplacement {
 		p.ledger.with(func(l *ledger) { decision.Notices = append(decision.Notices, l.conflicts(have.UUID)...) })
 	} else {
-		p.ledger.with(func(l *ledger) { l.deployment(have).fate = replaced })
+		p.ledger.with(func(l *ledger) { l.deployment(have).change = replaced })
 	}
 	return decision, nil
 }
@@ -65,7 +65,7 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 func (l *ledger) nodePlan(have plan.Deployed, wantedNode string) (planned plan.NodePlan) {
 	planned.Replaced = wantedNode == "" && l.reallocated[have.UUID]
 	if node := l.nodes[have.UUID]; node != nil && node.want != nil {
-		planned.Replaced = planned.Replaced || (wantedNode == "" && node.fate == replaced)
+		planned.Replaced = planned.Replaced || (wantedNode == "" && node.change == replaced)
 		planned.Cleaned, planned.Serviced, planned.NewBMC = node.cleaned, node.serviced, node.want.Machine.BMC.Differs(have.BMC)
 	}
 	return planned
@@ -81,7 +81,7 @@ func (p *Planner) relation(ctx context.Context, have plan.Deployed, id string, c
 	p.ledger.with(func(l *ledger) {
 		node := l.nodes[have.UUID]
 		renamed = node != nil && node.want != nil && node.want.Name == id
-		created = slices.Contains(l.blank, id)
+		created = slices.Contains(l.emptyNodes, id)
 	})
 	if renamed || slices.Contains([]string{have.Node, have.UUID, have.NodeName}, id) {
 		return plan.SameNode, plan.Site{}, nil
@@ -147,8 +147,8 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 		create.NothingRefreshed = !l.refreshed
 		create.AfterUndeploy = l.promises["deployment "+want.Node] || l.promises["deployment "+create.Site.Label]
 		if want.Node == "" {
-			create.Site.NewNodes, create.Site.Allocated = slices.Sorted(slices.Values(l.blank)), l.allocates
-			create.Site.SkipsCleaning = len(l.blank) > 0 && !l.blankCleans && !l.allocates
+			create.Site.NewNodes, create.Site.Allocated = slices.Sorted(slices.Values(l.emptyNodes)), l.allocates
+			create.Site.SkipsCleaning = len(l.emptyNodes) > 0 && !l.cleansEmptyNodes && !l.allocates
 		}
 		newName, conflicts = l.placeCreate(&create, l.deployments[memo.Prior])
 		conflicts = append(conflicts, l.together.Member(cmp.Or(create.Site.Label, want.Name, "a new host"), want.Settings)...)
@@ -185,8 +185,8 @@ func (l *ledger) placeCreate(create *plan.Create, prior *deploymentEntry) (newNa
 	id := cmp.Or(create.Site.UUID, create.Want.Node)
 	if prior != nil {
 		old, node := prior.have, l.nodes[prior.have.UUID]
-		prior.fate = replaced
-		if id == "" && node != nil && node.fate == replaced {
+		prior.change = replaced
+		if id == "" && node != nil && node.change == replaced {
 			newName = node.want.Name
 		}
 		renamed := id != "" && node != nil && node.want != nil && node.want.Name == id
@@ -206,8 +206,8 @@ func (l *ledger) placeCreate(create *plan.Create, prior *deploymentEntry) (newNa
 			if conflicts == nil {
 				conflicts = l.conflicts(old.UUID)
 			}
-			if prior == nil && entry.fate == unplanned && entry.refreshed && (create.Replaces == nil || !old.Taken) {
-				create.Replaces, entry.fate = &old, replaced
+			if prior == nil && entry.change == unplanned && entry.refreshed && (create.Replaces == nil || !old.Taken) {
+				create.Replaces, entry.change = &old, replaced
 			}
 		}
 	}
@@ -218,7 +218,7 @@ func (l *ledger) placeCreate(create *plan.Create, prior *deploymentEntry) (newNa
 func (p *Planner) DestroyDeployment(have plan.Deployed) (notices plan.Notices) {
 	p.ledger.with(func(l *ledger) {
 		entry := l.deployment(have)
-		entry.fate, entry.leaves = destroyed, true
+		entry.change, entry.leaves = destroyed, true
 		notices = l.conflicts(have.UUID)
 	})
 	if notices != nil {

@@ -14,8 +14,8 @@ import (
 // by a plan that creates a node, changes a node's BMC or MACs, or misses a host.
 type fleet struct {
 	nodes []plan.KnownNode
-	// elders are the UUIDs of the nodes among which the oldest must be.
-	elders []string
+	// oldestCandidates are the UUIDs of the nodes among which the oldest must be.
+	oldestCandidates []string
 }
 
 // knownNodes returns nothing if Ironic cannot be asked.
@@ -33,7 +33,7 @@ func (p *Planner) hasNodeFrom(ctx context.Context, stamp string) (bool, error) {
 		return false, err
 	}
 	then, unknown := time.Parse(time.RFC3339, stamp)
-	for _, uuid := range p.fleet.elders {
+	for _, uuid := range p.fleet.oldestCandidates {
 		// A list with chosen fields cannot hold created_at.
 		node, err := p.Client.ForRefresh().Nodes().Get(ctx, uuid)
 		if err != nil {
@@ -52,8 +52,8 @@ func (p *Planner) listFleet(ctx context.Context) error {
 
 func (f *fleet) read(ctx context.Context, client *ironic.Client) error {
 	nodes, macs, unlisted, err := client.AllNodes(ctx, "uuid,name,driver,driver_info,provision_state")
-	if f.elders = unlisted; len(nodes) > 0 {
-		f.elders = append(f.elders, nodes[0].UUID) // Ironic lists nodes in the order of their enrolment.
+	if f.oldestCandidates = unlisted; len(nodes) > 0 {
+		f.oldestCandidates = append(f.oldestCandidates, nodes[0].UUID) // Ironic lists nodes in the order of their enrolment.
 	}
 	for _, node := range nodes {
 		f.nodes = append(f.nodes, plan.KnownNode{

@@ -11,29 +11,29 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
-// fate is what the plan does with a resource in state.
-type fate int
+// change is what the plan does with a resource in state.
+type change int
 
 const (
 	// unplanned is refreshed and not planned. It stays so if the resource is
 	// tainted, since Terraform then shows the provider only the create.
-	unplanned fate = iota
+	unplanned change = iota
 	kept
 	replaced
 	destroyed
 )
 
 type nodeEntry struct {
-	have plan.Enrolled
-	fate fate
+	have   plan.Enrolled
+	change change
 	// want is set once the node, or its replacement, is planned.
 	want              *plan.NodeSettings
 	cleaned, serviced bool
 }
 
 type deploymentEntry struct {
-	have plan.Deployed
-	fate fate
+	have   plan.Deployed
+	change change
 	// leaves says that its host is undeployed, and not deployed again by the same resource.
 	leaves              bool
 	refreshed, imported bool
@@ -55,9 +55,9 @@ type ledger struct {
 	// newNodes and newSites leave out what is known to be a replacement. newSites is keyed by node_uuid.
 	newNodes []plan.NodeSettings
 	newSites map[string]bool
-	// blank names the nodes that are created and run nothing. blankCleans says that one of them may be erased.
-	blank       []string
-	blankCleans bool
+	// emptyNodes names the nodes that are created and run nothing. cleansEmptyNodes says that one of them may be erased.
+	emptyNodes       []string
+	cleansEmptyNodes bool
 	// allocates says that an allocation is created, which may pick any node.
 	// reallocated holds the nodes whose allocation is replaced.
 	allocates   bool
@@ -111,12 +111,12 @@ func (l *ledger) conflicts(nodeUUID string) plan.Notices {
 		switch undeployed = undeployed || leaves; {
 		case leaves && l.isNewSite(have):
 			return plan.RefuseRename("ironic_deployment", have.Label(), "that node")
-		case entry.fate == kept && have.Runs() && !entry.leaves && l.isNewSite(have):
+		case entry.change == kept && have.Runs() && !entry.leaves && l.isNewSite(have):
 			return plan.RefuseSecondDeployment(have.Label())
 		}
 	}
 	node := l.nodes[nodeUUID]
-	if node == nil || node.fate != destroyed || node.have.Taken || (node.have.OnDestroy == plan.NodeForget && !undeployed && node.have.Lost == "") {
+	if node == nil || node.change != destroyed || node.have.Taken || (node.have.OnDestroy == plan.NodeForget && !undeployed && node.have.Lost == "") {
 		return nil
 	}
 	for _, created := range l.newNodes {
@@ -137,7 +137,7 @@ func (l *ledger) awaitTainted(ctx context.Context) (tainted []plan.Deployed) {
 		tainted = nil
 		l.with(func(l *ledger) {
 			for _, entry := range l.deployments {
-				if entry.fate == unplanned && entry.refreshed {
+				if entry.change == unplanned && entry.refreshed {
 					tainted = append(tainted, entry.have)
 				}
 			}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/node"
 )
 
 // NodeMemo is a node's Memo.
@@ -21,7 +21,7 @@ type NodeCreation struct {
 }
 
 // CreateNode plans a new node. spec is nil while part of the configuration is unknown.
-func (p *Planner) CreateNode(ctx context.Context, want plan.NodeSettings, spec *provision.NodeSpec, memo NodeMemo) (creation NodeCreation) {
+func (p *Planner) CreateNode(ctx context.Context, want plan.NodeSettings, spec *node.Spec, memo NodeMemo) (creation NodeCreation) {
 	var (
 		old      *plan.Enrolled
 		promised bool
@@ -38,7 +38,7 @@ func (p *Planner) CreateNode(ctx context.Context, want plan.NodeSettings, spec *
 			have := entry.have
 			old, entry.want = &have, &want
 			if have.OnDestroy != plan.NodeForget {
-				entry.fate = replaced
+				entry.change = replaced
 			}
 		}
 	})
@@ -70,7 +70,7 @@ func (p *Planner) CreateNode(ctx context.Context, want plan.NodeSettings, spec *
 	}
 	if creation.UUID == "" {
 		p.ledger.with(func(l *ledger) {
-			l.blank, l.blankCleans = append(l.blank, want.Label), l.blankCleans || want.AutomatedClean == nil || *want.AutomatedClean
+			l.emptyNodes, l.cleansEmptyNodes = append(l.emptyNodes, want.Label), l.cleansEmptyNodes || want.AutomatedClean == nil || *want.AutomatedClean
 		})
 	}
 	return creation
@@ -85,7 +85,7 @@ func (l *ledger) taintedNode(want plan.NodeSettings) (tainted *nodeEntry, notice
 		if notices = l.conflicts(uuid); notices != nil {
 			return nil, notices
 		}
-		if entry.fate == unplanned {
+		if entry.change == unplanned {
 			tainted = entry
 		}
 	}
@@ -100,7 +100,7 @@ func mayBeNodeOf(want plan.NodeSettings) func(plan.KnownNode) bool {
 }
 
 // runningNode returns the UUID of the running host that a create would take over, or "".
-func (p *Planner) runningNode(ctx context.Context, want plan.NodeSettings, spec *provision.NodeSpec, fleet []plan.KnownNode) string {
+func (p *Planner) runningNode(ctx context.Context, want plan.NodeSettings, spec *node.Spec, fleet []plan.KnownNode) string {
 	at := slices.IndexFunc(fleet, mayBeNodeOf(want))
 	if at < 0 || spec == nil {
 		return ""
@@ -142,7 +142,7 @@ func (p *Planner) UpdateNode(ctx context.Context, have plan.Enrolled, want plan.
 	}
 	p.ledger.with(func(l *ledger) {
 		entry := l.node(have)
-		entry.fate, entry.want, entry.cleaned = kept, &want, decision.Action != plan.None
+		entry.change, entry.want, entry.cleaned = kept, &want, decision.Action != plan.None
 		if entry.serviced = decision.Work.Service; entry.serviced {
 			decision.Notices = append(decision.Notices, l.together.Serviced(want.Label, decision.Progress)...)
 		}
@@ -153,7 +153,7 @@ func (p *Planner) UpdateNode(ctx context.Context, have plan.Enrolled, want plan.
 // DestroyNode plans a node that has left the configuration.
 func (p *Planner) DestroyNode(have plan.Enrolled) (notices plan.Notices) {
 	p.ledger.with(func(l *ledger) {
-		l.node(have).fate = destroyed
+		l.node(have).change = destroyed
 		notices = l.conflicts(have.UUID)
 	})
 	if notices != nil {
@@ -163,11 +163,11 @@ func (p *Planner) DestroyNode(have plan.Enrolled) (notices plan.Notices) {
 }
 
 // NodeRemoval returns what a node's destroy was planned to do.
-func (p *Planner) NodeRemoval(have plan.Enrolled, memo NodeMemo) provision.NodeRemoval {
+func (p *Planner) NodeRemoval(have plan.Enrolled, memo NodeMemo) node.Removal {
 	if memo.Creates {
 		have.NodeNotes = memo.Removes[have.UUID]
 	}
-	removal := provision.NodeRemoval{
+	removal := node.Removal{
 		UUID: have.UUID, Claim: have.Claim, Unregister: have.OnDestroy == plan.NodeUnregister,
 		Permit: p.Policy.PermitRemoval(plan.Target{Node: have.UUID, BMC: have.BMC}, have.UndeploysOnDestroy()),
 	}

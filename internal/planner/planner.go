@@ -53,8 +53,8 @@ func (p *Planner) once(key string, work func() error) error {
 // of a replacement's plan to the second, and from there to the destroy.
 type Memo[Notes any] struct {
 	// Prior is the ledger's key for the resource that the plan started from.
-	Prior string    `json:"prior,omitempty"`
-	Step  plan.Step `json:"step,omitempty"`
+	Prior  string      `json:"prior,omitempty"`
+	Method plan.Method `json:"step,omitempty"`
 	// Creates is set in the plan of a create. Terraform then shows the destroy no
 	// other private state, so Removes has that of each resource that it may be for.
 	Creates bool             `json:"creates,omitempty"`

@@ -5,7 +5,8 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/deployment"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/node"
 )
 
 // Refresh is the outcome of reading a resource's host.
@@ -40,7 +41,7 @@ func (p *Planner) RefreshNode(ctx context.Context, have plan.Enrolled) (refresh 
 			refresh.Notices.Warn("Node "+refresh.Node.Label()+" is managed elsewhere", "This resource will neither change nor delete it: %s.", plan.TakenOver)
 		}
 		if wanted := have.Lifecycle.Wanted(); err == nil && len(wanted.Lacking(have.Progress).BIOS) == 0 {
-			_, refresh.BIOSDrift, err = provision.CompareBIOS(ctx, p.Client.ForRefresh(), have.UUID, wanted.BIOS)
+			_, refresh.BIOSDrift, err = node.CompareBIOS(ctx, p.Client.ForRefresh(), have.UUID, wanted.BIOS)
 			have.Progress = have.WithBIOSDrift(refresh.BIOSDrift)
 		}
 	}
@@ -69,7 +70,7 @@ func (p *Planner) RefreshDeployment(ctx context.Context, have plan.Deployed) (re
 		have.NodeName = node.Name
 		have.Observation, err = plan.Observe(node, have.Claim)
 		if refresh.Gone = p.Policy.IsGone(have); !refresh.Gone {
-			refresh.Notices = plan.AfterRefresh(have, node.LastError, provision.RemoteChanges(node, have.InstanceInfo))
+			refresh.Notices = plan.AfterRefresh(have, node.LastError, deployment.RemoteChanges(node, have.InstanceInfo))
 		}
 		if refresh.VIFs = have.VIFs; err == nil && len(have.VIFs) > 0 && have.Runs() && !refresh.Gone {
 			refresh.VIFs, err = p.Client.ForRefresh().VIFsOf(ctx, node.UUID)

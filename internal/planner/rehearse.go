@@ -18,7 +18,7 @@ import (
 const ownURLTimeout = 10 * time.Second
 
 // rehearse makes the checks of a deploy before a running host is undeployed for it.
-func (p *Planner) rehearse(ctx context.Context, have plan.Deployed, want Wanted, action plan.Action) (notices plan.Notices) {
+func (p *Planner) rehearse(ctx context.Context, have plan.Deployed, want Wanted, action plan.DiskAction) (notices plan.Notices) {
 	if !have.Runs() {
 		return nil
 	}
@@ -98,7 +98,7 @@ func (p *Planner) isPlannedName(name string) (planned bool) {
 		for _, node := range l.nodes {
 			planned = planned || (node.want != nil && node.want.Name == name)
 		}
-		planned = planned || slices.Contains(l.blank, name)
+		planned = planned || slices.Contains(l.emptyNodes, name)
 	})
 	return planned
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/allocation"
 )
 
 type allocationModel struct {
@@ -62,8 +62,8 @@ func (*allocationModel) schema(ctx context.Context, typeName string) schema.Sche
 	}
 }
 
-func (m *allocationModel) spec(diags *diag.Diagnostics) provision.AllocationSpec {
-	return provision.AllocationSpec{
+func (m *allocationModel) spec(diags *diag.Diagnostics) allocation.Spec {
+	return allocation.Spec{
 		Name:          argument(diags, path.Root("name"), m.Name, ironic.ParseName),
 		Extra:         document(diags, path.Root("extra"), m.Extra, extraValue),
 		ResourceClass: nonEmptyArgument(diags, "resource_class", m.ResourceClass, verbatim),

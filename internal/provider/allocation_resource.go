@@ -11,6 +11,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/allocation"
 )
 
 type allocationResource struct {
@@ -36,7 +37,7 @@ func (r *allocationResource) ModifyPlan(ctx context.Context, req resource.Modify
 	case diags.HasError() || r.services == nil || planned == nil:
 		return
 	case prior == nil:
-		var known *provision.AllocationSpec
+		var known *allocation.Spec
 		if spec := planned.spec(lenient()); req.Config.Raw.IsFullyKnown() {
 			known = &spec
 		}
@@ -59,8 +60,8 @@ const allocationLost = "Ironic has lost this allocation. The first apply after i
 
 func (m *allocationModel) validate(diags *diag.Diagnostics) { m.spec(diags) }
 
-func (m *allocationModel) create(ctx context.Context, provisioner *provision.Provisioner) error {
-	allocation, err := provisioner.CreateAllocation(ctx, m.spec(lenient()))
+func (m *allocationModel) create(ctx context.Context, run *provision.Run) error {
+	allocation, err := allocation.Create(ctx, run, m.spec(lenient()))
 	if err == nil {
 		m.ID = types.StringValue(allocation.UUID)
 		m.refresh(allocation)
@@ -84,24 +85,24 @@ func (m *allocationModel) read(ctx context.Context, client *ironic.Client, plann
 	return lookErr
 }
 
-func (m *allocationModel) update(ctx context.Context, provisioner *provision.Provisioner, prior *allocationModel, configured bool) error {
+func (m *allocationModel) update(ctx context.Context, run *provision.Run, prior *allocationModel, configured bool) error {
 	if text(prior.LastError) == allocationLost {
 		m.State, m.LastError = prior.State, prior.LastError
-		allocation, err := provisioner.RecoverAllocation(ctx, text(m.ID), text(prior.NodeUUID), m.spec(lenient()))
+		allocation, err := allocation.Recover(ctx, run, text(m.ID), text(prior.NodeUUID), m.spec(lenient()))
 		if allocation != nil {
 			m.refresh(allocation)
 		}
 		return err
 	}
-	err := provisioner.UpdateAllocation(ctx, text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
+	err := allocation.Update(ctx, run, text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
 	if err == nil && prior.lostItsNode() {
-		err = provisioner.RepairAllocation(ctx, text(m.ID), text(prior.NodeUUID))
+		err = allocation.Repair(ctx, run, text(m.ID), text(prior.NodeUUID))
 	}
 	return err
 }
 
-func (m *allocationModel) remove(ctx context.Context, provisioner *provision.Provisioner) error {
-	return provisioner.DeleteAllocation(ctx, text(m.ID))
+func (m *allocationModel) remove(ctx context.Context, run *provision.Run) error {
+	return allocation.Delete(ctx, run, text(m.ID))
 }
 
 func (m *allocationModel) importFrom(ctx context.Context, client *ironic.Client, id string) error {

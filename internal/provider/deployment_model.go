@@ -19,7 +19,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/deployment"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
@@ -62,7 +62,7 @@ type deploymentModel struct {
 
 // deployment decodes the model, and reports each bad value on its attribute.
 // Unknown values count as unset. Data from user_data_url is not fetched yet.
-func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostics, writeOnly types.String) provision.Deployment {
+func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostics, writeOnly types.String) deployment.Spec {
 	content := plan.Content{
 		InstanceInfo: m.instanceInfo(diags),
 		Steps:        argument(diags, path.Root("deploy_steps"), m.DeploySteps, hardware.ParseDeploySteps),
@@ -89,18 +89,18 @@ func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostic
 	if !diags.HasError() && len(slices.Compact(slices.Sorted(slices.Values(vifs)))) < len(vifs) {
 		invalid(diags, path.Root("vifs"), errors.New("a port is listed twice"))
 	}
-	return provision.Deployment{
+	return deployment.Spec{
 		Content: content, VIFs: vifs, Retries: int(m.Retries.ValueInt64()), Protected: convert.KnownBool(m.Protected), Rollout: m.rolloutSettings(ctx, diags),
 	}
 }
 
 // settings decodes what a plan decides from. Validation has reported any bad value.
 func (m *deploymentModel) settings(ctx context.Context, writeOnly types.String) plan.Settings {
-	deployment := m.deployment(ctx, lenient(), writeOnly)
+	spec := m.deployment(ctx, lenient(), writeOnly)
 	return plan.Settings{
-		Group: deployment.Rollout.Group, Budget: deployment.Rollout.Budget.String(), HasCheck: !m.Ready.IsNull(),
-		WantedMembership: deployment.Rollout.Membership().Text(),
-		Content:          deployment.Content, Node: m.nodeID(lenient()), Name: text(m.Name), VIFs: deployment.VIFs,
+		Group: spec.Rollout.Group, Budget: spec.Rollout.Budget.String(), HasCheck: !m.Ready.IsNull(),
+		WantedMembership: spec.Rollout.Membership().Text(),
+		Content:          spec.Content, Node: m.nodeID(lenient()), Name: text(m.Name), VIFs: spec.VIFs,
 		WriteOnly: writeOnly.IsUnknown() || writeOnly.ValueString() != "", Version: text(m.UserDataWOVersion),
 		OnChange: argument(lenient(), path.Root("on_change"), m.OnChange, parseOnChange),
 		Forgets:  keyword(m.OnDestroy, parseDeploymentOnDestroy) == forget, Protected: m.Protected.ValueBool(),
@@ -152,7 +152,7 @@ func (m *deploymentModel) warnOfNetworkData(diags *diag.Diagnostics) {
 }
 
 func (m *deploymentModel) instanceInfo(diags *diag.Diagnostics) ironic.Document {
-	return document(diags, path.Root("instance_info"), m.InstanceInfo, provision.ParseInstanceValue)
+	return document(diags, path.Root("instance_info"), m.InstanceInfo, deployment.ParseInstanceValue)
 }
 
 func (m *deploymentModel) nodeID(diags *diag.Diagnostics) string {
@@ -178,15 +178,15 @@ func (m *deploymentModel) userDataSource(diags *diag.Diagnostics) userdata.Sourc
 }
 
 // fetched is deployment, with the data from user_data_url in place.
-func (m *deploymentModel) fetched(ctx context.Context, diags *diag.Diagnostics, writeOnly types.String) provision.Deployment {
-	deployment := m.deployment(ctx, diags, writeOnly)
-	if deployment.UserDataURL != "" && !diags.HasError() {
+func (m *deploymentModel) fetched(ctx context.Context, diags *diag.Diagnostics, writeOnly types.String) deployment.Spec {
+	spec := m.deployment(ctx, diags, writeOnly)
+	if spec.UserDataURL != "" && !diags.HasError() {
 		var err error
-		if deployment.UserData, err = m.userDataSource(diags).Fetch(ctx); err != nil {
+		if spec.UserData, err = m.userDataSource(diags).Fetch(ctx); err != nil {
 			diags.AddAttributeError(path.Root("user_data_url"), "Unable to fetch user data", convert.Sentence(err))
 		}
 	}
-	return deployment
+	return spec
 }
 
 func (m *deploymentModel) label() string { return cmp.Or(text(m.NodeName), text(m.ID)) }
@@ -230,7 +230,7 @@ func (m *deploymentModel) describe(diags *diag.Diagnostics, node *ironic.Node) {
 	m.DeployedAt = types.StringUnknown()
 	m.complete(diags, node, claim)
 	m.NodeUUID, m.Claim = types.StringValue(node.UUID), convert.TextOrNull(claim)
-	m.InstanceInfo = stringMap(provision.ConfigurableInfo(node))
+	m.InstanceInfo = stringMap(deployment.ConfigurableInfo(node))
 	if node.Protected {
 		m.Protected = types.BoolValue(true)
 	}

@@ -46,11 +46,11 @@ func (r *deploymentResource) ModifyPlan(ctx context.Context, req resource.Modify
 			return
 		}
 		tell(diags, decision.Notices)
-		memo = planner.DeploymentMemo{Prior: have.Key(), Step: decision.Step}
+		memo = planner.DeploymentMemo{Prior: have.Key(), Method: decision.Method}
 		for _, attribute := range decision.Forcing {
 			resp.RequiresReplace.Append(path.Root(attribute))
 		}
-		planned.planComputed(prior, decision.Step, notes.FinishedAt)
+		planned.planComputed(prior, decision.Method, notes.FinishedAt)
 		if diags.Append(resp.Plan.Set(ctx, planned)...); !resp.Plan.Raw.Equal(req.State.Raw) {
 			planned.DiskAction = changedAction(decision.Action, prior.DiskAction, req.Config.Raw.IsFullyKnown())
 			diags.Append(resp.Plan.Set(ctx, planned)...)
@@ -60,19 +60,19 @@ func (r *deploymentResource) ModifyPlan(ctx context.Context, req resource.Modify
 }
 
 // planComputed keeps the computed attributes that an update's step leaves alone.
-func (m *deploymentModel) planComputed(prior *deploymentModel, step plan.Step, finishedAt string) {
+func (m *deploymentModel) planComputed(prior *deploymentModel, step plan.Method, finishedAt string) {
 	m.ID, m.NodeName, m.Claim, m.Takeover, m.DiskAction = prior.ID, prior.NodeName, prior.Claim, prior.Takeover, prior.DiskAction
 	m.DeployedAt, m.ProvisionState, m.LastError = prior.DeployedAt, prior.ProvisionState, prior.LastError
 	unknown := types.StringUnknown()
 	switch step {
-	case plan.StepRecord:
-	case plan.StepCatchUp:
+	case plan.ByRecording:
+	case plan.ByCatchingUp:
 		m.DeployedAt = types.StringValue(finishedAt)
-	case plan.StepJoin:
+	case plan.ByJoining:
 		m.LastError = unknown // Where only the node has changed, nothing else would make Terraform run the update.
-	case plan.StepRecover:
+	case plan.ByRecovering:
 		m.ProvisionState, m.LastError = unknown, unknown
-	case plan.StepMove:
+	case plan.ByMove:
 		m.ID, m.NodeName, m.Claim = unknown, unknown, unknown
 		fallthrough
 	default:

@@ -8,7 +8,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/deployment"
 )
 
 type deploymentResource struct {
@@ -54,13 +54,13 @@ func (r *deploymentResource) Create(ctx context.Context, req resource.CreateRequ
 	ctx, cancel := withTimeout(ctx, diags, planned.Timeouts.Create)
 	defer cancel()
 	id := planned.nodeID(diags)
-	deployment := planned.fetched(ctx, diags, config.UserDataWO)
+	spec := planned.fetched(ctx, diags, config.UserDataWO)
 	if diags.HasError() {
 		return
 	}
 
-	deployment.Permit = r.planner.Policy.PermitAction(plan.Target{Node: id}, plannedAction(&planned.DiskAction))
-	claimed, err := r.provisioner.Deploy(ctx, id, deployment)
+	spec.Permit = r.planner.Policy.PermitAction(plan.Target{Node: id}, plannedAction(&planned.DiskAction))
+	claimed, err := deployment.Create(ctx, r.run, id, spec)
 	if report(diags, "Unable to deploy node", r.planner.NameOf(id), err); claimed == nil {
 		return
 	}
@@ -111,25 +111,25 @@ func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequ
 	diags.Append(req.State.Get(ctx, &prior)...)
 	diags.Append(req.Plan.Get(ctx, &planned)...)
 	have, want := prior.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private)), planned.settings(ctx, config.UserDataWO)
-	step := loadPrivate[planner.DeploymentMemo](ctx, diags, req.Private, memoKey).Step
+	step := loadPrivate[planner.DeploymentMemo](ctx, diags, req.Private, memoKey).Method
 	setIdentity(ctx, diags, resp.Identity, prior.ID)
 	timeout := timeoutOf(diags, planned.Timeouts.Update) //nolint:contextcheck // See timeoutOf.
-	deployment := planned.deployment(ctx, diags, config.UserDataWO)
+	spec := planned.deployment(ctx, diags, config.UserDataWO)
 	if step.Deploys() {
-		deployment = planned.fetched(ctx, diags, config.UserDataWO)
+		spec = planned.fetched(ctx, diags, config.UserDataWO)
 	}
 	if diags.HasError() {
 		return
 	}
 
 	action, policy := plannedAction(&planned.DiskAction), r.planner.Policy
-	deployment.Protected = have.Protection(deployment.Protected)
-	deployment.Permit = policy.PermitAction(r.planner.Target(have), action)
-	claimed, err := r.provisioner.UpdateDeployment(ctx, provision.DeploymentUpdate{
-		Step: step, Timeout: timeout, Have: have, Deployment: deployment, To: want.Node, ToPermit: policy.PermitAction(plan.Target{Node: want.Node}, action),
+	spec.Protected = have.Protection(spec.Protected)
+	spec.Permit = policy.PermitAction(r.planner.Target(have), action)
+	claimed, err := deployment.Update(ctx, r.run, deployment.Change{
+		Method: step, Timeout: timeout, Have: have, Spec: spec, To: want.Node, ToPermit: policy.PermitAction(plan.Target{Node: want.Node}, action),
 	})
 	summary := "Unable to update deployment"
-	if step == plan.StepRebuild {
+	if step == plan.ByRebuild {
 		summary = "Unable to rebuild node"
 	}
 	if report(diags, summary, have.Label(), err); err != nil {
@@ -158,7 +158,7 @@ func (r *deploymentResource) Delete(ctx context.Context, req resource.DeleteRequ
 		return
 	}
 
-	err := r.provisioner.DeleteDeployment(ctx, provision.DeploymentRemoval{
+	err := deployment.Delete(ctx, r.run, deployment.Removal{
 		Have: have, Permit: r.planner.Policy.PermitUndeploy(r.planner.Target(have)), Rollout: state.rolloutSettings(ctx, lenient()),
 		ComesBack: len(memo.Promises) > 0, Replaced: memo.Creates,
 	})

@@ -17,7 +17,7 @@ func diskActionAttribute(values string) schema.StringAttribute {
 		"It is unknown if that depends on a value that is not known until apply. It never makes a diff by itself, and a refresh sets it back to `none`.")
 }
 
-func encodeAction(action plan.Action) types.String {
+func encodeAction(action plan.DiskAction) types.String {
 	if action == plan.Undecided {
 		return types.StringUnknown()
 	}
@@ -25,14 +25,14 @@ func encodeAction(action plan.Action) types.String {
 }
 
 // plannedAction is for an apply. One that is still undecided permits nothing.
-func plannedAction(value *types.String) plan.Action {
+func plannedAction(value *types.String) plan.DiskAction {
 	fill(value, encodeAction(plan.None))
-	return plan.Action(value.ValueString())
+	return plan.DiskAction(value.ValueString())
 }
 
 // changedAction is the disk_action of an update. Without a refresh, state still holds that of
 // the last apply, and a plan whose unknown values prove unchanged must go back to it.
-func changedAction(action plan.Action, prior types.String, configKnown bool) types.String {
+func changedAction(action plan.DiskAction, prior types.String, configKnown bool) types.String {
 	if action == plan.None && !configKnown && text(prior) != string(plan.None) {
 		return types.StringUnknown()
 	}

@@ -22,15 +22,16 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/rootdevice"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/node"
 	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // spec decodes the model, and reports each bad value on its attribute. Unknown
 // values count as unset, so it serves validation too. config tells what the
 // user set from what was computed, and holds the write-only password.
-func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *nodeModel) provision.NodeSpec {
+func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *nodeModel) node.Spec {
 	bmc := m.parsedBMC(diags)
-	spec := provision.NodeSpec{
+	spec := node.Spec{
 		Fields:            ironic.Document{"driver": cmp.Or(lowered(m.Driver), bmc.Driver)},
 		Extra:             document(diags, path.Root("extra"), m.Extra, extraValue),
 		DriverInfo:        m.driverInfo(diags, bmc, config.bmc().PasswordWO),
@@ -220,17 +221,17 @@ func (m *nodeModel) rootDeviceHints(ctx context.Context, diags *diag.Diagnostics
 	return hints
 }
 
-func (m *nodeModel) portSpecs(ctx context.Context, diags *diag.Diagnostics) []provision.PortSpec {
-	var specs []provision.PortSpec
+func (m *nodeModel) portSpecs(ctx context.Context, diags *diag.Diagnostics) []node.PortSpec {
+	var specs []node.PortSpec
 	for i, port := range m.ports(ctx, diags) {
 		at := path.Root("ports").AtListIndex(i).AtName("address")
 		mac := argument(diags, at, port.Address, hardware.ParseMAC)
 		switch {
 		case mac == "":
-		case slices.ContainsFunc(specs, func(other provision.PortSpec) bool { return other.MAC == mac }):
+		case slices.ContainsFunc(specs, func(other node.PortSpec) bool { return other.MAC == mac }):
 			invalid(diags, at, fmt.Errorf("the MAC address %s is listed twice", mac))
 		default:
-			specs = append(specs, provision.PortSpec{MAC: mac, PXEEnabled: convert.KnownBool(port.PXEEnabled)})
+			specs = append(specs, node.PortSpec{MAC: mac, PXEEnabled: convert.KnownBool(port.PXEEnabled)})
 		}
 	}
 	return specs

@@ -15,7 +15,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/node"
 )
 
 type firmwareModel struct {
@@ -79,7 +79,7 @@ func (m *nodeModel) firmware(ctx context.Context, diags *diag.Diagnostics) (file
 }
 
 // validateHardware checks the rules that span the arguments for RAID and BIOS.
-func (m *nodeModel) validateHardware(ctx context.Context, diags *diag.Diagnostics, spec provision.NodeSpec) {
+func (m *nodeModel) validateHardware(ctx context.Context, diags *diag.Diagnostics, spec node.Spec) {
 	lifecycle := spec.Lifecycle
 	if raid := spec.Fields.Text("raid_interface"); raid != "" && lifecycle.Clean {
 		_, err := lifecycle.RAID.Plan(raid)

@@ -15,7 +15,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/node"
 )
 
 func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -39,7 +39,7 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 
 	r.planDriver(ctx, diags, config, planned)
 	if prior == nil {
-		var known *provision.NodeSpec
+		var known *node.Spec
 		if spec := planned.spec(ctx, lenient(), config); planned.isIdentified(ctx, config) {
 			known = &spec
 		}
@@ -120,7 +120,7 @@ func (r *nodeResource) planDriver(ctx context.Context, diags *diag.Diagnostics, 
 func (m *nodeModel) planInterfaces(ctx context.Context, config, prior *nodeModel, owned []string, buildsRAID bool) {
 	impliedBy := func(model *nodeModel, buildsRAID bool) map[string]string {
 		bmc := model.parsedBMC(lenient())
-		return provision.ImpliedInterfaces(bmc.Interfaces, model.lifecycle(ctx, lenient(), bmc), lowered(prior.RAIDInterface), buildsRAID)
+		return node.ImpliedInterfaces(bmc.Interfaces, model.lifecycle(ctx, lenient(), bmc), lowered(prior.RAIDInterface), buildsRAID)
 	}
 	implied, impliedBefore := impliedBy(m, buildsRAID), impliedBy(prior, false)
 	raidOpen := !m.RAIDConfig.IsNull() && !fullyKnown(ctx, m.RAIDConfig, m.Clean)

@@ -10,7 +10,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/node"
 )
 
 type nodeResource struct {
@@ -56,7 +56,7 @@ func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, r
 	if tell(diags, refusals); diags.HasError() {
 		return
 	}
-	claimed, err := r.provisioner.CreateNode(ctx, spec, r.permit(&planned, spec, plan.Work{Inspect: spec.Lifecycle.Inspect}))
+	claimed, err := node.Create(ctx, r.run, spec, r.permit(&planned, spec, plan.Work{Inspect: spec.Lifecycle.Inspect}))
 	report(diags, "Unable to create node", planned.label(), err)
 	if claimed != nil {
 		if claimed.TakenOver {
@@ -69,7 +69,7 @@ func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, r
 	}
 }
 
-func (r *nodeResource) permit(planned *nodeModel, spec provision.NodeSpec, work plan.Work) plan.Permit {
+func (r *nodeResource) permit(planned *nodeModel, spec node.Spec, work plan.Work) plan.Permit {
 	target := plan.Target{Node: text(planned.ID), BMC: spec.Machine().BMC}
 	return r.planner.Policy.PermitNode(target, plannedAction(&planned.DiskAction), work, spec.PowerTarget)
 }
@@ -88,7 +88,7 @@ func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	refresh, err := r.planner.RefreshNode(ctx, state.enrolled(ctx, notes))
 	var ports []*ironic.Port
 	if err == nil && refresh.Node != nil && len(state.Ports.Elements()) > 0 {
-		ports, err = r.provisioner.Client.ForRefresh().RefreshPortsOf(ctx, refresh.Node.UUID)
+		ports, err = r.run.Client.ForRefresh().RefreshPortsOf(ctx, refresh.Node.UUID)
 	}
 	if reportRefresh(diags, "Unable to read node", state.label(), err); err != nil {
 		return
@@ -144,7 +144,7 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	}
 
 	decision := r.planner.Policy.UpdateNode(prior.enrolled(ctx, notes), planned.settings(ctx))
-	claimed, err := r.provisioner.UpdateNode(ctx, provision.NodeUpdate{
+	claimed, err := node.Update(ctx, r.run, node.Change{
 		UUID: prior.ID.ValueString(), Claim: prior.Claim.ValueString(),
 		Spec: spec, Planned: decision.Progress,
 		Permit: r.permit(&planned, spec, decision.Work), Resend: spec.ChangedSecrets(earlier),
@@ -169,7 +169,7 @@ func (r *nodeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 		return
 	}
 
-	err := r.provisioner.DeleteNode(ctx, r.planner.NodeRemoval(have, memo))
+	err := node.Delete(ctx, r.run, r.planner.NodeRemoval(have, memo))
 	if reportDelete(diags, "Unable to delete node", have.Label, err); err == nil {
 		r.planner.Destroyed(memo.Promises)
 	}

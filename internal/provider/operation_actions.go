@@ -20,7 +20,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/operation"
 	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
@@ -113,22 +113,22 @@ func (a *operationAction) ValidateConfig(ctx context.Context, req action.Validat
 }
 
 func (a *operationAction) ModifyPlan(ctx context.Context, req action.ModifyPlanRequest, resp *action.ModifyPlanResponse) {
-	if id, operation, _ := a.decode(ctx, &resp.Diagnostics, req.Config); a.services != nil && !resp.Diagnostics.HasError() {
-		tell(&resp.Diagnostics, a.planner.Operate(ctx, id, operation.Operation))
+	if id, request, _ := a.decode(ctx, &resp.Diagnostics, req.Config); a.services != nil && !resp.Diagnostics.HasError() {
+		tell(&resp.Diagnostics, a.planner.Operate(ctx, id, request.Operation))
 	}
 }
 
 func (a *operationAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	diags := &resp.Diagnostics
-	id, operation, timeout := a.decode(ctx, diags, req.Config)
+	id, request, timeout := a.decode(ctx, diags, req.Config)
 	if diags.HasError() || !a.requireKnown(diags) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	operation.Permit = a.planner.Policy.PermitOperation(id, operation.Operation)
-	operation.Progress = func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) }
-	report(diags, "Unable to "+string(a.verb)+" node", id, a.provisioner.Operate(ctx, id, operation))
+	request.Permit = a.planner.Policy.PermitOperation(id, request.Operation)
+	request.Progress = func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) }
+	report(diags, "Unable to "+string(a.verb)+" node", id, operation.Do(ctx, a.run, id, request))
 }
 
 // operationModel has the arguments of all these actions. Those that one lacks stay null.
@@ -140,7 +140,7 @@ type operationModel struct {
 }
 
 // decode reports each bad value on its attribute. Unknown values count as unset.
-func (a *operationAction) decode(ctx context.Context, diags *diag.Diagnostics, config tfsdk.Config) (id string, operation provision.Operation, timeout time.Duration) {
+func (a *operationAction) decode(ctx context.Context, diags *diag.Diagnostics, config tfsdk.Config) (id string, request operation.Request, timeout time.Duration) {
 	var m operationModel
 	for name, into := range map[string]any{
 		"node_uuid": &m.NodeUUID, "timeout": &m.Timeout, "steps": &m.Steps, "runbook": &m.Runbook, "password": &m.Password, "disable_ramdisk": &m.DisableRamdisk,
@@ -149,20 +149,20 @@ func (a *operationAction) decode(ctx context.Context, diags *diag.Diagnostics, c
 			diags.Append(config.GetAttribute(ctx, path.Root(name), into)...)
 		}
 	}
-	operation = provision.Operation{DisableRamdisk: m.DisableRamdisk.ValueBool(), Password: usertext.TrimSecret(m.Password.ValueString()), Operation: plan.Operation{
+	request = operation.Request{DisableRamdisk: m.DisableRamdisk.ValueBool(), Password: usertext.TrimSecret(m.Password.ValueString()), Operation: plan.Operation{
 		Verb: a.verb, Unknown: !fullyKnown(ctx, m.Steps, m.Runbook),
 		Steps: decodeSteps(diags, m.Steps, hardware.ParseManualSteps), Runbook: argument(diags, path.Root("runbook"), m.Runbook, parseRunbookID),
 	}}
-	switch hasSteps := len(operation.Steps) > 0; {
-	case diags.HasError() || operation.Unknown:
-	case a.own["steps"] != nil && hasSteps == (operation.Runbook != ""):
+	switch hasSteps := len(request.Steps) > 0; {
+	case diags.HasError() || request.Unknown:
+	case a.own["steps"] != nil && hasSteps == (request.Runbook != ""):
 		invalid(diags, path.Root("steps"), errors.New("set either steps or runbook"))
-	case operation.DisableRamdisk && !hasSteps:
+	case request.DisableRamdisk && !hasSteps:
 		invalid(diags, path.Root("disable_ramdisk"), errors.New("it goes with steps, since Ironic takes a runbook's own setting"))
-	case !m.Password.IsNull() && !m.Password.IsUnknown() && strings.TrimSpace(operation.Password) == "":
+	case !m.Password.IsNull() && !m.Password.IsUnknown() && strings.TrimSpace(request.Password) == "":
 		invalid(diags, path.Root("password"), errors.New("it is required, and must not be empty"))
 	}
-	return nonEmptyArgument(diags, "node_uuid", m.NodeUUID, ironic.ParseID), operation, cmp.Or(time.Duration(m.Timeout.ValueInt64())*time.Second, defaultTimeout)
+	return nonEmptyArgument(diags, "node_uuid", m.NodeUUID, ironic.ParseID), request, cmp.Or(time.Duration(m.Timeout.ValueInt64())*time.Second, defaultTimeout)
 }
 
 func parseRunbookID(text string) (string, error) {

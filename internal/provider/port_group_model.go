@@ -15,6 +15,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/port"
 )
 
 type portGroupModel struct {
@@ -73,20 +74,20 @@ func (m *portGroupModel) validate(diags *diag.Diagnostics) {
 	m.spec(diags)
 }
 
-func (m *portGroupModel) create(ctx context.Context, provisioner *provision.Provisioner) error {
-	group, err := provisioner.CreatePortGroup(ctx, m.node(lenient()), m.spec(lenient()))
+func (m *portGroupModel) create(ctx context.Context, run *provision.Run) error {
+	group, err := port.CreateGroup(ctx, run, m.node(lenient()), m.spec(lenient()))
 	if err == nil {
 		m.ID = types.StringValue(group.UUID)
 	}
 	return err
 }
 
-func (m *portGroupModel) update(ctx context.Context, provisioner *provision.Provisioner, prior *portGroupModel, configured bool) error {
-	return provisioner.UpdatePortGroup(ctx, text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
+func (m *portGroupModel) update(ctx context.Context, run *provision.Run, prior *portGroupModel, configured bool) error {
+	return port.UpdateGroup(ctx, run, text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
 }
 
-func (m *portGroupModel) remove(ctx context.Context, provisioner *provision.Provisioner) error {
-	return provisioner.DeletePortGroup(ctx, m.node(lenient()), text(m.ID))
+func (m *portGroupModel) remove(ctx context.Context, run *provision.Run) error {
+	return port.DeleteGroup(ctx, run, m.node(lenient()), text(m.ID))
 }
 
 // read updates what the configuration sets.

@@ -17,6 +17,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/port"
 )
 
 type portModel struct {
@@ -95,20 +96,20 @@ func (m *portModel) validate(diags *diag.Diagnostics) {
 	m.spec(diags)
 }
 
-func (m *portModel) create(ctx context.Context, provisioner *provision.Provisioner) error {
-	port, err := provisioner.CreatePort(ctx, m.node(lenient()), m.spec(lenient()))
+func (m *portModel) create(ctx context.Context, run *provision.Run) error {
+	port, err := port.Create(ctx, run, m.node(lenient()), m.spec(lenient()))
 	if err == nil {
 		m.ID = types.StringValue(port.UUID)
 	}
 	return err
 }
 
-func (m *portModel) update(ctx context.Context, provisioner *provision.Provisioner, prior *portModel, configured bool) error {
-	return provisioner.UpdatePort(ctx, text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
+func (m *portModel) update(ctx context.Context, run *provision.Run, prior *portModel, configured bool) error {
+	return port.Update(ctx, run, text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
 }
 
-func (m *portModel) remove(ctx context.Context, provisioner *provision.Provisioner) error {
-	return provisioner.DeletePort(ctx, m.node(lenient()), text(m.ID))
+func (m *portModel) remove(ctx context.Context, run *provision.Run) error {
+	return port.Delete(ctx, run, m.node(lenient()), text(m.ID))
 }
 
 // read updates what the configuration sets.

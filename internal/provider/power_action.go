@@ -15,6 +15,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/operation"
 )
 
 type powerAction struct{ *services }
@@ -77,7 +78,7 @@ func (a *powerAction) Invoke(ctx context.Context, req action.InvokeRequest, resp
 	if diags.HasError() || !a.requireKnown(diags) {
 		return
 	}
-	err := a.provisioner.SetPower(ctx, id, target, a.planner.Policy.PermitOperation(id, plan.Operation{Verb: target}), timeout, func(message string) {
+	err := operation.SetPower(ctx, a.run, id, target, a.planner.Policy.PermitOperation(id, plan.Operation{Verb: target}), timeout, func(message string) {
 		resp.SendProgress(action.InvokeProgressEvent{Message: message})
 	})
 	report(diags, "Unable to set the power", id, err)

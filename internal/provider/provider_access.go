@@ -114,5 +114,5 @@ func ClientFromEnvironment(version, url string) (*ironic.Client, error) {
 	if problems := diags.Errors(); len(problems) > 0 {
 		return nil, fmt.Errorf("%s: %s", problems[0].Summary(), problems[0].Detail())
 	}
-	return built.provisioner.Client, nil
+	return built.run.Client, nil
 }

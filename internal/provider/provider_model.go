@@ -115,12 +115,12 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 	m.access(diags, &config, built.bootstrap)
 
 	built.caches.Web = httpClient
-	built.provisioner = &provision.Provisioner{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed}
-	built.provisioner.Rollouts = &rollout.Coordinator{Members: built.provisioner.Members, Probe: rollout.Probe, Log: logInfo}
+	built.run = &provision.Run{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed}
+	built.run.Rollouts = &rollout.Coordinator{Members: built.run.Members, Probe: rollout.Probe, Log: logInfo}
 	if surroundings.Probe != nil {
-		built.provisioner.Rollouts.Probe = surroundings.Probe
+		built.run.Rollouts.Probe = surroundings.Probe
 	}
-	built.planner.Client = built.provisioner.Client
+	built.planner.Client = built.run.Client
 	return built
 }
 

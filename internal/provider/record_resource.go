@@ -34,12 +34,12 @@ type recordMethods[M any] interface {
 	validate(diags *diag.Diagnostics)
 
 	// create and importFrom set the ID.
-	create(ctx context.Context, provisioner *provision.Provisioner) error
+	create(ctx context.Context, run *provision.Run) error
 	importFrom(ctx context.Context, client *ironic.Client, id string) error
 	read(ctx context.Context, client *ironic.Client, planner *planner.Planner) error
 	// update may remove what prior set only if a configuration set it.
-	update(ctx context.Context, provisioner *provision.Provisioner, prior *M, configured bool) error
-	remove(ctx context.Context, provisioner *provision.Provisioner) error
+	update(ctx context.Context, run *provision.Run, prior *M, configured bool) error
+	remove(ctx context.Context, run *provision.Run) error
 }
 
 // recordFields are the attributes that every record has.
@@ -99,7 +99,7 @@ func (r *recordResource[M, P]) Create(ctx context.Context, req resource.CreateRe
 		return
 	}
 
-	err := planned.create(ctx, r.provisioner)
+	err := planned.create(ctx, r.run)
 	if report(diags, "Unable to create "+r.noun, planned.label(), err); err != nil {
 		return
 	}
@@ -140,7 +140,7 @@ func (r *recordResource[M, P]) Update(ctx context.Context, req resource.UpdateRe
 		return
 	}
 
-	err := planned.update(ctx, r.provisioner, prior, notes.Applied)
+	err := planned.update(ctx, r.run, prior, notes.Applied)
 	if report(diags, "Unable to update "+r.noun, prior.label(), err); err != nil {
 		return
 	}
@@ -154,7 +154,7 @@ func (r *recordResource[M, P]) Delete(ctx context.Context, req resource.DeleteRe
 	ctx, cancel := withTimeout(ctx, diags, state.common().Timeouts.Delete)
 	defer cancel()
 	if !diags.HasError() {
-		report(diags, "Unable to delete "+r.noun, state.label(), state.remove(ctx, r.provisioner))
+		report(diags, "Unable to delete "+r.noun, state.label(), state.remove(ctx, r.run))
 	}
 }
 

@@ -27,10 +27,10 @@ const (
 // services is what one configured provider gives its resources.
 type services struct {
 	// unknown is set while a plan does not know the provider's whole
-	// configuration. There is then no provisioner.
-	unknown     bool
-	provisioner *provision.Provisioner
-	caches      *imagecache.Caches
+	// configuration. There is then no run.
+	unknown bool
+	run     *provision.Run
+	caches  *imagecache.Caches
 
 	bootstrap       *bootimage.Host // Nil without bootstrap_provisioning_ip.
 	bootstrapPort   int
@@ -52,7 +52,7 @@ func (c *configured) Configure(_ context.Context, req resource.ConfigureRequest,
 // forRefresh returns a client and a deadline for reading.
 func (s *services) forRefresh(ctx context.Context) (context.Context, *ironic.Client, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
-	return ctx, s.provisioner.Client.ForRefresh(), cancel
+	return ctx, s.run.Client.ForRefresh(), cancel
 }
 
 // requireKnown refuses work that cannot wait for the configuration.

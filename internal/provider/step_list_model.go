@@ -13,6 +13,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision/steplist"
 )
 
 // stepListModel is the model of a runbook or a deploy template.
@@ -31,7 +32,7 @@ var _ = func(m *stepListModel[runbookKind]) []any {
 // stepListKind holds what differs between a runbook and a deploy template.
 type stepListKind interface {
 	describe() (resource, steps string)
-	lists(*ironic.Client) provision.StepLists
+	lists(*ironic.Client) steplist.Lists
 	parse(string) ([]hardware.Step, error)
 }
 
@@ -40,8 +41,8 @@ type (
 	templateKind struct{}
 )
 
-func (runbookKind) lists(client *ironic.Client) provision.StepLists  { return client.Runbooks() }
-func (templateKind) lists(client *ironic.Client) provision.StepLists { return client.DeployTemplates() }
+func (runbookKind) lists(client *ironic.Client) steplist.Lists  { return client.Runbooks() }
+func (templateKind) lists(client *ironic.Client) steplist.Lists { return client.DeployTemplates() }
 
 func (runbookKind) parse(text string) ([]hardware.Step, error) {
 	return hardware.ParseManualSteps(text)
@@ -83,10 +84,10 @@ func (m *stepListModel[K]) schema(ctx context.Context, _ string) schema.Schema {
 
 func (m *stepListModel[K]) label() string { return cmp.Or(text(m.Name), text(m.ID)) }
 
-func (m *stepListModel[K]) spec(diags *diag.Diagnostics) provision.StepListSpec {
+func (m *stepListModel[K]) spec(diags *diag.Diagnostics) steplist.Spec {
 	steps := decodeSteps(diags, m.Steps, m.kind().parse)
 	invalid(diags, path.Root("steps"), hardware.CheckStepsDiffer(steps))
-	return provision.StepListSpec{Steps: steps, RecordSpec: provision.RecordSpec{
+	return steplist.Spec{Steps: steps, RecordSpec: provision.RecordSpec{
 		Fields: ironic.Document{"name": nonEmptyArgument(diags, "name", m.Name, ironic.ParseStepListName)},
 		Maps:   map[string]ironic.Document{"extra": document(diags, path.Root("extra"), m.Extra, jsonOrText)},
 	}}
@@ -96,20 +97,20 @@ func (m *stepListModel[K]) validate(diags *diag.Diagnostics) {
 	refuseUnmaskedSecrets(diags, m.label(), m.spec(diags).Steps)
 }
 
-func (m *stepListModel[K]) create(ctx context.Context, provisioner *provision.Provisioner) error {
-	list, err := provisioner.CreateStepList(ctx, m.kind().lists(provisioner.Client), m.spec(lenient()))
+func (m *stepListModel[K]) create(ctx context.Context, run *provision.Run) error {
+	list, err := steplist.Create(ctx, run, m.kind().lists(run.Client), m.spec(lenient()))
 	if err == nil {
 		m.ID = types.StringValue(list.UUID)
 	}
 	return err
 }
 
-func (m *stepListModel[K]) update(ctx context.Context, provisioner *provision.Provisioner, prior *stepListModel[K], configured bool) error {
-	return provisioner.UpdateStepList(ctx, m.kind().lists(provisioner.Client), text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
+func (m *stepListModel[K]) update(ctx context.Context, run *provision.Run, prior *stepListModel[K], configured bool) error {
+	return steplist.Update(ctx, run, m.kind().lists(run.Client), text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
 }
 
-func (m *stepListModel[K]) remove(ctx context.Context, provisioner *provision.Provisioner) error {
-	return provisioner.DeleteStepList(ctx, m.kind().lists(provisioner.Client), text(m.ID), keyword(m.Name, ironic.ParseStepListName))
+func (m *stepListModel[K]) remove(ctx context.Context, run *provision.Run) error {
+	return steplist.Delete(ctx, run, m.kind().lists(run.Client), text(m.ID), keyword(m.Name, ironic.ParseStepListName))
 }
 
 // read updates what the configuration sets.

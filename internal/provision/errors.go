@@ -26,30 +26,30 @@ type StepError struct {
 	History []string
 }
 
-// reasonLostRace means that Ironic took someone else's verb in place of ours.
-const reasonLostRace = "someone else changed its state at the same moment"
+// ReasonLostRace means that Ironic took someone else's verb in place of ours.
+const ReasonLostRace = "someone else changed its state at the same moment"
 
-func (n *nodeRun) stepError(goal Goal, step Step) error { return n.failure(goal, step) }
+func (h *Host) StepError(goal Goal, step Instruction) error { return h.failure(goal, step) }
 
-func (n *nodeRun) failure(goal Goal, step Step) *StepError {
-	failure := &StepError{Host: n.node.Label(), Goal: goal, State: n.status.State, Verb: step.Verb, Reason: step.Reason}
+func (h *Host) failure(goal Goal, step Instruction) *StepError {
+	failure := &StepError{Host: h.Node.Label(), Goal: goal, State: h.Status.State, Verb: step.Verb, Reason: step.Reason}
 	switch {
-	case step.Action != Failed:
-	case n.status.HidesLastError:
+	case step.Kind != Failed:
+	case h.Status.HidesLastError:
 		failure.Reason = "hidden from this user by Ironic's policy; the node's owner can read it"
 	default:
-		failure.Reason = cmp.Or(n.status.LastError, "Ironic gave no reason")
+		failure.Reason = cmp.Or(h.Status.LastError, "Ironic gave no reason")
 	}
 	return failure
 }
 
 // earlierErrors returns the newest few that differ from last_error, which often holds only the failure of a clean-up.
-func (n *nodeRun) earlierErrors(ctx context.Context, scrub func(string) string) (lines []string) {
+func (h *Host) earlierErrors(ctx context.Context, scrub func(string) string) (lines []string) {
 	const most = 3
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	events, _ := n.Client.HistoryOf(ctx, n.node.UUID) // Many Ironics keep none, or do not show it.
-	said := map[string]bool{n.status.LastError: true}
+	events, _ := h.Client.HistoryOf(ctx, h.Node.UUID) // Many Ironics keep none, or do not show it.
+	said := map[string]bool{h.Status.LastError: true}
 	for _, event := range slices.Backward(events) {
 		if text := scrub(event.Text); event.Severity == "ERROR" && !said[text] && len(lines) < most {
 			said[text], lines = true, append(lines, fmt.Sprintf("%.19s: %.500s", event.CreatedAt, text))
@@ -150,6 +150,11 @@ func (e *UnfinishedError) Error() string {
 // ErrNotOurs means that another resource or person has taken a host over.
 var ErrNotOurs = errors.New(plan.TakenOver)
 
-func notOurs(node *ironic.Node) error {
+func NotOurs(node *ironic.Node) error {
 	return fmt.Errorf("node %s was left as it is: %w. To manage it here again, remove this resource from state and import the node", node.Label(), ErrNotOurs)
+}
+
+// WithGraceAfterCancel gives one more request a little time, even after an interrupt.
+func WithGraceAfterCancel(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 }

@@ -35,15 +35,15 @@ func fastTrackKeys(info ironic.Document, servicing bool) ironic.Keys {
 	}
 }
 
-func (n *nodeRun) fitFastTrack(ctx context.Context, node *ironic.Node, servicing bool) {
+func (h *Host) fitFastTrack(ctx context.Context, node *ironic.Node, servicing bool) {
 	if keys := fastTrackKeys(node.DriverInfo(), servicing); len(keys.Wanted)+len(keys.Dropped) > 0 && !node.HidesDriverInfo() {
-		n.tryDriverInfo(ctx, node, fastTrackKey, keys)
+		h.tryDriverInfo(ctx, node, fastTrackKey, keys)
 	}
 }
 
 // endFastTrack follows a servicing that succeeded. If it fails, the next verb ends fast track.
-func (n *nodeRun) endFastTrack(ctx context.Context) {
-	if node, err := n.Client.Nodes().Get(ctx, n.node.UUID); err == nil {
-		n.fitFastTrack(ctx, node, false)
+func (h *Host) endFastTrack(ctx context.Context) {
+	if node, err := h.Client.Nodes().Get(ctx, h.Node.UUID); err == nil {
+		h.fitFastTrack(ctx, node, false)
 	}
 }

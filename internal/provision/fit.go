@@ -29,13 +29,13 @@ func (f Fit) Check(ctx context.Context, client *ironic.Client, info ironic.Docum
 	if f.Retired && verb == ironic.VerbDeploy {
 		return errors.New("its node is retired, and Ironic deploys no retired node. Remove retired first")
 	}
-	if err := f.checkVIFs(ctx, client, vifs, verb); err != nil {
+	if err := f.CheckVIFs(ctx, client, vifs, verb); err != nil {
 		return err
 	}
 	return f.checkRootDisk(ctx, client, info)
 }
 
-func (f Fit) checkVIFs(ctx context.Context, client *ironic.Client, wanted []string, verb ironic.Verb) error {
+func (f Fit) CheckVIFs(ctx context.Context, client *ironic.Client, wanted []string, verb ironic.Verb) error {
 	switch {
 	case f.NetworkInterface == "noop" && len(wanted) > 0:
 		return errors.New(`its node's network_interface is "noop", which keeps no VIF. Set that to "flat" or "neutron", or remove vifs`)

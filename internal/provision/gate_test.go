@@ -92,16 +92,16 @@ func TestOnlyTheGateSendsVerbs(t *testing.T) {
 
 func TestVerbWithoutAPermitNeverReachesTheClient(t *testing.T) {
 	// The provisioner has no client, so a verb that passed would panic.
-	n := new(Provisioner).nodeRun(&ironic.Node{})
+	h := new(Run).Host(&ironic.Node{})
 	for verb, want := range map[ironic.Verb]string{
 		ironic.VerbUndeploy: "the plan did not show that it would be undeployed",
 		"unhold":            `does not know what "unhold" does`,
 	} {
-		if _, err := n.transition(t.Context(), Undeploy, ironic.Transition{Verb: verb}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := h.transition(t.Context(), Undeploy, ironic.Transition{Verb: verb}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", verb, err, want)
 		}
 	}
-	if err := n.startPower(t.Context(), Settle, ironic.VerbReboot, 0); err == nil {
+	if err := h.startPower(t.Context(), Settle, ironic.VerbReboot, 0); err == nil {
 		t.Error("a reboot passed")
 	}
 }

@@ -10,32 +10,32 @@ import (
 // longestSilence covers a server's boot, before its agent's first heartbeat.
 const longestSilence = 10 * time.Minute
 
-// awaitLiveCleaning lets a cleaning end for as long as it shows signs of life,
+// AwaitLiveCleaning lets a cleaning end for as long as it shows signs of life,
 // because an abort leaves data on the disks. Each heartbeat of the agent renews
 // provision_updated_at. It leaves half of the time for aborting a silent one.
-func (n *nodeRun) awaitLiveCleaning(ctx context.Context) error {
+func (h *Host) AwaitLiveCleaning(ctx context.Context) error {
 	patience := longestSilence
 	if deadline, set := ctx.Deadline(); set {
 		patience = min(patience, time.Until(deadline)/2)
 	}
-	watch := n.Client.Watch(n.node.UUID)
+	watch := h.Client.Watch(h.Node.UUID)
 	defer watch.Close()
 
 	// Only the first stamp is compared with our clock, which may differ from Ironic's.
 	lastSign := time.Now()
-	if stamped, err := time.Parse(time.RFC3339, n.status.StateChangedAt); err == nil && stamped.Before(lastSign) {
+	if stamped, err := time.Parse(time.RFC3339, h.Status.StateChangedAt); err == nil && stamped.Before(lastSign) {
 		lastSign = stamped
 	}
 	for {
-		before := n.status
+		before := h.Status
 		alive := before.State == ironic.CleanWait && !before.Maintenance && time.Since(lastSign) < patience
 		if !alive && before.State != ironic.Cleaning && before.State != ironic.Deleting {
 			return nil
 		}
-		if err := n.poll(ctx, watch); err != nil {
+		if err := h.poll(ctx, watch); err != nil {
 			return err
 		}
-		if n.status.StateChangedAt != before.StateChangedAt {
+		if h.Status.StateChangedAt != before.StateChangedAt {
 			lastSign = time.Now()
 		}
 	}
@@ -43,18 +43,18 @@ func (n *nodeRun) awaitLiveCleaning(ctx context.Context) error {
 
 // abortSilentCleaning is for an undeploy that finds its cleaning under way. One
 // whose agent has died would hold it up until Ironic's own timeout, so it is started anew.
-func (n *nodeRun) abortSilentCleaning(ctx context.Context) error {
-	if n.status.State != ironic.CleanWait || !n.status.AwaitsErasure() {
+func (h *Host) abortSilentCleaning(ctx context.Context) error {
+	if h.Status.State != ironic.CleanWait || !h.Status.AwaitsErasure() {
 		return nil
 	}
-	if err := n.awaitLiveCleaning(ctx); err != nil {
-		return n.stopped(ctx, Undeploy, err)
+	if err := h.AwaitLiveCleaning(ctx); err != nil {
+		return h.Stopped(ctx, Undeploy, err)
 	}
-	switch n.status.State {
+	switch h.Status.State {
 	case ironic.CleanWait:
-		return n.reach(ctx, Remove)
+		return h.Reach(ctx, Remove)
 	case ironic.CleanFailed:
-		return n.stepError(Undeploy, Step{Action: Failed, Verb: ironic.VerbClean})
+		return h.StepError(Undeploy, Instruction{Kind: Failed, Verb: ironic.VerbClean})
 	default:
 		return nil
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
-// locks is all the coordination between the resources of one apply, which
+// Locks is all the coordination between the resources of one apply, which
 // Terraform runs side by side.
-type locks struct {
+type Locks struct {
 	// records holds a channel of one slot for each UUID.
 	records sync.Map
 	taken   sync.Map
@@ -26,8 +26,8 @@ type hostLock struct {
 	released    chan struct{}
 }
 
-// forDeploy fails if the run is undeploying the host or has deployed it.
-func (l *locks) forDeploy(node *ironic.Node) (release func(), err error) {
+// ForDeploy fails if the run is undeploying the host or has deployed it.
+func (l *Locks) ForDeploy(node *ironic.Node) (release func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if held := l.byNode[node.UUID]; held != nil {
@@ -40,8 +40,8 @@ func (l *locks) forDeploy(node *ironic.Node) (release func(), err error) {
 	return func() { close(lock.released) }, nil
 }
 
-// forUndeploy waits for a deploy of the same run, whose claim then decides.
-func (l *locks) forUndeploy(ctx context.Context, nodeUUID string) (release func(), err error) {
+// ForUndeploy waits for a deploy of the same run, whose claim then decides.
+func (l *Locks) ForUndeploy(ctx context.Context, nodeUUID string) (release func(), err error) {
 	l.mu.Lock()
 	earlier := l.byNode[nodeUUID]
 	lock := l.hold(nodeUUID, true)
@@ -64,7 +64,7 @@ func (l *locks) forUndeploy(ctx context.Context, nodeUUID string) (release func(
 	return release, nil
 }
 
-func (l *locks) hold(nodeUUID string, undeploying bool) *hostLock {
+func (l *Locks) hold(nodeUUID string, undeploying bool) *hostLock {
 	if l.byNode == nil {
 		l.byNode = map[string]*hostLock{}
 	}
@@ -72,8 +72,8 @@ func (l *locks) hold(nodeUUID string, undeploying bool) *hostLock {
 	return l.byNode[nodeUUID]
 }
 
-// awaitUndeploys waits for this run's undeploys of some nodes, or of all if none are named.
-func (l *locks) awaitUndeploys(ctx context.Context, nodeUUIDs []string) error {
+// AwaitUndeploys waits for this run's undeploys of some nodes, or of all if none are named.
+func (l *Locks) AwaitUndeploys(ctx context.Context, nodeUUIDs []string) error {
 	var running []*hostLock
 	l.mu.Lock()
 	for id, lock := range l.byNode {
@@ -92,8 +92,8 @@ func (l *locks) awaitUndeploys(ctx context.Context, nodeUUIDs []string) error {
 	return nil
 }
 
-// lockRecord makes the resources that share a node or an allocation take turns.
-func (l *locks) lockRecord(ctx context.Context, uuid string) (unlock func(), err error) {
+// LockRecord makes the resources that share a node or an allocation take turns.
+func (l *Locks) LockRecord(ctx context.Context, uuid string) (unlock func(), err error) {
 	stored, _ := l.records.LoadOrStore(uuid, make(chan struct{}, 1))
 	slot, _ := stored.(chan struct{})
 	select {
@@ -104,16 +104,16 @@ func (l *locks) lockRecord(ctx context.Context, uuid string) (unlock func(), err
 	}
 }
 
-// take notes that a create of this run owns an object, and reports whether it is the first to.
+// Take notes that a create of this run owns an object, and reports whether it is the first to.
 // Such an object looks unfinished, but no other create may resume it.
-func (l *locks) take(uuid string) bool {
+func (l *Locks) Take(uuid string) bool {
 	_, taken := l.taken.LoadOrStore(uuid, true)
 	return !taken
 }
 
-// isTaken tells a delete that a create has just taken its object over, as the
+// IsTaken tells a delete that a create has just taken its object over, as the
 // other half of a rename without "moved" does.
-func (l *locks) isTaken(uuid string) bool {
+func (l *Locks) IsTaken(uuid string) bool {
 	_, taken := l.taken.Load(uuid)
 	return taken
 }

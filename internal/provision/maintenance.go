@@ -21,24 +21,24 @@ func isLeftover(node ironic.Status) bool {
 		(node.Fault == faultServicing && node.State == ironic.ServiceFailed)
 }
 
-// retryInMaintenance makes a change that Ironic allows in most states only during
+// RetryInMaintenance makes a change that Ironic allows in most states only during
 // maintenance. The other way round, through "manageable", would clean the host.
-func (n *nodeRun) retryInMaintenance(ctx context.Context, change func() error) error {
+func (h *Host) RetryInMaintenance(ctx context.Context, change func() error) error {
 	refusal := change()
 	if ironic.KindOf(refusal) != ironic.Conflict {
 		return refusal
 	}
-	if err := n.reread(ctx); err != nil {
+	if err := h.Reread(ctx); err != nil {
 		return err
 	}
-	if n.status.Maintenance || n.status.Running() != "" {
+	if h.Status.Maintenance || h.Status.Running() != "" {
 		return refusal
 	}
-	return errors.Join(n.duringMaintenance(ctx, change), n.reread(ctx))
+	return errors.Join(h.DuringMaintenance(ctx, change), h.Reread(ctx))
 }
 
-func (n *nodeRun) duringMaintenance(ctx context.Context, change func() error) error {
-	err := n.Client.StartMaintenance(ctx, n.node.UUID, marker.MaintenanceReason)
+func (h *Host) DuringMaintenance(ctx context.Context, change func() error) error {
+	err := h.Client.StartMaintenance(ctx, h.Node.UUID, marker.MaintenanceReason)
 	if err == nil {
 		err = change()
 	}
@@ -47,32 +47,24 @@ func (n *nodeRun) duringMaintenance(ctx context.Context, change func() error) er
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()
 	}
-	if endErr := n.Client.EndMaintenance(ctx, n.node.UUID); ironic.KindOf(endErr) != ironic.NotFound {
+	if endErr := h.Client.EndMaintenance(ctx, h.Node.UUID); ironic.KindOf(endErr) != ironic.NotFound {
 		return errors.Join(err, endErr)
 	}
 	return err
 }
 
-// endUnwantedMaintenance comes before a node's other changes, which
-// maintenance might hold up.
-func (n *nodeRun) endUnwantedMaintenance(ctx context.Context, spec NodeSpec, wasOurs bool) error {
-	unwanted := (spec.Maintenance != nil && !*spec.Maintenance) || (spec.Maintenance == nil && wasOurs)
-	if !n.status.Maintenance || (!unwanted && n.status.MaintenanceReason != marker.MaintenanceReason) {
+// EndOwnMaintenance ends the maintenance that a killed run left on.
+func (h *Host) EndOwnMaintenance(ctx context.Context) error {
+	if !h.Status.Maintenance || h.Status.MaintenanceReason != marker.MaintenanceReason {
 		return nil
 	}
-	if err := n.Client.EndMaintenance(ctx, n.node.UUID); err != nil {
-		return err
-	}
-	return n.reread(ctx)
+	return h.EndMaintenance(ctx)
 }
 
-// startWantedMaintenance comes after them.
-func (n *nodeRun) startWantedMaintenance(ctx context.Context, spec NodeSpec) error {
-	if !spec.wantsMaintenance() || (n.status.Maintenance && n.status.MaintenanceReason == spec.MaintenanceReason) {
-		return nil
-	}
-	if err := n.Client.StartMaintenance(ctx, n.node.UUID, spec.MaintenanceReason); err != nil {
+// EndMaintenance ends the node's maintenance, whoever began it.
+func (h *Host) EndMaintenance(ctx context.Context) error {
+	if err := h.Client.EndMaintenance(ctx, h.Node.UUID); err != nil {
 		return err
 	}
-	return n.reread(ctx)
+	return h.Reread(ctx)
 }

@@ -12,26 +12,26 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
-// setMembership stores a host's membership, or removes it if it has no group.
-func (n *nodeRun) setMembership(ctx context.Context, membership marker.Membership) error {
-	if marker.OfRollout(n.node).Membership == membership {
+// SetMembership stores a host's membership, or removes it if it has no group.
+func (h *Host) SetMembership(ctx context.Context, membership marker.Membership) error {
+	if marker.OfRollout(h.Node).Membership == membership {
 		return nil
 	}
 	// Ironic takes no patch during a step.
-	if err := n.reach(ctx, Settle); err != nil {
+	if err := h.Reach(ctx, Settle); err != nil {
 		return err
 	}
-	if err := n.rereadIfMoved(ctx); err != nil {
+	if err := h.RereadIfMoved(ctx); err != nil {
 		return err
 	}
-	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		err = n.patchMembership(&patch, node, membership)
+	return h.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		err = h.PatchMembership(&patch, node, membership)
 		return patch, err
 	})
 }
 
-// patchMembership is setMembership as part of another patch. It keeps an announcement.
-func (p *Provisioner) patchMembership(patch *ironic.Patch, node *ironic.Node, membership marker.Membership) error {
+// PatchMembership is setMembership as part of another patch. It keeps an announcement.
+func (h *Host) PatchMembership(patch *ironic.Patch, node *ironic.Node, membership marker.Membership) error {
 	mark := marker.OfRollout(node)
 	switch {
 	case mark.Membership == membership:
@@ -39,18 +39,18 @@ func (p *Provisioner) patchMembership(patch *ironic.Patch, node *ironic.Node, me
 	case membership.Group == "":
 		return patch.Keys(node.Fields, "extra", ironic.Keys{Dropped: []string{marker.RolloutKey}})
 	}
-	p.roster.add(node.UUID)
+	h.Run.roster.add(node.UUID)
 	mark.Membership = membership
 	return patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{marker.RolloutKey: mark}})
 }
 
 // announce tells other runs that this one is about to take the host down.
-func (n *nodeRun) announce(ctx context.Context, announcement string) error {
-	if err := n.reread(ctx); err != nil {
+func (h *Host) announce(ctx context.Context, announcement string) error {
+	if err := h.Reread(ctx); err != nil {
 		return err
 	}
-	n.roster.add(n.node.UUID)
-	return n.update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+	h.Run.roster.add(h.Node.UUID)
+	return h.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		mark := marker.OfRollout(node)
 		if mark.Announcement, mark.Since = announcement, node.StateChangedAt; mark.Group != "" {
 			err = patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{marker.RolloutKey: mark}})
@@ -77,15 +77,15 @@ func (r *roster) all() (uuids []string) {
 const memberFields = "uuid,name,provision_state,provision_updated_at,power_state,target_power_state,extra,instance_info"
 
 // Members lists a rollout group.
-func (p *Provisioner) Members(ctx context.Context, group string) (members []rollout.Member, err error) {
+func (r *Run) Members(ctx context.Context, group string) (members []rollout.Member, err error) {
 	var nodes []*ironic.Node
-	if p.roster.searched.Load() {
-		nodes, err = p.Client.Nodes().List(ctx, url.Values{"fields": {memberFields}})
+	if r.roster.searched.Load() {
+		nodes, err = r.Client.Nodes().List(ctx, url.Values{"fields": {memberFields}})
 	} else {
-		nodes, _, _, err = p.Client.AllNodes(ctx, memberFields)
+		nodes, _, _, err = r.Client.AllNodes(ctx, memberFields)
 	}
 	if err == nil {
-		nodes, err = p.Client.WithUnlisted(ctx, nodes, p.roster.all())
+		nodes, err = r.Client.WithUnlisted(ctx, nodes, r.roster.all())
 	}
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (p *Provisioner) Members(ctx context.Context, group string) (members []roll
 	for _, node := range nodes {
 		mark := marker.OfRollout(node)
 		if mark.Group != "" {
-			p.roster.add(node.UUID)
+			r.roster.add(node.UUID)
 		}
 		if mark.Group != group {
 			continue
@@ -107,6 +107,6 @@ func (p *Provisioner) Members(ctx context.Context, group string) (members []roll
 		}
 		members = append(members, member)
 	}
-	p.roster.searched.Store(true)
+	r.roster.searched.Store(true)
 	return members, nil
 }

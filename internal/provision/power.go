@@ -21,30 +21,30 @@ func ParsePowerTarget(text string) (ironic.Verb, error) {
 	return target, nil
 }
 
-// power asks for a power target and waits until the BMC has reached it.
-func (n *nodeRun) power(ctx context.Context, target ironic.Verb, timeout time.Duration) error {
+// Power asks for a power target and waits until the BMC has reached it.
+func (h *Host) Power(ctx context.Context, target ironic.Verb, timeout time.Duration) error {
 	goal := Goal("set the power to " + target)
 	expected := ironic.VerbPowerOn
 	if target == ironic.VerbPowerOff || target == ironic.VerbSoftPowerOff {
 		expected = ironic.VerbPowerOff
 	}
-	if err := n.startPower(ctx, goal, target, timeout); err != nil {
-		return n.stopped(ctx, goal, err)
+	if err := h.startPower(ctx, goal, target, timeout); err != nil {
+		return h.Stopped(ctx, goal, err)
 	}
-	watch := n.Client.Watch(n.node.UUID)
+	watch := h.Client.Watch(h.Node.UUID)
 	defer watch.Close()
-	for waiting := true; waiting; waiting = n.status.TargetPowerState != "" {
-		if err := n.poll(ctx, watch); err != nil {
-			return n.stopped(ctx, goal, err)
+	for waiting := true; waiting; waiting = h.Status.TargetPowerState != "" {
+		if err := h.poll(ctx, watch); err != nil {
+			return h.Stopped(ctx, goal, err)
 		}
 	}
 	switch {
-	case n.status.LastError != "":
-		return n.stepError(goal, refuse("%s. %s", strings.TrimSuffix(n.status.LastError, "."),
-			adviceOn(n.status.LastError, "Check that Ironic can reach the BMC")))
-	case n.status.PowerState != string(expected):
-		return n.stepError(goal, refuse("the BMC reports %q", n.status.PowerState))
+	case h.Status.LastError != "":
+		return h.StepError(goal, Refusal("%s. %s", strings.TrimSuffix(h.Status.LastError, "."),
+			adviceOn(h.Status.LastError, "Check that Ironic can reach the BMC")))
+	case h.Status.PowerState != string(expected):
+		return h.StepError(goal, Refusal("the BMC reports %q", h.Status.PowerState))
 	default:
-		return n.rereadIfMoved(ctx)
+		return h.RereadIfMoved(ctx)
 	}
 }

@@ -25,8 +25,8 @@ var recordDefaults = ironic.Document{
 	"mode":                       "active-backup",
 }
 
-// body returns the request that creates the record.
-func (s RecordSpec) body() ironic.Document {
+// Body returns the request that creates the record.
+func (s RecordSpec) Body() ironic.Document {
 	body := ironic.Document{}
 	for field, value := range s.Fields {
 		// An API that is too old for a flag still behaves as its default says.
@@ -42,8 +42,8 @@ func (s RecordSpec) body() ironic.Document {
 	return body
 }
 
-// patch sets what the spec has, and takes back what only the earlier one had.
-func (s RecordSpec) patch(record ironic.Document, earlier RecordSpec) (patch ironic.Patch, _ error) {
+// Patch sets what the spec has, and takes back what only the earlier one had.
+func (s RecordSpec) Patch(record ironic.Document, earlier RecordSpec) (patch ironic.Patch, _ error) {
 	for _, field := range slices.Sorted(maps.Keys(s.Fields)) {
 		wanted := s.Fields[field]
 		if ironic.Text(wanted) == "" {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
@@ -13,10 +14,10 @@ import (
 
 const secureBoot = "secure_boot"
 
-// withSecureBoot returns a copy of instance_info that asks for secure boot if the node's
+// WithSecureBoot returns a copy of instance_info that asks for secure boot if the node's
 // configuration does, and the deployment's has no view. Inspection writes the
 // same capability to say that a host could do it, so only our own counts.
-func withSecureBoot(node *ironic.Node, configured ironic.Document) ironic.Document {
+func WithSecureBoot(node *ironic.Node, configured ironic.Document) ironic.Document {
 	info := ironic.Document{}
 	maps.Copy(info, configured)
 	mark, _ := marker.OfNode(node) // The node's own resource reports a damaged one.
@@ -24,20 +25,32 @@ func withSecureBoot(node *ironic.Node, configured ironic.Document) ironic.Docume
 		return info
 	}
 	capabilities := map[string]any{secureBoot: "true"}
-	if given, isObject := jsonForm(configured["capabilities"]).(map[string]any); isObject {
+	if given, isObject := JSONForm(configured["capabilities"]).(map[string]any); isObject {
 		maps.Copy(capabilities, given)
 	}
 	info["capabilities"] = capabilities
 	return info
 }
 
-// jsonForm returns a value as it would come back from Ironic.
-func jsonForm(value any) any {
+// JSONForm returns a value as it would come back from Ironic.
+func JSONForm(value any) any {
 	decoded, _ := ironic.ParseValue(ironic.Text(value)) // Text gives JSON.
 	return decoded
 }
 
-// onlySecureBoot reports whether a node's instance capabilities are just what withSecureBoot adds.
-func onlySecureBoot(node *ironic.Node) bool {
+// OnlySecureBoot reports whether a node's instance capabilities are just what withSecureBoot adds.
+func OnlySecureBoot(node *ironic.Node) bool {
 	return ironic.Equivalent(node.InstanceInfo()["capabilities"], map[string]string{secureBoot: "true"})
+}
+
+// CapabilitiesOf reads a node's capabilities, passing over entries that
+// Ironic could not read either.
+func CapabilitiesOf(node *ironic.Node) map[string]string {
+	capabilities := map[string]string{}
+	for entry := range strings.SplitSeq(node.Properties().Text("capabilities"), ",") {
+		if parsed, err := hardware.ParseCapabilities(entry); err == nil {
+			maps.Copy(capabilities, parsed)
+		}
+	}
+	return capabilities
 }

@@ -32,28 +32,28 @@ const (
 	Remove   Goal = "delete the node" // Any state in which Ironic deletes it.
 )
 
-// Action is what to do next.
-type Action int
+// Kind is what an instruction asks for.
+type Kind int
 
-// The actions.
+// The kinds of instruction.
 const (
-	Done           Action = iota
-	Wait                  // Ironic is at work.
-	Send                  // Send Step.Verb.
-	EndMaintenance        // The maintenance is a leftover, not an operator's choice.
-	Failed                // Ironic tried Step.Verb, and last_error says why it failed.
-	Refuse                // Step.Reason says why nothing may be tried.
+	Done           Kind = iota
+	Wait                // Ironic is at work.
+	Send                // Send Instruction.Verb.
+	EndMaintenance      // The maintenance is a leftover, not an operator's choice.
+	Failed              // Ironic tried Instruction.Verb, and last_error says why it failed.
+	Refuse              // Instruction.Reason says why nothing may be tried.
 )
 
-// Step is one cell of the table.
-type Step struct {
-	Action Action
+// Instruction is one cell of the table.
+type Instruction struct {
+	Kind   Kind
 	Verb   ironic.Verb
 	Reason string
 }
 
-// goalVerbs gives the verb that takes a node the last step to a goal.
-var goalVerbs = map[Goal]ironic.Verb{
+// GoalVerbs gives the verb that takes a node the last step to a goal.
+var GoalVerbs = map[Goal]ironic.Verb{
 	Inspect:  ironic.VerbInspect,
 	Clean:    ironic.VerbClean,
 	Provide:  ironic.VerbProvide,
@@ -68,28 +68,28 @@ var goalVerbs = map[Goal]ironic.Verb{
 // Next returns the next step towards a goal. last is the verb that this run
 // most recently sent or saw running: it tells a failure to report from an
 // earlier one to try again, and "inspected" from "not yet inspected".
-func Next(node ironic.Status, goal Goal, last ironic.Verb) Step {
+func Next(node ironic.Status, goal Goal, last ironic.Verb) Instruction {
 	step := nextByState(node, goal, last)
 	if !node.Maintenance || goal == Remove {
 		return step
 	}
 	switch {
-	case step.Action == Send && isLeftover(node):
-		return Step{Action: EndMaintenance}
-	case step.Action == Send:
-		return refuse("it is in maintenance (%s); take it out of maintenance first", cmp.Or(node.MaintenanceReason, "no reason given"))
-	case step.Action == Wait && awaitsAgent(node.State) && node.Fault != faultCleaning && node.Fault != faultServicing:
-		return refuse("it is in maintenance (%s), so Ironic ignores its agent; take it out of maintenance first", cmp.Or(node.MaintenanceReason, "no reason given"))
+	case step.Kind == Send && isLeftover(node):
+		return Instruction{Kind: EndMaintenance}
+	case step.Kind == Send:
+		return Refusal("it is in maintenance (%s); take it out of maintenance first", cmp.Or(node.MaintenanceReason, "no reason given"))
+	case step.Kind == Wait && awaitsAgent(node.State) && node.Fault != faultCleaning && node.Fault != faultServicing:
+		return Refusal("it is in maintenance (%s), so Ironic ignores its agent; take it out of maintenance first", cmp.Or(node.MaintenanceReason, "no reason given"))
 	default:
 		return step
 	}
 }
 
-func nextByState(node ironic.Status, goal Goal, last ironic.Verb) Step {
+func nextByState(node ironic.Status, goal Goal, last ironic.Verb) Instruction {
 	state := node.State
 	switch {
 	case state == ironic.CleanHold || state == ironic.DeployHold || state == ironic.ServiceHold:
-		return refuse("a hold step has paused it; send it \"unhold\" or \"abort\" first")
+		return Refusal("a hold step has paused it; send it \"unhold\" or \"abort\" first")
 	case goal == Undeploy:
 		return towardsUndeployed(node, last)
 	case goal == Remove:
@@ -99,72 +99,72 @@ func nextByState(node ironic.Status, goal Goal, last ironic.Verb) Step {
 	case goal == Service || goal == Rescue || goal == Unrescue:
 		return onRunningHost(node, goal, last)
 	case goal == Settle && node.Running() != "":
-		return Step{Action: Wait}
+		return Instruction{Kind: Wait}
 	case goal == Settle:
-		return Step{Action: Done}
+		return Instruction{Kind: Done}
 	case state.Deployed():
-		return amidDeployment(node, goal)
+		return AmidDeployment(node, goal)
 	default:
 		return towardsPrepared(node, goal, last)
 	}
 }
 
-// amidDeployment handles the goals that come before a deployment.
-func amidDeployment(node ironic.Status, goal Goal) Step {
+// AmidDeployment handles the goals that come before a deployment.
+func AmidDeployment(node ironic.Status, goal Goal) Instruction {
 	switch {
 	case goal == Adopt && node.State == ironic.Adopting:
-		return Step{Action: Wait}
+		return Instruction{Kind: Wait}
 	case goal == Adopt || goal == Manage:
-		return Step{Action: Done}
+		return Instruction{Kind: Done}
 	default:
-		return refuse("it has been deployed since the plan was made, and was left as it is; plan again")
+		return Refusal("it has been deployed since the plan was made, and was left as it is; plan again")
 	}
 }
 
-func towardsPrepared(node ironic.Status, goal Goal, last ironic.Verb) Step {
-	verb := goalVerbs[goal]
+func towardsPrepared(node ironic.Status, goal Goal, last ironic.Verb) Instruction {
+	verb := GoalVerbs[goal]
 	switch node.State {
 	case ironic.Enroll:
 		return once(ironic.VerbManage, last)
 	case ironic.Manageable:
 		if goal == Manage || goal == Withdraw || (last == verb && (goal == Inspect || goal == Clean)) {
-			return Step{Action: Done}
+			return Instruction{Kind: Done}
 		}
 		return once(verb, last)
 	case ironic.Available:
 		if goal == Manage || goal == Provide {
-			return Step{Action: Done}
+			return Instruction{Kind: Done}
 		}
 		return once(ironic.VerbManage, last)
 	case ironic.InspectFailed, ironic.CleanFailed, ironic.AdoptFailed:
 		if last != "" {
-			return Step{Action: Failed, Verb: last}
+			return Instruction{Kind: Failed, Verb: last}
 		}
-		return Step{Action: Send, Verb: ironic.VerbManage}
+		return Instruction{Kind: Send, Verb: ironic.VerbManage}
 	default:
-		return Step{Action: Wait}
+		return Instruction{Kind: Wait}
 	}
 }
 
-func towardsActive(node ironic.Status, goal Goal, last ironic.Verb) Step {
-	verb := goalVerbs[goal]
+func towardsActive(node ironic.Status, goal Goal, last ironic.Verb) Instruction {
+	verb := GoalVerbs[goal]
 	switch state := node.State; {
 	case state == ironic.Deploying || state == ironic.DeployWait:
-		return Step{Action: Wait}
+		return Instruction{Kind: Wait}
 	case state == ironic.DeployFailed && last != "":
-		return Step{Action: Failed, Verb: verb}
+		return Instruction{Kind: Failed, Verb: verb}
 	case state == ironic.Active && (goal == Deploy || last != ""):
-		return Step{Action: Done}
+		return Instruction{Kind: Done}
 	case last != "":
-		return refuse("someone else moved it to another state meanwhile")
+		return Refusal("someone else moved it to another state meanwhile")
 	case state == ironic.DeployFailed,
 		state == ironic.Available && goal == Deploy,
 		(state == ironic.Active || state == ironic.TeardownFailed) && goal == Rebuild:
-		return Step{Action: Send, Verb: verb}
+		return Instruction{Kind: Send, Verb: verb}
 	case state == ironic.TeardownFailed:
-		return refuse(plan.TeardownFailed)
+		return Refusal(plan.TeardownFailed)
 	default:
-		return refuse("Ironic does not allow that in this state")
+		return Refusal("Ironic does not allow that in this state")
 	}
 }
 
@@ -178,49 +178,49 @@ var hostWork = map[Goal]struct {
 	Unrescue: {[]ironic.State{ironic.Rescue, ironic.RescueFailed, ironic.UnrescueFailed}, ironic.Active, ironic.UnrescueFailed},
 }
 
-func onRunningHost(node ironic.Status, goal Goal, last ironic.Verb) Step {
-	switch work, verb := hostWork[goal], goalVerbs[goal]; {
+func onRunningHost(node ironic.Status, goal Goal, last ironic.Verb) Instruction {
+	switch work, verb := hostWork[goal], GoalVerbs[goal]; {
 	case node.Running() == verb:
-		return Step{Action: Wait}
+		return Instruction{Kind: Wait}
 	case last == verb && node.State == work.done:
-		return Step{Action: Done}
+		return Instruction{Kind: Done}
 	case last == verb && node.State == work.failed:
-		return Step{Action: Failed, Verb: verb}
+		return Instruction{Kind: Failed, Verb: verb}
 	case last != "":
-		return refuse("someone else moved it to another state meanwhile")
+		return Refusal("someone else moved it to another state meanwhile")
 	case slices.Contains(work.from, node.State):
-		return Step{Action: Send, Verb: verb}
+		return Instruction{Kind: Send, Verb: verb}
 	default:
-		return needsState(work.from)
+		return NeedsState(work.from)
 	}
 }
 
-func needsState(states []ironic.State) Step {
+func NeedsState(states []ironic.State) Instruction {
 	quoted := make([]string, len(states))
 	for i, state := range states {
 		quoted[i] = strconv.Quote(string(state))
 	}
-	return refuse("that needs the state %s", strings.Join(quoted, " or "))
+	return Refusal("that needs the state %s", strings.Join(quoted, " or "))
 }
 
-func towardsUndeployed(node ironic.Status, last ironic.Verb) Step {
+func towardsUndeployed(node ironic.Status, last ironic.Verb) Instruction {
 	switch node.State {
 	case ironic.Active, ironic.DeployFailed, ironic.DeployWait, ironic.TeardownFailed,
 		ironic.Rescue, ironic.RescueWait, ironic.RescueFailed, ironic.UnrescueFailed,
 		ironic.ServiceWait, ironic.ServiceFailed:
 		if last == ironic.VerbUndeploy && node.State != ironic.TeardownFailed {
-			return refuse("someone else has deployed it again meanwhile")
+			return Refusal("someone else has deployed it again meanwhile")
 		}
 		return once(ironic.VerbUndeploy, last)
 	case ironic.Deploying, ironic.Adopting, ironic.Rescuing, ironic.Unrescuing, ironic.Servicing,
 		ironic.Deleting, ironic.Cleaning, ironic.CleanWait:
-		return Step{Action: Wait}
+		return Instruction{Kind: Wait}
 	case ironic.CleanFailed:
 		if last != "" {
-			return Step{Action: Failed, Verb: ironic.VerbClean}
+			return Instruction{Kind: Failed, Verb: ironic.VerbClean}
 		}
 		if node.AwaitsErasure() {
-			return Step{Action: Send, Verb: ironic.VerbManage}
+			return Instruction{Kind: Send, Verb: ironic.VerbManage}
 		}
 	case ironic.Manageable:
 		if last == ironic.VerbManage || last == ironic.VerbProvide || (last == "" && node.AwaitsErasure()) {
@@ -229,42 +229,42 @@ func towardsUndeployed(node ironic.Status, last ironic.Verb) Step {
 	default:
 	}
 	if node.State.Deployed() {
-		return refuse("the provider does not know this state")
+		return Refusal("the provider does not know this state")
 	}
-	return Step{Action: Done}
+	return Instruction{Kind: Done}
 }
 
-func towardsRemovable(node ironic.Status, last ironic.Verb) Step {
+func towardsRemovable(node ironic.Status, last ironic.Verb) Instruction {
 	switch state := node.State; {
 	case state == ironic.TeardownFailed:
-		return refuse(plan.TeardownFailed)
+		return Refusal(plan.TeardownFailed)
 	case state.Deployed():
-		return refuse("it is deployed. Destroy its deployment first, or set on_destroy to \"unregister\" or \"forget\" and apply, which keeps the host running")
+		return Refusal("it is deployed. Destroy its deployment first, or set on_destroy to \"unregister\" or \"forget\" and apply, which keeps the host running")
 	case state == ironic.CleanWait || state == ironic.InspectWait:
 		// The agent may never call back. A step that cannot be aborted ends first.
 		if last == ironic.VerbAbort {
-			return Step{Action: Wait}
+			return Instruction{Kind: Wait}
 		}
-		return Step{Action: Send, Verb: ironic.VerbAbort}
+		return Instruction{Kind: Send, Verb: ironic.VerbAbort}
 	case node.Running() != "":
-		return Step{Action: Wait}
+		return Instruction{Kind: Wait}
 	case (state == ironic.CleanFailed || state == ironic.InspectFailed) && !node.Maintenance:
 		return once(ironic.VerbManage, last)
 	default:
-		return Step{Action: Done}
+		return Instruction{Kind: Done}
 	}
 }
 
 // once sends a verb, unless the node has just fallen back here from that verb.
-func once(verb, last ironic.Verb) Step {
+func once(verb, last ironic.Verb) Instruction {
 	if verb == last {
-		return Step{Action: Failed, Verb: verb}
+		return Instruction{Kind: Failed, Verb: verb}
 	}
-	return Step{Action: Send, Verb: verb}
+	return Instruction{Kind: Send, Verb: verb}
 }
 
-func refuse(format string, args ...any) Step {
-	return Step{Action: Refuse, Reason: fmt.Sprintf(format, args...)}
+func Refusal(format string, args ...any) Instruction {
+	return Instruction{Kind: Refuse, Reason: fmt.Sprintf(format, args...)}
 }
 
 // Observed returns the last verb for Next, after a wait in the node's state.

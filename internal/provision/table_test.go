@@ -54,28 +54,28 @@ func TestEveryCellOfTheTableIsSafe(t *testing.T) {
 
 func faultOf(node ironic.Status, accepted []ironic.Verb, goal Goal, last ironic.Verb) string {
 	step := Next(node, goal, last)
-	sends := step.Action == Send
+	sends := step.Kind == Send
 	mayWipe := goal == Undeploy || goal == Rebuild || (goal == Deploy && node.State == ironic.DeployFailed)
 	switch {
 	case sends && !slices.Contains(accepted, step.Verb):
 		return "Ironic refuses " + string(step.Verb)
-	case sends && node.State.Deployed() && !mayWipe && (hostWork[goal].done == "" || step.Verb != goalVerbs[goal]):
+	case sends && node.State.Deployed() && !mayWipe && (hostWork[goal].done == "" || step.Verb != GoalVerbs[goal]):
 		return "a deployed host is sent " + string(step.Verb)
 	case sends && step.Verb == last:
 		return "the verb is repeated"
 	case sends && node.Maintenance && goal != Remove:
 		return "an operator's maintenance is ignored"
-	case step.Action == Wait && node.Running() == "":
+	case step.Kind == Wait && node.Running() == "":
 		return "it waits although nothing runs"
-	case step.Action == Done && (goal == Deploy || goal == Rebuild) && node.State != ironic.Active:
+	case step.Kind == Done && (goal == Deploy || goal == Rebuild) && node.State != ironic.Active:
 		return "success is not true"
-	case step.Action == Done && goal == Provide && node.State != ironic.Available:
+	case step.Kind == Done && goal == Provide && node.State != ironic.Available:
 		return "success is not true"
-	case step.Action == Done && (goal == Undeploy || goal == Remove) && node.State.Deployed():
+	case step.Kind == Done && (goal == Undeploy || goal == Remove) && node.State.Deployed():
 		return "success is not true"
-	case step.Action == Done && hostWork[goal].done != "" && (node.State != hostWork[goal].done || last != goalVerbs[goal]):
+	case step.Kind == Done && hostWork[goal].done != "" && (node.State != hostWork[goal].done || last != GoalVerbs[goal]):
 		return "success is not true"
-	case step.Action == Refuse && step.Reason == "":
+	case step.Kind == Refuse && step.Reason == "":
 		return "a refusal has no reason"
 	default:
 		return ""
@@ -101,10 +101,10 @@ func TestAFailureIsReportedOnlyToTheRunThatSawItHappen(t *testing.T) {
 		{ironic.UnrescueFailed, Unrescue, "unrescue", "unrescue"},
 	} {
 		node := ironic.Status{State: row.state}
-		if got := Next(node, row.goal, row.verb); got != (Step{Action: Failed, Verb: row.verb}) {
+		if got := Next(node, row.goal, row.verb); got != (Instruction{Kind: Failed, Verb: row.verb}) {
 			t.Errorf("%q after %q: got %+v, want its failure", row.state, row.verb, got)
 		}
-		if got := Next(node, row.goal, ""); got != (Step{Action: Send, Verb: row.retry}) {
+		if got := Next(node, row.goal, ""); got != (Instruction{Kind: Send, Verb: row.retry}) {
 			t.Errorf("%q at the start of a run: got %+v, want %q", row.state, got, row.retry)
 		}
 	}
@@ -113,7 +113,7 @@ func TestAFailureIsReportedOnlyToTheRunThatSawItHappen(t *testing.T) {
 func TestOnlyLeftoverMaintenanceIsEnded(t *testing.T) {
 	for name, row := range map[string]struct {
 		node ironic.Status
-		want Action
+		want Kind
 	}{
 		"after a failed cleaning": {ironic.Status{State: ironic.CleanFailed, Fault: faultCleaning}, EndMaintenance},
 		"left by a killed run":    {ironic.Status{State: ironic.Manageable, MaintenanceReason: marker.MaintenanceReason}, EndMaintenance},
@@ -122,7 +122,7 @@ func TestOnlyLeftoverMaintenanceIsEnded(t *testing.T) {
 		"stalling the agent":      {ironic.Status{State: ironic.CleanWait}, Refuse},
 	} {
 		row.node.Maintenance = true
-		if got := Next(row.node, Provide, "").Action; got != row.want {
+		if got := Next(row.node, Provide, "").Kind; got != row.want {
 			t.Errorf("maintenance %s: got action %d, want %d", name, got, row.want)
 		}
 	}
@@ -131,7 +131,7 @@ func TestOnlyLeftoverMaintenanceIsEnded(t *testing.T) {
 func TestAHostDeployedAfterItsCleaningIsNotUndeployed(t *testing.T) {
 	for _, target := range []ironic.State{ironic.Available, ironic.Manageable} {
 		last := Observed(ironic.Status{State: ironic.CleanWait, Target: target}, Undeploy, "")
-		if got := Next(ironic.Status{State: ironic.Active}, Undeploy, last); got.Action != Refuse {
+		if got := Next(ironic.Status{State: ironic.Active}, Undeploy, last); got.Kind != Refuse {
 			t.Errorf("after cleaning towards %q: got %+v", target, got)
 		}
 	}
@@ -141,14 +141,14 @@ func TestUndeployEndsOnlyOnceTheDisksAreErased(t *testing.T) {
 	for name, row := range map[string]struct {
 		node ironic.Status
 		last ironic.Verb
-		want Step
+		want Instruction
 	}{
-		"its cleaning failed in an earlier run": {ironic.Status{State: ironic.CleanFailed, Target: ironic.Available}, "", Step{Action: Send, Verb: "manage"}},
-		"it has been taken back":                {ironic.Status{State: ironic.Manageable}, "manage", Step{Action: Send, Verb: "provide"}},
-		"a run was killed just then":            {ironic.Status{State: ironic.Manageable, LastError: "frozen"}, "", Step{Action: Send, Verb: "provide"}},
-		"the cleaning failed again":             {ironic.Status{State: ironic.CleanFailed, Target: ironic.Available}, "provide", Step{Action: Failed, Verb: "clean"}},
-		"a manual cleaning failed since":        {ironic.Status{State: ironic.CleanFailed, Target: ironic.Manageable}, "", Step{Action: Done}},
-		"it is erased":                          {ironic.Status{State: ironic.Available}, "provide", Step{Action: Done}},
+		"its cleaning failed in an earlier run": {ironic.Status{State: ironic.CleanFailed, Target: ironic.Available}, "", Instruction{Kind: Send, Verb: "manage"}},
+		"it has been taken back":                {ironic.Status{State: ironic.Manageable}, "manage", Instruction{Kind: Send, Verb: "provide"}},
+		"a run was killed just then":            {ironic.Status{State: ironic.Manageable, LastError: "frozen"}, "", Instruction{Kind: Send, Verb: "provide"}},
+		"the cleaning failed again":             {ironic.Status{State: ironic.CleanFailed, Target: ironic.Available}, "provide", Instruction{Kind: Failed, Verb: "clean"}},
+		"a manual cleaning failed since":        {ironic.Status{State: ironic.CleanFailed, Target: ironic.Manageable}, "", Instruction{Kind: Done}},
+		"it is erased":                          {ironic.Status{State: ironic.Available}, "provide", Instruction{Kind: Done}},
 	} {
 		if got := Next(row.node, Undeploy, row.last); got != row.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, row.want)

@@ -1,0 +1,11 @@
+package provision
+
+import "github.com/metalseed/terraform-provider-ironic/internal/ironic"
+
+// Claimed is a node together with the claim to keep in the resource's state.
+type Claimed struct {
+	Node  *ironic.Node
+	Claim string
+	// TakenOver says that a create found its running host finished by another.
+	TakenOver bool
+}

@@ -1,0 +1,143 @@
+package deployment
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+)
+
+// stage writes instance_info and the marker, once nothing stands in the way of
+// the verb that follows.
+func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marker.Deployment) error {
+	if step := provision.Next(d.Status, goal, ""); step.Kind == provision.Refuse {
+		return d.StepError(goal, step)
+	}
+	if err := d.Pass(goal, provision.GoalVerbs[goal]); err != nil {
+		return err
+	}
+	if err := d.AwaitBootFiles(ctx, plan.ImageURLs(d.InstanceInfo)...); err != nil {
+		return d.Stopped(ctx, goal, err)
+	}
+
+	d.mark.Keys, d.mark.Since = slices.Sorted(maps.Keys(d.InstanceInfo)), d.Node.StateChangedAt
+	d.mark.Drive = len(d.Transition(ironic.VerbDeploy).ConfigDrive) > 0
+	if earlier != nil && !d.mayNotReserve {
+		d.mark.Instance = earlier.Instance
+	}
+	reserves := goal == provision.Deploy && d.Node.InstanceUUID == "" && !d.mayNotReserve
+	if reserves {
+		// Ironic lets only one writer set this, which settles a race between two runs.
+		d.mark.Instance = uuid.NewString()
+	}
+	keys := ironic.Keys{Wanted: provision.WithSecureBoot(d.Node, d.InstanceInfo), Dropped: d.staleKeys(earlier), Resend: d.mark.Keys}
+	keys.Wanted[marker.Key] = d.mark
+
+	seen := d.Node
+	contended := goal == provision.Deploy && d.mark.Instance == ""
+	if contended {
+		if err := d.Reread(ctx); err != nil {
+			return err
+		}
+	}
+	err := d.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		current, err := marker.OfDeployment(node)
+		if err != nil {
+			return nil, err
+		}
+		if node.State != seen.State || (current.Owner() != earlier.Owner() && current.Owner() != d.mark.Claim) {
+			return nil, d.lostRaceError()
+		}
+		if d.mark.Instance != "" {
+			patch.Field(node.Fields, "instance_uuid", d.mark.Instance)
+		}
+		err = errors.Join(patch.Keys(node.Fields, "instance_info", keys), d.PatchMembership(&patch, node, d.Rollout.Membership()))
+		return patch, err
+	})
+	if reserves && ironic.IsForbidden(err) {
+		d.mayNotReserve, d.mark.Instance = true, ""
+		return d.stage(ctx, goal, earlier)
+	}
+	if kind := ironic.KindOf(err); kind == ironic.Conflict || (err == nil && d.Node.State != seen.State) {
+		return d.lostRaceError()
+	}
+	d.staged = d.staged || err == nil || ironic.IsDown(err) || ctx.Err() != nil
+	if err == nil && contended {
+		err = d.awaitRivalWrites(ctx, seen)
+	}
+	if err != nil && ctx.Err() != nil {
+		return d.Stopped(ctx, goal, err)
+	}
+	return err
+}
+
+// staleKeys are what an earlier image leaves in instance_info.
+func (d *attempt) staleKeys(earlier *marker.Deployment) []string {
+	stale := []string{"configdrive"} // Ironic would use the old one if we send none.
+	if earlier != nil {
+		stale = append(stale, earlier.Keys...)
+	}
+	if d.InstanceInfo["image_source"] != nil {
+		// Ironic would send a registry's token to the next image's server.
+		stale = slices.Concat(stale, plan.DerivedKeys, []string{"image_request_authorization_secret", "oci_image_manifest_url"})
+	}
+	if provision.OnlySecureBoot(d.Node) && earlier != nil {
+		stale = append(stale, "capabilities")
+	}
+	return stale
+}
+
+// complete marks the deployment as finished and ours, provided that the marker
+// still holds the claim under which it was watched.
+func (d *attempt) complete(ctx context.Context, watchedClaim string) error {
+	if err := d.awaitReady(ctx); err != nil {
+		return err
+	}
+	if err := d.Reread(ctx); err != nil {
+		return err
+	}
+	d.mark.Phase, d.mark.Since, d.mark.Keys = marker.Finished, "", slices.Sorted(maps.Keys(d.InstanceInfo))
+	d.mark.Drive, d.mark.FinishedAt = false, d.Node.StateChangedAt
+	return d.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		current, err := marker.OfDeployment(node)
+		if err != nil {
+			return nil, err
+		}
+		if !d.hasContentOf(current) || node.State != ironic.Active ||
+			(current.Claim != watchedClaim && current.Claim != d.mark.Claim) {
+			return nil, provision.NotOurs(node)
+		}
+		if d.Protected != nil {
+			patch.Field(node.Fields, "protected", *d.Protected)
+		}
+		err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: ironic.Document{marker.Key: d.mark}}),
+			d.PatchMembership(&patch, node, d.Rollout.Membership()))
+		return patch, err
+	})
+}
+
+// awaitReady comes before a deployment is marked as finished, so the next run resumes a wait that was cut.
+func (d *attempt) awaitReady(ctx context.Context) error {
+	err := d.Run.Rollouts.AwaitReady(ctx, d.Node.Label(), d.Rollout.Ready)
+	if !errors.As(err, new(*rollout.NotReadyError)) || d.mark.Phase != marker.Deploying {
+		return err
+	}
+	if markErr := d.Reread(ctx); markErr != nil {
+		return errors.Join(err, markErr)
+	}
+	return errors.Join(err, d.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+		current, err := marker.OfDeployment(node)
+		if d.hasContentOf(current) && current.Phase == marker.Deploying && !current.NotReady {
+			patch.Add(marker.DeploymentPath+"/not_ready", true)
+		}
+		return patch, err
+	}))
+}

@@ -1,0 +1,106 @@
+package node
+
+import (
+	"context"
+	"slices"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
+)
+
+// This file gives a host the RAID, BIOS settings and firmware that it lacks.
+
+// steps puts firmware first, since new firmware may reset the settings.
+func (c *work) steps(raid hardware.RAIDPlan) []hardware.Step {
+	return slices.Concat(hardware.FirmwareSteps(c.lacking.Firmware), raid.Steps, c.lacking.BIOS)
+}
+
+func (c *work) clean(ctx context.Context) error {
+	var raid hardware.RAIDPlan
+	if c.lacking.RAID != nil {
+		var err error
+		if raid, err = c.spec.raidPlan(c.driver, c.Node.Fields); err != nil {
+			return err
+		}
+	}
+	steps := c.steps(raid)
+	if len(steps) == 0 {
+		return nil // The node's RAID interface has proved to have nothing to clear.
+	}
+	transition := ironic.Transition{Verb: ironic.VerbClean, Steps: plan.StepDocuments(steps)}
+	if err := c.CheckSteps(ctx, provision.Clean, transition, steps); err != nil {
+		return err
+	}
+	if err := c.Reach(ctx, provision.Withdraw); err != nil {
+		return err
+	}
+	if raid.Target != nil {
+		if err := c.Client.SetTargetRAID(ctx, c.Node.UUID, raid.Target); err != nil {
+			return err
+		}
+	}
+	return c.applyHardware(ctx, false, func() error { return c.ReachWith(ctx, provision.Clean, transition) })
+}
+
+func (c *work) service(ctx context.Context) error {
+	steps := c.steps(hardware.RAIDPlan{})
+	transition := ironic.Transition{Verb: ironic.VerbService, Steps: plan.StepDocuments(steps)}
+	if err := c.CheckSteps(ctx, provision.Service, transition, steps); err != nil {
+		return err
+	}
+	return c.AsMember(ctx, ironic.VerbService, rollout.Up, func() error {
+		return c.applyHardware(ctx, true, func() error { return c.KeepingSystem(ctx, provision.Service, transition, "") })
+	})
+}
+
+// awaitServiced ends a servicing whose run was cut: Ironic has done its part, but the system may still be booting.
+func (c *work) awaitServiced(ctx context.Context) error {
+	host := c.Member(rollout.StoredSettings(marker.OfRollout(c.Node).Membership, web.TLS{}))
+	if host.Group == "" || c.Status.State != ironic.Active || c.Status.PowerState == string(ironic.VerbPowerOff) {
+		return nil
+	}
+	return c.WithoutTurn(host, rollout.Up, func() error { return c.Run.Rollouts.AwaitReady(ctx, host.Name, host.Ready) })
+}
+
+// applyHardware notes the work in the marker before and after it.
+func (c *work) applyHardware(ctx context.Context, servicing bool, work func() error) error {
+	applying := c.lacking.Applied(c.Node.UUID)
+	if applying.BIOS == c.mark.Applied.BIOS {
+		applying.Watched = c.mark.Applied.Watched
+	}
+	c.mark.Applying, c.mark.CleaningSince, c.mark.Servicing = &applying, c.Status.StateChangedAt, servicing
+	if err := c.saveMarker(ctx); err != nil {
+		return err
+	}
+	if err := work(); err != nil {
+		return err
+	}
+	applying.Watched = c.watchable(ctx, c.lacking.BIOS)
+	c.mark.Applied = applying.Or(*c.mark.Applied).Stored()
+	c.mark.Applying, c.mark.CleaningSince, c.mark.Servicing = nil, "", false
+	return c.saveMarker(ctx)
+}
+
+// watchable lists the BIOS settings that Ironic shows as they are wanted. Without its answer, their drift is shown and not repaired.
+func (c *work) watchable(ctx context.Context, wanted []hardware.Step) []string {
+	same, _, _ := CompareBIOS(ctx, c.Client, c.Node.UUID, wanted)
+	return same
+}
+
+// CompareBIOS is plan.CompareBIOS with what Ironic last read from the host.
+func CompareBIOS(ctx context.Context, client *ironic.Client, nodeUUID string, wanted []hardware.Step) (same []string, other map[string]string, err error) {
+	if len(wanted) == 0 {
+		return nil, nil, nil
+	}
+	shown, err := client.BIOSSettingsOf(ctx, nodeUUID)
+	if ironic.IsForbidden(err) {
+		err = nil
+	}
+	same, other = plan.CompareBIOS(wanted, shown)
+	return same, other, err
+}

@@ -1,0 +1,42 @@
+package node
+
+import (
+	"context"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+)
+
+// prepare does the work, in the order that RAID, inspection and ports need.
+func (c *work) prepare(ctx context.Context, work plan.Work) error {
+	if work.Adopt {
+		c.mark.Adopted = true
+		return c.Reach(ctx, provision.Adopt)
+	}
+	if work.Service {
+		return c.service(ctx)
+	}
+	if work.Manage {
+		if err := c.Reach(ctx, provision.Manage); err != nil {
+			return err
+		}
+	}
+	if work.Clean {
+		if err := c.clean(ctx); err != nil {
+			return err
+		}
+	}
+	if work.Inspect {
+		if err := c.Reach(ctx, provision.Inspect); err != nil {
+			return err
+		}
+		// Inspection edits ports, and Ironic allows their repair only now.
+		if err := c.ensurePorts(ctx); err != nil {
+			return err
+		}
+	}
+	if work.Provide {
+		return c.Reach(ctx, provision.Provide)
+	}
+	return nil
+}
