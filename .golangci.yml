@@ -107,6 +107,12 @@ linters:
           deny: *own-packages
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+        planrecord:
+          list-mode: lax
+          files: ["**/internal/planrecord/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/marker
         rollout:
           list-mode: lax
           files: ["**/internal/rollout/**", "!$test"]
@@ -125,6 +131,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/marker
+            - github.com/metalseed/terraform-provider-ironic/internal/rollout
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
@@ -153,7 +160,9 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/marker
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
+            - github.com/metalseed/terraform-provider-ironic/internal/planrecord
             - github.com/metalseed/terraform-provider-ironic/internal/provision
+            - github.com/metalseed/terraform-provider-ironic/internal/rollout
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
@@ -204,6 +213,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/marker
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/planner
+            - github.com/metalseed/terraform-provider-ironic/internal/planrecord
             - github.com/metalseed/terraform-provider-ironic/internal/provider/
             - github.com/metalseed/terraform-provider-ironic/internal/provision
             - github.com/metalseed/terraform-provider-ironic/internal/rollout

@@ -38,6 +38,24 @@ type Deployment struct {
 	NotReady bool `json:"not_ready,omitempty"`
 	// Undeploying is set just before the owner undeploys, so that no other resource takes the host over then.
 	Undeploying bool `json:"undeploying,omitempty"`
+	// HandedOn is set by the destroy half of a replacement, which leaves the host running for the create half.
+	HandedOn HandOn `json:"handed_on,omitempty"`
+}
+
+// HandOn says what the next create on a host that was handed on must do.
+type HandOn string
+
+// The kinds of hand-on.
+const (
+	// ReimageIfChanged is for a replacement because of other content. A create with the host's present content takes it back untouched.
+	ReimageIfChanged HandOn = "if_changed"
+	// ReimageAlways is for a replacement that was asked for with the same content, as by a taint.
+	ReimageAlways HandOn = "always"
+)
+
+// Reimages reports whether a create reimages the host. sameContent says that it wants what the host has.
+func (h HandOn) Reimages(sameContent bool) bool {
+	return h == ReimageAlways || (h == ReimageIfChanged && !sameContent)
 }
 
 // OfDeployment returns nil if the node has no deployment's marker.

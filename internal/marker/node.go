@@ -26,6 +26,8 @@ type Node struct {
 	Cleaning    string `json:"cleaning,omitempty"`
 	// Servicing says that Applying is for a deployed host.
 	Servicing bool `json:"servicing,omitempty"`
+	// PowerOwed is a power target that waits for the turn of the host's deployment.
+	PowerOwed ironic.Verb `json:"power_owed,omitempty"`
 	// Recovery is set on a node that was enrolled again after Ironic lost it.
 	Recovery Recovery `json:"recovery,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 )
 
@@ -127,7 +128,7 @@ func UserDataFingerprint(nodeUUID, data string) string {
 	if data == "" {
 		return ""
 	}
-	return Fingerprint(nodeUUID, userdata.Identity(data))
+	return marker.Fingerprint(nodeUUID, userdata.Identity(data))
 }
 
 // readChanges lists the differences from what an import read off the node.

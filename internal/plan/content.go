@@ -8,6 +8,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
@@ -98,7 +99,7 @@ func (c Content) userDataAddress(form urlForm) (address string, ok bool) {
 
 // Digest stands for the content in a node's marker.
 func (c Content) Digest(nodeUUID string) string {
-	return Fingerprint(nodeUUID, c.digestInput(bootimage.Unsigned, c.userDataIdentity(bootimage.Unsigned)))
+	return marker.Fingerprint(nodeUUID, c.digestInput(bootimage.Unsigned, c.userDataIdentity(bootimage.Unsigned)))
 }
 
 // HasDigest reports whether a marker, of any release, stands for this content.
@@ -120,7 +121,7 @@ func (c Content) HasDigest(nodeUUID, digest string) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(inputs, func(input string) bool { return Fingerprint(nodeUUID, input) == digest })
+	return slices.ContainsFunc(inputs, func(input string) bool { return marker.Fingerprint(nodeUUID, input) == digest })
 }
 
 func (c Content) digestInput(form urlForm, userData string) string {

@@ -1,10 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // Site is the node that a deployment is created on, as far as a plan can see it.
@@ -14,16 +15,31 @@ type Site struct {
 	UUID, Label string
 	NewNodes    []string
 	Allocated   bool
-	// State is empty if Ironic could not be asked.
-	State         ironic.State
-	SkipsCleaning bool
-	// Digest is from the marker of a deployment on it, and Finished says that it succeeded.
+	// State is empty if Ironic could not be asked. SeenAt is its provision_updated_at.
+	State  ironic.State
+	SeenAt string
+	// Runs says that the host is "active" and not powered off.
+	Runs, SkipsCleaning, Protected bool
+	// These are from the marker of a deployment on it.
+	Stage    marker.Stage
+	Phase    marker.Phase
 	Digest   string
-	Finished bool
-	// NotReady says that it never became ready, and that its run has ended.
 	NotReady bool
+	HandedOn marker.HandOn
+	Rollout  marker.Rollout
 	// Adopted says that Ironic was only told that the host runs.
 	Adopted bool
+}
+
+// IsReimagedFor reports whether a create may erase the system on the site. sameContent says that it wants what the marker describes.
+func (s Site) IsReimagedFor(sameContent bool) bool {
+	sameContent = sameContent && s.Stage != marker.Undescribed
+	return s.State.Deployed() && s.State != ironic.TeardownFailed && (s.HandedOn.Reimages(sameContent) || (s.NotReady && !sameContent))
+}
+
+// MayRetry reports whether a create may deploy over a failed deploy. A failed rebuild has data disks that are another resource's.
+func (s Site) MayRetry(sameContent bool) bool {
+	return s.Stage == marker.Failed && (sameContent || s.Phase == marker.Deploying || s.Phase == marker.Reimaging)
 }
 
 // Create is a deployment that is created, on its own or as half of a replacement.
@@ -32,10 +48,12 @@ type Create struct {
 	Site Site
 	// Replaces is the deployment that Terraform destroys first, on the same host.
 	Replaces *Deployed
-	// Leaves lists deployments on other hosts of which Terraform destroys one first.
-	Leaves []Deployed
-	// AfterUndeploy says that this apply has just undeployed the host for this create.
-	AfterUndeploy bool
+	// Leaves is the deployment that Terraform destroys first, on a host that may be another.
+	Leaves *Deployed
+	// ForContent says that on_change = "replace" is the cause of the replacement, and no taint, -replace or trigger.
+	ForContent bool
+	// AfterDestroy says that this apply has just done the destroy half of a replacement that was planned as a reimage.
+	AfterDestroy bool
 	// NothingRefreshed is set where state is empty, and when Terraform plans again during apply.
 	NothingRefreshed bool
 }
@@ -43,28 +61,75 @@ type Create struct {
 // Create decides what a new deployment does to its host.
 func (p Policy) Create(c Create) (decision Decision) {
 	const asked = "a replacement is asked for"
-	site := c.Site
-	if site.Label == "" && c.Want.Name != "" {
-		site.Label = "of deployment " + c.Want.Name
+	if c.Site.Label == "" && c.Want.Name != "" {
+		c.Site.Label = "of deployment " + c.Want.Name
 	}
 	switch old := c.Replaces; {
-	case c.AfterUndeploy:
+	case c.AfterDestroy:
 		decision.Action = Reimage
 	case old != nil && !old.Taken:
 		p.checkReplaced(&decision.Notices, *old, c.Want, "reimaged", asked)
-		if decision.Action = Reimage; old.Forgets {
-			decision.Action = Deploy // It only tries a failed deploy again.
+		decision.Action, decision.HandOn = c.replacement(*old)
+	default:
+		decision = p.onSite(c)
+	}
+
+	if old := c.Leaves; old != nil {
+		p.checkReplaced(&decision.Notices, *old, c.Want, "undeployed", asked)
+		// The new node may prove to be the host that was left.
+		if c.Site.UUID == "" && decision.Action == Deploy && old.IsUndeployedOnDestroy() {
+			decision.Action = Undecided
 		}
-	case !site.State.Deployed() || site.State == "" || (site.State == ironic.DeployFailed && site.Digest != ""):
-		decision = p.deploy(site, "a deployment is created on it")
-	case site.NotReady && (!c.Want.contentKnown() || !c.Want.HasDigest(site.UUID, site.Digest)):
-		decision.Action = p.announce(&decision.Notices, Reimage, wipe{
-			host: site.Label, outcome: "reimaged", cost: reimageCost(site.SkipsCleaning), unsure: !c.Want.contentKnown(),
-			cause: "an earlier apply gave it other content, which never became ready",
-		})
-	case site.Digest != "" && site.State != ironic.TeardownFailed && (!c.Want.contentKnown() || c.Want.HasDigest(site.UUID, site.Digest)):
-		decision = p.resume(site, c.Want)
-	case site.Finished && site.State != ironic.TeardownFailed:
+	}
+	return decision
+}
+
+// replacement is for a create on the same machine as the deployment that it replaces.
+func (c Create) replacement(old Deployed) (DiskAction, marker.HandOn) {
+	switch known := c.Want.contentKnown(); {
+	case old.Forgets:
+		return Deploy, "" // It only tries a failed deploy again.
+	case c.Want.Node == "" || old.TearingDown || old.State == ironic.TeardownFailed:
+		return Reimage, "" // The node is replaced too, or the undeploy has begun.
+	case !known && c.ForContent:
+		return Undecided, marker.ReimageIfChanged
+	case known && !c.Want.HasDigest(old.UUID, cmp.Or(c.Site.Digest, old.HostDigest())):
+		return Reimage, marker.ReimageIfChanged
+	default:
+		return Reimage, marker.ReimageAlways
+	}
+}
+
+// onSite is for a create that has only Ironic's markers to go by.
+func (p Policy) onSite(c Create) (decision Decision) {
+	site, want := c.Site, c.Want
+	same := want.hasContent(site.UUID, site.Digest)
+	maybeSame := same || (!want.contentKnown() && site.Digest != "")
+	switch verdict := site.Stage.Verdict(maybeSame); {
+	case site.State == "" || site.Stage == marker.Empty:
+		return p.deploy(site, "a deployment is created on it")
+	case site.IsReimagedFor(same):
+		loss := wipe{
+			host: site.Label, outcome: "reimaged", cost: reimageCost(site.SkipsCleaning), unsure: !site.IsReimagedFor(maybeSame),
+			cause: "an earlier apply began to replace its deployment",
+		}
+		if site.HandedOn == "" {
+			loss.cause = "an earlier apply gave it other content, which never became ready"
+		}
+		decision.Action = p.announce(&decision.Notices, Reimage, loss)
+	case site.MayRetry(maybeSame):
+		return p.deploy(site, "a deployment is created on it")
+	case verdict == marker.Resume && site.State == ironic.Active:
+		decision.Action = Deploy
+		decision.Notices.Warn("Host "+site.Label+" has not been seen ready", "It has its system. Apply waits for it, and does not image it again.")
+	case verdict == marker.Resume:
+		return p.deploy(site, "an earlier apply began its deployment")
+	case verdict == marker.Done && site.HandedOn != "":
+		decision.Action = None
+		decision.Notices.Warn("Host "+site.Label+" is taken back as it runs", "An earlier apply began to replace its deployment, but the host has what is configured now. No disk is touched.")
+	case verdict == marker.Done:
+		return takeover(site, want)
+	case site.Stage == marker.Complete:
 		// Under create_before_destroy, this is a replacement that Terraform plans again during
 		// apply. The create must be what fails, or Terraform leaves the old resource deposed.
 		decision.Action = Reimage
@@ -78,16 +143,21 @@ func (p Policy) Create(c Create) (decision Decision) {
 			Detail:  "Node " + Occupied(site) + ".",
 		})
 	}
+	return decision
+}
 
-	for _, old := range c.Leaves {
-		p.checkReplaced(&decision.Notices, old, c.Want, "undeployed", asked)
-	}
-	// The new node may prove to be the host that was left.
-	if site.UUID == "" && decision.Action == Deploy && slices.ContainsFunc(c.Leaves, Deployed.IsUndeployedOnDestroy) {
-		decision.Action = Undecided
+func takeover(site Site, want Settings) Decision {
+	// Terraform shows this text if it appears between plan and apply, as it does under create_before_destroy without the plan's record.
+	decision := Decision{Action: None, Takeover: "The host already runs this deployment, and is not imaged again. " +
+		"If a reimage was meant, " + aheadAdvice + "."}
+	decision.Notices = TakeoverNotice(site.Label, "will be")
+	if !want.contentKnown() {
+		decision.Notices[0].Detail += " If the values that are not known yet prove to differ, apply fails and leaves the host as it is."
 	}
 	return decision
 }
+
+const aheadAdvice = "apply in the folder where the plan was made, or remove create_before_destroy from this resource and from what depends on it"
 
 func (p Policy) deploy(site Site, cause string) (decision Decision) {
 	loss := wipe{host: site.Label, outcome: "imaged", cause: cause, cost: losesAllDisks}
@@ -104,26 +174,6 @@ func (p Policy) deploy(site Site, cause string) (decision Decision) {
 		loss.cost = losesRootDisk
 	}
 	decision.Action = p.announce(&decision.Notices, Deploy, loss)
-	return decision
-}
-
-// resume is for a host that already has the wanted system, or is getting it.
-func (p Policy) resume(site Site, want Settings) Decision {
-	if !site.Finished && site.State == ironic.Active {
-		decision := Decision{Action: Deploy}
-		decision.Notices.Warn("Host "+site.Label+" has not been seen ready", "It has its system. Apply waits for it, and does not image it again.")
-		return decision
-	}
-	if !site.Finished {
-		return p.deploy(site, "an earlier apply began its deployment")
-	}
-	// Terraform shows this text if it appears between plan and apply. A provider cannot see create_before_destroy in any other way.
-	decision := Decision{Action: None, Takeover: "The host already runs this deployment, and is not imaged again. " +
-		"If a reimage was meant, remove create_before_destroy from this resource: a host cannot be deployed before it is undeployed."}
-	decision.Notices = TakeoverNotice(site.Label, "will be")
-	if !want.contentKnown() {
-		decision.Notices[0].Detail += " If the values that are not known yet prove to differ, apply fails and leaves the host as it is."
-	}
 	return decision
 }
 
@@ -144,11 +194,11 @@ func Occupied(site Site) string {
 	switch {
 	case site.State == ironic.TeardownFailed:
 		return fmt.Sprintf("%s is %q: %s", site.Label, site.State, TeardownFailed)
-	case site.Digest != "" && !site.Finished:
+	case site.Digest != "" && site.Phase != marker.Finished:
 		what = "a deployment with other settings, from a run that is still going or was cut short"
 		advice = "Apply those settings again to finish it, or import it, or undeploy it first"
 	case site.Digest != "":
-		advice += ". If this deployment has create_before_destroy, remove that: a host cannot be deployed before it is undeployed"
+		advice += ". If this is a replacement, " + aheadAdvice
 	case site.Adopted:
 		what = "whatever it had when it was adopted"
 		advice = fmt.Sprintf("If the host is blank, remove adopt = true from its node, run \"baremetal node undeploy %s\", which erases it, and apply again. "+

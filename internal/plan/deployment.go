@@ -6,9 +6,11 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
-// OnChange says what a change of content does. Unset is ChangeReplace, unless a value is unknown or there is a rollout.
+// OnChange says what a change of content does. Unset is ChangeRebuild.
 type OnChange string
 
 // The values of on_change.
@@ -32,19 +34,21 @@ type Settings struct {
 	OnChange  OnChange
 	// Forgets says that on_destroy is "forget".
 	Forgets, Protected bool
-	// Group and Budget are from rollout, and WantedMembership is what the node should hold of it.
-	Group, Budget, WantedMembership string
-	VIFs                            []string
-	// HasCheck says that ready is set.
-	HasCheck bool
+	Rollout            rollout.Settings
+	VIFs               []string
 	// Unknown lists the arguments that are not fully known yet.
 	Unknown []string
 }
 
 func (s Settings) isUnknown(attribute string) bool { return slices.Contains(s.Unknown, attribute) }
 
-// rolls reports whether the host may have to wait for a turn, which only an update in place can.
-func (s Settings) rolls() bool { return s.Group != "" || s.isUnknown("rollout") }
+// hasGroup reports whether the host is, or may prove to be, in a named group.
+func (s Settings) hasGroup() bool { return s.Rollout.Group != "" || s.isUnknown("rollout") }
+
+// hasContent reports whether the content is known, and is what a digest stands for.
+func (s Settings) hasContent(nodeUUID, digest string) bool {
+	return s.contentKnown() && s.HasDigest(nodeUUID, digest)
+}
 
 func (s Settings) contentKnown() bool {
 	return !slices.ContainsFunc([]string{"instance_info", "deploy_steps", "metadata", "network_data", "vendor_data",
@@ -72,6 +76,8 @@ type Notes struct {
 	Imported bool `json:"imported,omitempty"`
 	// WriteOnlyUserData is a UserDataFingerprint, if user_data_wo is in use.
 	WriteOnlyUserData string `json:"write_only_user_data,omitempty"`
+	// DigestBeforeIgnore stands for what a host without a marker runs, once on_change = "ignore" has let state move on.
+	DigestBeforeIgnore string `json:"digest_before_ignore,omitempty"`
 	Observation
 }
 
@@ -93,9 +99,17 @@ type Observation struct {
 	UnfinishedReimage bool `json:"unfinished_reimage,omitempty"`
 	// UnreadyDigest stands for the content of such work that has only to become ready.
 	UnreadyDigest string `json:"unready_digest,omitempty"`
-	// Membership is what the node holds of a rollout group.
+	// Membership is the Text of what the node holds of a named group, and Group is that group.
 	Membership string `json:"membership,omitempty"`
-	// TearingDown is set from an undeploy until its cleaning has succeeded.
+	Group      string `json:"group,omitempty"`
+	// UnfinishedTurn is set if the host is still owed its ready and its rollout.after.
+	UnfinishedTurn marker.Reason `json:"unfinished_turn,omitempty"`
+	// HandedOn is set if the destroy half of a replacement has marked the host, although state holds it.
+	HandedOn bool `json:"handed_on,omitempty"`
+	// PoweredOff and Allocated describe the node.
+	PoweredOff bool `json:"powered_off,omitempty"`
+	Allocated  bool `json:"allocated,omitempty"`
+	// TearingDown is set from an undeploy until its cleaning, and any rollout.after, have succeeded.
 	TearingDown bool `json:"tearing_down,omitempty"`
 	// Lost is set while Ironic does not know that the host runs.
 	Lost Loss `json:"lost,omitempty"`
@@ -109,6 +123,25 @@ func (d Deployed) Outdated() bool {
 // Runs reports whether the host may be serving, so that taking it down costs something.
 func (d Deployed) Runs() bool {
 	return !d.Taken && !d.TearingDown && d.Lost == "" && d.State != ironic.DeployFailed
+}
+
+// serves reports whether taking the host down would take it out of service.
+func (d Deployed) serves() bool {
+	return d.Runs() && d.State == ironic.Active && !d.PoweredOff && d.UnreadyDigest == ""
+}
+
+// HostDigest stands for the content that the host has, which is not state's while on_change is "ignore".
+func (d Deployed) HostDigest() string {
+	if known := cmp.Or(d.MarkerDigest, d.DigestBeforeIgnore); known != "" {
+		return known
+	}
+	return d.Digest(d.UUID)
+}
+
+// IsNewerThan reports whether state holds a deploy that Ironic's record does not reach to, as after its database was restored.
+func (d Deployed) IsNewerThan(node *ironic.Node) bool {
+	mark, _ := marker.OfDeployment(node) // A damaged one is reported where it is needed.
+	return IsOlder(node, d.DeployedAt) && (mark == nil || mark.FinishedAt != d.DeployedAt)
 }
 
 // Target is the system that the last refresh saw.
@@ -125,15 +158,13 @@ const (
 	ByCatchingUp Method = "catch up"
 	// ByFinishing finishes a rebuild or a reimage whose host has yet to be seen ready.
 	ByFinishing Method = "await ready"
-	// ByJoining is ByRecording for a node that holds another membership than is configured.
-	ByJoining Method = "join"
 	// ByRecovering tells an Ironic that has lost the host what it runs.
 	ByRecovering Method = "recover"
 	ByRebuild    Method = "rebuild"
 	// ByReimage undeploys and deploys in one update, and ByMove does so on two hosts.
 	ByReimage Method = "reimage"
 	ByMove    Method = "move"
-	// ByReplacement is left to Terraform, as a destroy and a create.
+	// ByReplacement is a destroy and a create, which Terraform orders.
 	ByReplacement Method = "replace"
 )
 
@@ -141,6 +172,12 @@ const (
 type Decision struct {
 	Action DiskAction
 	Method Method
+	// Adjusts says that the update has work that no argument need show: a membership to store, or a turn that writes no disk.
+	Adjusts bool
+	// Downtime is why a running host goes down with its disks untouched, if it does.
+	Downtime marker.Reason
+	// HandOn is set for a replacement whose destroy half only marks the host.
+	HandOn marker.HandOn
 	// Forcing lists the attributes that force ByReplacement.
 	Forcing []string
 	// Takeover, if set, says that a create finds its system running already.

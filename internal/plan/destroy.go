@@ -1,5 +1,13 @@
 package plan
 
+import (
+	"cmp"
+	"slices"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
+)
+
 // Destroy is for a deployment that leaves the configuration.
 func (p Policy) Destroy(have Deployed) (notices Notices) {
 	const cause = "its deployment is destroyed"
@@ -21,6 +29,61 @@ func (p Policy) Destroy(have Deployed) (notices Notices) {
 	}
 	return notices
 }
+
+// Way is how a destroy takes its host down.
+type Way int
+
+// The ways.
+const (
+	// InTurn is for a member of a named group in which others stay.
+	InTurn Way = iota
+	// WithoutTurn is for a host that has no named group, or whose whole group is destroyed.
+	WithoutTurn
+	// Replaced is for a host in whose place another node is deployed. It takes a turn, but cannot wait for one.
+	Replaced
+	// ComesBack is for a host that the create half deploys again. The destroy only hands it on, or finishes its undeploy.
+	ComesBack
+)
+
+// Removal is what a deployment's destroy does.
+type Removal struct {
+	Way    Way
+	HandOn marker.HandOn
+}
+
+// Destruction is what a destroy knows of the plan that it is part of.
+type Destruction struct {
+	// Replaced says that a create follows. Seen says that its plan knew which deployment it replaces.
+	Replaced, Seen bool
+	// SameNode says that the create is on the same node, and HandOn is from its plan.
+	SameNode bool
+	HandOn   marker.HandOn
+	// GroupEnds says that no member of the host's group stays.
+	GroupEnds bool
+}
+
+// Remove decides what a destroy does, and repeats the errors of its plan. Before
+// 1.3, Terraform does not show the plan of a destroy to the provider.
+func (p Policy) Remove(have Deployed, d Destruction) (removal Removal, refusals Notices) {
+	refusals = slices.DeleteFunc(p.Destroy(have), func(notice Notice) bool { return !notice.Error })
+	mayServe := have.State.Deployed() && have.State != ironic.DeployFailed && have.State != ironic.TeardownFailed
+	switch {
+	case d.Replaced && !d.Seen && mayServe && !have.Forgets:
+		refusals.Fail("", "Host "+have.Label()+" was not undeployed",
+			"Its deployment is tainted, and the plan could not tell which host that concerns: it had no refresh, or node_uuid has changed or was not known. "+
+				"Run \"terraform untaint\" on the deployment, and plan again with a refresh and with -replace.")
+	case d.Replaced && d.SameNode:
+		removal = Removal{Way: ComesBack, HandOn: d.HandOn}
+	case d.Replaced:
+		removal.Way = Replaced
+	case have.GroupName() == "" || d.GroupEnds:
+		removal.Way = WithoutTurn
+	}
+	return removal, refusals
+}
+
+// GroupName is the host's named group, or "". The state of an imported deployment lacks it.
+func (d Deployed) GroupName() string { return cmp.Or(d.Rollout.Group, d.Group) }
 
 // IsUndeployedOnDestroy is false where a destroy only removes the resource from state.
 func (d Deployed) IsUndeployedOnDestroy() bool { return !d.Forgets && !d.Taken && d.Lost == "" }
@@ -72,8 +135,8 @@ func reimageCost(skipsCleaning bool) string {
 
 func refuseForgotten(notices *Notices, have Deployed, cause string) {
 	notices.Fail("on_destroy", "Cannot replace a deployment that is never undeployed",
-		"The deployment of host %s would be replaced, because %s, but on_destroy is \"forget\". To reimage the same host, set on_change = %q. "+
-			"To move to another, remove this resource and add a new one.", have.Label(), cause, ChangeRebuild)
+		"The deployment of host %s would be replaced, because %s, but on_destroy is \"forget\". To write the same host anew, change its content and leave on_change unset. "+
+			"To move to another, remove this resource and add a new one.", have.Label(), cause)
 }
 
 func refuseProtected(notices *Notices, have Deployed, cause string) {

@@ -48,7 +48,9 @@ func shortDigest(value any) string {
 
 // seal makes a digest fit for a marker, which any reader of the node can see.
 // BIOS settings may hold a password, so it is salted and slow to guess.
-func seal(nodeUUID, digest string) string { return nodeUUID + "$" + Fingerprint(nodeUUID, digest) }
+func seal(nodeUUID, digest string) string {
+	return nodeUUID + "$" + marker.Fingerprint(nodeUUID, digest)
+}
 
 // isSealOf also accepts a digest as it is, as the first release stored it.
 func isSealOf(stored, digest string) bool {

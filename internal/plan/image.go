@@ -1,13 +1,39 @@
 package plan
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
+
+// CheckInstanceInfo fails for what Ironic's own validation refuses only once the host is being deployed.
+// Other deploy interfaces than "direct" have rules of their own, which are left to Ironic.
+func CheckInstanceInfo(info ironic.Document, node *ironic.Node) error {
+	has := func(key string) bool { return info.Text(key) != "" }
+	source := strings.ToLower(info.Text("image_source"))
+	switch given := listed(slices.Sorted(maps.Keys(info)), "and"); {
+	case node.Interface("deploy") != "direct" || cmp.Or(node.Interface("storage"), "noop") != "noop":
+		return nil
+	case source == "":
+		return fmt.Errorf("instance_info has no image_source. Its keys are: %s", cmp.Or(given, "none"))
+	case has("boot_iso"):
+		return errors.New("instance_info has both image_source and boot_iso, and Ironic takes only one")
+	case !strings.HasPrefix(source, "http://") && !strings.HasPrefix(source, "https://"):
+		return nil
+	case has("image_os_hash_algo") != has("image_os_hash_value") || (!has("image_os_hash_value") && !has("image_checksum")):
+		return fmt.Errorf("instance_info needs image_checksum, or both image_os_hash_algo and image_os_hash_value. Its keys are: %s", given)
+	default:
+		return nil
+	}
+}
 
 // CheckImage is for a deployment that is about to write image_source to a disk.
 // format is what the cache knows of that file, if anything.

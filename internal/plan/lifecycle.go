@@ -46,14 +46,18 @@ type Progress struct {
 	Drifted []string `json:"drifted,omitempty"`
 	// LacksSecureBoot is set if the provider deployed the host without it.
 	LacksSecureBoot bool `json:"lacks_secure_boot,omitempty"`
-	// Group is the host's rollout group, and HasCheck says that its node holds a check.
-	Group    string `json:"group,omitempty"`
-	HasCheck bool   `json:"has_check,omitempty"`
+	// HasDeployment says that the host is some ironic_deployment's, and Membership is what the node holds of that one's settings.
+	HasDeployment bool              `json:"has_deployment,omitempty"`
+	Membership    marker.Membership `json:"membership,omitzero"`
+	PoweredOff    bool              `json:"powered_off,omitempty"`
+	// PowerOwed is a power target that state holds, and that still waits for the deployment's turn.
+	PowerOwed ironic.Verb `json:"power_owed,omitempty"`
 	// OwnedFields are the top-level fields that the configuration has set.
 	OwnedFields []string `json:"owned_fields,omitempty"`
 	// UnfinishedDeployment is the claim of a deployment of ours that no
-	// resource has in its state yet.
+	// resource has in its state. HandedOn says that one did, until the destroy half of a replacement.
 	UnfinishedDeployment string `json:"unfinished_deployment,omitempty"`
+	HandedOn             bool   `json:"handed_on,omitempty"`
 	// LeftInMaintenance is set if a run was killed amid a change.
 	LeftInMaintenance bool `json:"left_in_maintenance,omitempty"`
 	// Taken is set if another resource has claimed the node.
@@ -77,7 +81,7 @@ var serviceable = []ironic.State{ironic.Active, ironic.ServiceFailed, ironic.Ser
 func (l Lifecycle) Remaining(progress Progress) Work {
 	if progress.State.Deployed() {
 		return Work{Service: l.ServiceWhenDeployed && slices.Contains(serviceable, progress.State) && !progress.Taken &&
-			progress.Recovery == "" && progress.UnfinishedDeployment == "" && !l.Wanted().WithoutRAID().Lacking(progress).IsEmpty()}
+			progress.Recovery == "" && (progress.UnfinishedDeployment == "" || progress.HandedOn) && !l.Wanted().WithoutRAID().Lacking(progress).IsEmpty()}
 	}
 	if progress.Recovery != "" {
 		return Work{Adopt: progress.Recovery == marker.RecoveryAdopt}

@@ -1,5 +1,10 @@
 package plan
 
+import (
+	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
+)
+
 // OnLostHost says what to do with a running host that Ironic no longer knows.
 type OnLostHost string
 
@@ -24,29 +29,57 @@ type Missing struct {
 	Label string
 	// Ran says that state holds it as deployed.
 	Ran bool
-	// DatabaseLost says that Ironic has no node from before that deployment.
+	// WouldBoot says that planning its node anew would boot the host into the agent. A node's state may be older
+	// than its deployment, so that could be a running host even if Ran is false.
+	WouldBoot bool
+	// DatabaseLost says that Ironic has no node from the time of that state, or only an older record of this one.
 	DatabaseLost bool
 }
 
 // OnMissing returns "" if the resource is to leave state, and so be planned anew.
 func (p Policy) OnMissing(host Missing) (loss Loss, notices Notices) {
 	switch {
-	// A node's state may be older than its deployment, so any node could be running.
 	case p.OnLostHost == LostAdopt:
 		return Recoverable, nil
-	case !host.Ran:
-	case p.OnLostHost == "" && host.DatabaseLost:
+	case p.OnLostHost == "" && host.DatabaseLost && (host.Ran || host.WouldBoot):
 		return Unexplained, nil
-	default:
+	case host.Ran:
 		notices.Warn("Host "+host.Label+" was running, and is gone from Ironic",
 			"If it is still in the configuration, it is planned anew, which wipes it. To keep what it runs, set on_lost_host = %q on the provider instead.", LostAdopt)
 	}
 	return "", notices
 }
 
+// Missing describes a node in state of which Ironic knows only so much.
+func (e Enrolled) Missing(known Progress) Missing {
+	work := e.Lifecycle.Remaining(known)
+	return Missing{Label: e.Label, Ran: e.State != "" && e.State.Deployed(), WouldBoot: work.Clean || work.Inspect || work.Provide}
+}
+
+// OnRestored returns the loss of a deployment whose node Ironic has only from before the deploy, and otherwise "".
+func (p Policy) OnRestored(have Deployed, node *ironic.Node) Loss {
+	if enrolment, _ := marker.OfNode(node); !have.IsNewerThan(node) || enrolment.Recovering(node) != "" || have.Taken || have.TearingDown {
+		return ""
+	}
+	loss, _ := p.OnMissing(Missing{Ran: true, DatabaseLost: true})
+	return loss
+}
+
+// OnRestoredNode is OnRestored for a node. Its older record matters only if the host may run, and Ironic does not know that.
+func (p Policy) OnRestoredNode(have Enrolled, node *ironic.Node) Loss {
+	known, _ := ProgressOf(node, have.Claim) // The refresh reports a damaged marker.
+	missing := have.Missing(known)
+	if !IsOlder(node, have.SeenAt) || node.State.Deployed() || known.Recovery != "" || (!missing.Ran && !missing.WouldBoot) {
+		return ""
+	}
+	missing.DatabaseLost = true
+	loss, _ := p.OnMissing(missing)
+	return loss
+}
+
 func refuseLost(notices *Notices, host string) {
 	notices.Fail("", "Ironic does not know host "+host,
-		"State holds the host as deployed, but Ironic has no node from that time. It has lost its database, or it is another Ironic: check the provider's URL first.\n\n"+
+		"The host may be running, but Ironic has no record of it that is as new as state. Its database was lost or restored from a backup, or it is another Ironic: check the provider's URL first.\n\n"+
 			"Set on_lost_host = %q on the provider to enrol the host again as it runs, with no wipe and no reboot. Set on_lost_host = %q to plan it anew, which wipes it.",
 		LostAdopt, LostRedeploy)
 }

@@ -59,9 +59,18 @@ func RefuseRename(resource, host, shared string) (notices Notices) {
 			"If the resource or its key was renamed, add a moved block. If the host is meant to be wiped, destroy the old resource in one apply and create the new one in the next.",
 		resource, host, shared)
 	if resource == "ironic_deployment" {
-		notices[0].Detail += "\n\nIf the plan shows a deposed object, it is from a failed apply with create_before_destroy. " +
-			"Remove that setting, run \"terraform state rm\" on this resource, and apply its last working configuration. That takes the host back as it runs."
+		notices[0].Detail += "\n\nIf the plan shows a deposed object, it is from a replacement under create_before_destroy that was cut short. " +
+			"Run \"terraform state rm\" on this resource, and apply again. That takes the host back as it runs."
 	}
+	return notices
+}
+
+// RefuseNodeInUse is the error for a plan that destroys a node before a deployment has left it, or while one stays on it.
+func RefuseNodeInUse(host string) (notices Notices) {
+	notices.Fail("", "Node "+host+" is destroyed while a deployment is on it",
+		"This plan destroys the node, but not the deployment that runs on it, so the node could not be deleted. "+
+			"If the deployments are counted and get their nodes from allocations, the one that this plan destroys is on another host.\n\n"+
+			"Remove the deployment that is on %s together with its node, with for_each and moved blocks if need be. If the deployment moves to another node, apply that first.", host)
 	return notices
 }
 

@@ -25,9 +25,12 @@ type NodeSettings struct {
 	OnDestroy      NodeOnDestroy
 	PowerTarget    ironic.Verb
 	SecureBoot     bool
-	// RootDevice and NetworkInterface are empty if they are not set, or not known.
-	RootDevice       ironic.Document
-	NetworkInterface string
+	SkipHooks      bool
+	// Maintenance is nil unless maintenance is set and known.
+	Maintenance *bool
+	// RootDevice and the interfaces are empty if they are not set, or not known.
+	RootDevice                        ironic.Document
+	NetworkInterface, DeployInterface string
 	// Unknown lists the arguments that are not fully known yet.
 	Unknown []string
 }
@@ -69,8 +72,13 @@ type NodeDecision struct {
 	Progress Progress
 	Pending  bool
 	// Work is what is sure to be done.
-	Work    Work
-	Notices Notices
+	Work Work
+	// Power is the power target to ask for, if any.
+	Power ironic.Verb
+	// Downtime is why the running host goes down, if it does. Defers says that this waits for its deployment's turn.
+	Downtime marker.Reason
+	Defers   bool
+	Notices  Notices
 }
 
 // CreateNode decides for a new node. running is set if the create takes over a running host's node.
@@ -87,12 +95,16 @@ func (p Policy) UpdateNode(have Enrolled, want NodeSettings) NodeDecision {
 	decision := NodeDecision{Action: None, Progress: p.progress(have, want)}
 	notices, progress := &decision.Notices, decision.Progress
 	decision.Work = want.Lifecycle.Remaining(progress)
-	decision.Pending = have.Lost != "" || progress.LeftInMaintenance || decision.Work != Work{}
+	decision.Pending = have.Lost != "" || progress.LeftInMaintenance || progress.PowerOwed != "" || decision.Work != Work{}
+	// An import must not power-cycle a running host.
+	if want.PowerTarget == progress.PowerOwed || (want.PowerTarget != have.PowerTarget && (!have.Imported || !have.State.Deployed())) {
+		decision.Power = want.PowerTarget
+	}
 	switch {
 	case have.Lost == Unexplained || (have.Lost != "" && p.OnLostHost != LostAdopt):
 		refuseLost(notices, have.Label)
 	case progress.State.Deployed():
-		want.checkWhileDeployed(notices, have, progress)
+		want.checkWhileDeployed(&decision, have)
 	case progress.Recovery == marker.RecoveryAdopt:
 		announceRecovery(notices, want.Label)
 	case progress.Recovery == marker.RecoveryWait:
@@ -192,7 +204,7 @@ func describeWork(lacking Hardware, progress Progress) string {
 
 // UndeploysOnDestroy reports whether the node holds a deployment that no resource has in its state.
 func (e Enrolled) UndeploysOnDestroy() bool {
-	return e.OnDestroy == NodeDelete && !e.Taken && e.Lost == "" && e.State.Deployed() && e.UnfinishedDeployment != ""
+	return e.IsDeletedOnDestroy() && e.State.Deployed() && (e.UnfinishedDeployment != "" || e.HandedOn)
 }
 
 // DestroyNode is for a node that leaves the configuration, or is replaced.
@@ -223,4 +235,21 @@ func (p Policy) ReplaceNode(have Enrolled, want NodeSettings) NodeDecision {
 		decision.Action = Reimage
 	}
 	return decision
+}
+
+// IsDeletedOnDestroy reports whether a destroy deletes the node, which it can do only once the host is undeployed.
+func (e Enrolled) IsDeletedOnDestroy() bool {
+	return e.OnDestroy == NodeDelete && !e.Taken && e.Lost == ""
+}
+
+// InMaintenance says whether the node is in maintenance after its update. Removing the argument ends only a maintenance that it began.
+func (s NodeSettings) InMaintenance(before NodeSettings, now bool) bool {
+	switch {
+	case s.Maintenance != nil:
+		return *s.Maintenance
+	case s.isUnknown("maintenance"):
+		return false // The turn's own preflight looks again.
+	default:
+		return now && before.Maintenance == nil
+	}
 }

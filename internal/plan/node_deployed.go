@@ -4,11 +4,13 @@ import (
 	"fmt"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // This file says what a change to a node means for the system that runs on it.
 
-func (s NodeSettings) checkWhileDeployed(notices *Notices, have Enrolled, progress Progress) {
+func (s NodeSettings) checkWhileDeployed(decision *NodeDecision, have Enrolled) {
+	notices, progress := &decision.Notices, decision.Progress
 	// A node without a claim owns nothing yet, so it removes nothing.
 	kept := s.ResourceClass == have.ResourceClass || (s.ResourceClass == "" && have.Claim == "")
 	if have.ResourceClass != "" && !s.isUnknown("resource_class") && !kept {
@@ -24,8 +26,29 @@ func (s NodeSettings) checkWhileDeployed(notices *Notices, have Enrolled, progre
 	}
 	if !have.Imported && s.isUnknown("target_power_state") {
 		notices.Warn("Host "+s.Label+" may be rebooted or powered off", "This is because target_power_state is not known until apply.")
-	} else if !have.Imported && s.PowerTarget != "" && s.PowerTarget != have.PowerTarget {
-		announceOutage(notices, s.Label, s.PowerTarget, fmt.Sprintf("target_power_state becomes %q", s.PowerTarget))
+	} else if decision.Power != "" {
+		announceOutage(notices, s.Label, decision.Power, fmt.Sprintf("target_power_state becomes %q", decision.Power))
+	}
+	decision.Downtime = s.downtime(*decision, have)
+	decision.Defers = decision.Downtime != "" && progress.HasDeployment && !s.SkipHooks
+	if progress.HandedOn {
+		notices.Warn("Host "+s.Label+" has no deployment in state",
+			"A replacement handed it on and did not finish, so it still runs its old system. If its ironic_deployment is in the configuration, "+
+				"this plan goes on from there. To keep the host as it is, import the deployment instead.")
+	}
+}
+
+func (s NodeSettings) downtime(decision NodeDecision, have Enrolled) marker.Reason {
+	progress := decision.Progress
+	switch _, most := s.bounds(); {
+	case decision.Work.Service && !s.isUnknown("bios_settings", "firmware"):
+		return marker.ToService
+	case most.Remaining(progress).Service, progress.State == ironic.Active && !have.Imported && s.isUnknown("target_power_state"):
+		return UndecidedDowntime
+	case progress.State == ironic.Active:
+		return ReasonOf(decision.Power)
+	default:
+		return ""
 	}
 }
 
@@ -66,15 +89,7 @@ func announceOutage(notices *Notices, host string, verb ironic.Verb, cause strin
 	}
 }
 
-// BesideService is for a deployment whose node the same plan services.
-func (u Update) BesideService(method Method) (notices Notices) {
-	switch host := u.Have.Label(); {
-	case !u.NodePlan.Serviced:
-	case method == ByReplacement:
-		notices.Warn("Hardware settings of host "+host+" wait for the next apply", "Its deployment is replaced, so there is no running system to service in this one.")
-	case u.Want.rolls() && u.Have.Membership == "":
-		notices.Fail("rollout", "Host "+host+" would be serviced before it joins its group",
-			"Terraform updates the node first, so it would take no turn. Apply rollout on its own first, and then the node's change.")
-	}
-	return notices
+// TakesHostDown reports whether the update is sure to take down a host that may be serving.
+func (d NodeDecision) TakesHostDown() bool {
+	return d.Downtime != "" && d.Downtime != UndecidedDowntime && d.Progress.State == ironic.Active && !d.Progress.PoweredOff
 }

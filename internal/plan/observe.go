@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
@@ -8,12 +11,14 @@ import (
 
 // Observe reads what a node says of the deployment with this claim.
 func Observe(node *ironic.Node, claim string) (Observation, error) {
+	stored := marker.OfRollout(node)
 	seen := Observation{
 		State: node.State, BMC: hardware.LocateBMC(node.DriverInfo().Text), SkipsCleaning: SkipsCleaning(node),
-		TearingDown: node.State == ironic.Deleting || (node.Status.AwaitsErasure() && !SkipsCleaning(node)),
-		Membership:  marker.OfRollout(node).Text(),
+		TearingDown: node.State == ironic.Deleting || (node.AwaitsErasure() && !SkipsCleaning(node)) || (!node.State.Deployed() && stored.Turn == marker.ToRemove),
+		Membership:  stored.Text(), Group: stored.Group, PoweredOff: node.PowerState == string(ironic.VerbPowerOff),
+		Allocated: node.AllocationUUID != "" || marker.AllocationNoteOf(node) != nil,
 	}
-	if node.Status.Running() == "" {
+	if node.Running() == "" {
 		seen.SeenAt = node.StateChangedAt
 	}
 	mark, err := marker.OfDeployment(node)
@@ -25,41 +30,52 @@ func Observe(node *ironic.Node, claim string) (Observation, error) {
 		seen.Lost, seen.TearingDown = Recoverable, false
 		return seen, nil
 	}
-	if seen.Taken = !mark.HeldBy(claim, node); seen.Taken || mark == nil {
+	if seen.Taken = !mark.HeldBy(claim, node); seen.Taken {
 		return seen, nil
 	}
-	switch mark.Phase {
-	case marker.Finished:
-		seen.MarkerDigest, seen.FinishedAt = mark.Digest, mark.FinishedAt
-	case marker.Rebuilding:
-		seen.UnfinishedRebuild = node.State == ironic.DeployFailed || (mark.Phase == marker.Rebuilding && mark.Stage(node) == marker.Begun)
-	case marker.Reimaging:
-		seen.UnfinishedReimage = true
-	default:
+	if seen.UnfinishedTurn = UnfinishedTurn(node); mark == nil {
+		return seen, nil
 	}
+	seen.HandedOn = mark.HandedOn != ""
+	if mark.Phase == marker.Finished {
+		seen.MarkerDigest, seen.FinishedAt = mark.Digest, mark.FinishedAt
+	}
+	seen.UnfinishedRebuild = mark.Phase == marker.Rebuilding && mark.Stage(node) != marker.Undescribed
+	seen.UnfinishedReimage = mark.Phase == marker.Reimaging
 	if node.State == ironic.Active && (seen.UnfinishedRebuild || seen.UnfinishedReimage) {
 		seen.UnreadyDigest = mark.Digest
 	}
 	return seen, nil
 }
 
-// ClaimOn returns the claim of the system on a node, for an import.
-func ClaimOn(node *ironic.Node) (string, error) {
-	mark, err := marker.OfDeployment(node)
-	return mark.Owner(), err
+// IsOlder reports whether Ironic's record of a node ends before a time of Ironic's own at which state saw the node.
+func IsOlder(node *ironic.Node, seenAt string) bool {
+	recorded, unknown := time.Parse(time.RFC3339, cmp.Or(node.StateChangedAt, node.CreatedAt))
+	seen, unseen := time.Parse(time.RFC3339, seenAt)
+	// Some databases drop the fraction of a second that a reply still had.
+	return unknown == nil && unseen == nil && recorded.Before(seen) && (recorded.Nanosecond() != 0 || seen.Sub(recorded) >= time.Second)
 }
 
-// SiteOf describes a node that a deployment is to be created on.
+// SiteOf describes a node that a deployment is to be created on, or an action run on.
 func SiteOf(node *ironic.Node) Site {
-	site := Site{UUID: node.UUID, Label: node.Label(), State: node.State, SkipsCleaning: SkipsCleaning(node)}
-	// The deploy itself reports a damaged marker.
-	if mark, _ := marker.OfDeployment(node); mark != nil {
-		site.Digest, site.Finished, site.NotReady = mark.Digest, mark.Phase == marker.Finished, mark.NotReady
+	mark, _ := marker.OfDeployment(node) // The deploy itself reports a damaged marker.
+	site := Site{
+		UUID: node.UUID, Label: node.Label(), State: node.State, SeenAt: node.StateChangedAt, SkipsCleaning: SkipsCleaning(node),
+		Runs: node.RunsItsSystem(), Protected: node.Protected, Stage: mark.Stage(node), Rollout: marker.OfRollout(node),
+	}
+	if mark != nil {
+		site.Digest, site.Phase, site.NotReady, site.HandedOn = mark.Digest, mark.Phase, mark.NotReady, mark.HandedOn
 	}
 	if mark, _ := marker.OfNode(node); mark != nil {
 		site.Adopted = mark.Adopted
 	}
 	return site
+}
+
+// ClaimOn returns the claim of the system on a node, for an import.
+func ClaimOn(node *ironic.Node) (string, error) {
+	mark, err := marker.OfDeployment(node)
+	return mark.Owner(), err
 }
 
 // ProgressOf reads a node's progress for the resource that holds claim.
@@ -72,6 +88,7 @@ func ProgressOf(node *ironic.Node, claim string) (Progress, error) {
 		SeenAt:            node.StateChangedAt,
 		BMC:               hardware.LocateBMC(node.DriverInfo().Text),
 		SkipsCleaning:     SkipsCleaning(node),
+		PoweredOff:        node.PowerState == string(ironic.VerbPowerOff),
 	}
 	mark, err := marker.OfNode(node)
 	if err != nil {
@@ -81,17 +98,17 @@ func ProgressOf(node *ironic.Node, claim string) (Progress, error) {
 		progress.Inspected = progress.Inspected || mark.Inspected
 		progress.Adopted, progress.Recovery = mark.Adopted, mark.Recovering(node)
 		progress.Applied, progress.CleanedWith = mark.AppliedBy(node.Status)
-		progress.Taken = mark.TakenFrom(claim)
+		progress.Taken, progress.PowerOwed = mark.TakenFrom(claim), mark.PowerOwed
 		if mark.Claim == claim {
 			progress.OwnedFields = mark.Owned.Fields
 		}
 	}
-	membership := marker.OfRollout(node).Membership
-	progress.Group, progress.HasCheck = membership.Group, membership.URL+membership.TCP != ""
+	progress.Membership = marker.OfRollout(node).Membership
 	deployment, err := marker.OfDeployment(node)
 	progress.LacksSecureBoot = deployment != nil && lacksSecureBoot(node)
-	if deployment != nil && deployment.Phase == marker.Deploying {
-		progress.UnfinishedDeployment = deployment.Claim
+	progress.HasDeployment = deployment != nil || progress.Membership != marker.Membership{}
+	if deployment != nil && (deployment.Phase == marker.Deploying || deployment.HandedOn != "") {
+		progress.UnfinishedDeployment, progress.HandedOn = deployment.Claim, deployment.HandedOn != ""
 	}
 	return progress, err
 }
@@ -99,4 +116,11 @@ func ProgressOf(node *ironic.Node, claim string) (Progress, error) {
 // lacksSecureBoot is false for a deployment that says no to it, and for a host whose BMC says that it is on.
 func lacksSecureBoot(node *ironic.Node) bool {
 	return !node.SecureBoot && node.InstanceInfo().Object("capabilities")["secure_boot"] == nil
+}
+
+// IsHeldMember reports whether a node is a member of a group, and runs a system that some resource has in its state.
+func IsHeldMember(node *ironic.Node, group string) bool {
+	mark, _ := marker.OfDeployment(node) // A damaged one is still someone's.
+	unheld := mark != nil && (mark.HandedOn != "" || mark.Phase == marker.Deploying)
+	return marker.OfRollout(node).Group == group && node.State.Deployed() && !unheld
 }

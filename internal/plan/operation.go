@@ -14,9 +14,12 @@ type Operation struct {
 	Runbook string
 	// Unknown says that the steps or the runbook are not known until apply.
 	Unknown bool
+	// SkipHooks is also set while skip_hooks is not known, since apply then judges it.
+	SkipHooks bool
 }
 
-func diskWriters(steps []hardware.Step) string {
+// DiskWriters names the steps that are not known to leave the disks alone.
+func DiskWriters(steps []hardware.Step) string {
 	var names []string
 	for _, step := range steps {
 		if step.MayWriteDisk() {
@@ -28,7 +31,7 @@ func diskWriters(steps []hardware.Step) string {
 
 // diskCause says why a servicing may write a disk, or is "". A runbook can be edited between plan and apply.
 func (o Operation) diskCause() string {
-	switch writers := diskWriters(o.Steps); {
+	switch writers := DiskWriters(o.Steps); {
 	case o.Unknown:
 		return "its service steps are not known until apply"
 	case o.Runbook != "":
@@ -40,10 +43,21 @@ func (o Operation) diskCause() string {
 	}
 }
 
-// Operate returns what the plan of an action says. host is empty while it is not known.
-func (p Policy) Operate(host string, operation Operation) (notices Notices) {
+// ProtectedFromSteps says why a protected host is not serviced. It completes "Cannot service: …".
+func ProtectedFromSteps(steps []hardware.Step) string {
+	return "it is protected, and " + DiskWriters(steps) + " can write a disk. If that is meant, first apply protected = false on its deployment"
+}
+
+// Operate returns what the plan of an action says. The site has no label while the node is not known.
+func (p Policy) Operate(site Site, operation Operation) (notices Notices) {
 	const cause = "an action asks for it"
-	host = cmp.Or(host, "that is chosen during apply")
+	host := cmp.Or(site.Label, "that is chosen during apply")
+	if site.Runs && ReasonOf(operation.Verb) != "" && site.Rollout.NeedsConfiguration() && !operation.SkipHooks {
+		notices.Fail("", "Host "+host+" cannot go down without its hooks", "%s.", LacksHooks(site.Rollout.Membership))
+	}
+	if site.Protected && operation.Verb == ironic.VerbService && DiskWriters(operation.Steps) != "" {
+		notices.Fail("steps", "Host "+host+" is protected", "It is not serviced, because %s.", ProtectedFromSteps(operation.Steps))
+	}
 	switch diskCause := operation.diskCause(); {
 	case operation.Verb == ironic.VerbClean:
 		p.announce(&notices, Clean, wipe{host: host, outcome: "cleaned", cause: cause, cost: losesAllDisks})

@@ -58,8 +58,8 @@ type Target struct {
 type Permit struct {
 	target Target
 	verbs  []ironic.Verb
-	// ignoresBudget is for destroys.
-	ignoresBudget bool
+	// needsNoTurn is for a host on which no other depends.
+	needsNoTurn bool
 	// sparesDisks limits servicing to the steps that are known to.
 	sparesDisks bool
 }
@@ -111,7 +111,7 @@ func (p Permit) withSparingService() Permit {
 // PermitRemoval is for a node's destroy, which may stop the node's own inspection or cleaning.
 func (p Policy) PermitRemoval(target Target, undeploys bool) Permit {
 	if undeploys {
-		return p.permit(target, undeployVerbs...).ForDestroy()
+		return p.permit(target, undeployVerbs...)
 	}
 	return p.permit(target, ironic.VerbAbort)
 }
@@ -124,15 +124,15 @@ func (p Policy) PermitOperation(node string, operation Operation) Permit {
 	return p.permit(Target{Node: node}, operation.Verb)
 }
 
-// ForDestroy is the permit for a host that is not coming back, and so waits for no turn.
-func (p Permit) ForDestroy() Permit {
-	p.ignoresBudget = true
+// WithoutTurn is the permit for a destroy that takes no turn: see Way.
+func (p Permit) WithoutTurn() Permit {
+	p.needsNoTurn = true
 	return p
 }
 
-// CountsAgainstBudget reports whether a verb, sent to a running host, needs a turn in its rollout group.
-func (p Permit) CountsAgainstBudget(verb ironic.Verb) bool {
-	return !p.ignoresBudget && verb != ironic.VerbPowerOn && EffectOf(verb, false) != Harmless
+// NeedsTurn reports whether a verb may be sent to a running host only in that host's turn.
+func (p Permit) NeedsTurn(verb ironic.Verb) bool {
+	return verb != ironic.VerbPowerOn && EffectOf(verb, false) != Harmless && (!p.needsNoTurn || verb != ironic.VerbUndeploy)
 }
 
 // Enrolled binds the permit of a node's create to the record that it made or resumed.
@@ -180,7 +180,7 @@ func (p Permit) Refusal(node *ironic.Node, status ironic.Status, verb ironic.Ver
 
 // StepRefusal is Refusal for the steps that a verb carries.
 func (p Permit) StepRefusal(transition ironic.Transition) string {
-	if writers := diskWriters(StepsOf(transition.Steps)); transition.Verb == ironic.VerbService && p.sparesDisks && writers != "" {
+	if writers := DiskWriters(StepsOf(transition.Steps)); transition.Verb == ironic.VerbService && p.sparesDisks && writers != "" {
 		return writers + " can write a disk, which the plan or allow_wipe = false forbids, so the host was left as it is"
 	}
 	return ""

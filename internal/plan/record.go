@@ -7,8 +7,11 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
-// Deploys reports whether the step sends the content to a host.
-func (s Method) Deploys() bool { return s == ByRebuild || s == ByReimage || s == ByMove }
+// KeepsSystem reports whether the method leaves the host's system, and the marker that describes it, as they are.
+func (m Method) KeepsSystem() bool { return m == ByRecording || m == ByCatchingUp }
+
+// Deploys reports whether the method sends the content to a host.
+func (m Method) Deploys() bool { return m == ByRebuild || m == ByReimage || m == ByMove }
 
 // Protection returns what an update sets, or nil. Removing the argument lifts only a protection that it set.
 func (d Deployed) Protection(configured *bool) *bool {
@@ -20,7 +23,8 @@ func (d Deployed) Protection(configured *bool) *bool {
 
 // MovedKeys returns the keys of instance_info that give a new address for the same image.
 func (d Deployed) MovedKeys(wanted ironic.Document) ironic.Document {
-	if len(ImageChanges(d.InstanceInfo, wanted)) > 0 {
+	// While changes are ignored, state may name an image that the host does not have.
+	if len(ImageChanges(d.InstanceInfo, wanted)) > 0 || d.OnChange == ChangeIgnore {
 		return nil
 	}
 	moved := maps.Clone(wanted)
@@ -34,11 +38,23 @@ func (d Deployed) WriteOnlyAfter(method Method, want Settings, nodeUUID string) 
 	switch {
 	case !want.WriteOnly:
 		return ""
-	case d.WriteOnlyUserData != "" && d.Version == want.Version && (method == ByRecording || method == ByJoining || method == ByRecovering):
+	case d.WriteOnlyUserData != "" && d.Version == want.Version && (method == ByRecording || method == ByRecovering):
 		return d.WriteOnlyUserData
 	default:
 		return UserDataFingerprint(nodeUUID, want.UserData)
 	}
+}
+
+// DigestBeforeIgnoreAfter returns Notes.DigestBeforeIgnore after an update.
+func (d Deployed) DigestBeforeIgnoreAfter(want Settings) string {
+	changes := contentChanges(d, want, nil)
+	if d.Imported {
+		changes = readChanges(d, want)
+	}
+	if want.OnChange != ChangeIgnore || d.MarkerDigest != "" || (d.DigestBeforeIgnore == "" && len(changes) == 0) {
+		return ""
+	}
+	return d.HostDigest()
 }
 
 // DroppedVIFs returns those that were configured before, and no longer are.

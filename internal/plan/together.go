@@ -1,88 +1,224 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
-// Together is what a plan has decided so far about hosts that go down. It says what no one resource can see.
+// Together is what a plan has decided so far about its hosts. It refuses what no one resource can see.
+// Terraform plans them in any order, so each rule is tried again with each host.
 type Together struct {
-	// unrolled names the running hosts that go down with no rollout.
-	unrolled []string
-	// budgets holds each group's max_unavailable, and whose it is.
-	budgets map[string]budget
-	said    map[string]bool
+	// hosts is in the order of planning, and index has each one's place in it.
+	hosts []Participant
+	index map[string]int
+	said  map[string]bool
 }
 
-type budget struct{ amount, host string }
+// Participant is one host's part in a plan.
+type Participant struct {
+	// Key tells it apart, since Terraform plans a replacement twice.
+	Key, Host string
+	Rollout   rollout.Settings
+	// Unknown says that ready or rollout is not known until apply.
+	Unknown bool
+	// GoesDown says that the host serves, and that the plan is sure to take it down. HasTurn also covers one that is down already.
+	GoesDown, HasTurn bool
+	// StaysDown is for a power off or a rescue. Leaves says that Terraform undeploys it before it deploys anything.
+	StaysDown, Leaves bool
+	// Outside is for work outside a deployment. HasCheck then stands for a check that Ironic does not hold whole.
+	Outside, HasCheck, SkipHooks bool
+}
 
-// Member refuses a member whose budget differs from its group's.
-func (t *Together) Member(host string, want Settings) (notices Notices) {
-	if want.Group == "" || want.isUnknown("rollout") {
+// Participation describes what a decision means for a deployment's host.
+func (d Decision) Participation(have Deployed, want Settings) Participant {
+	writes := d.Action == Rebuild || d.Action == Reimage
+	outage := d.Downtime != "" && d.Downtime != UndecidedDowntime
+	return Participant{
+		Key: have.UUID, Host: have.Label(), Rollout: want.Rollout, Unknown: want.isUnknown("ready") || want.isUnknown("rollout"),
+		GoesDown: have.serves() && (writes || outage), StaysDown: d.Downtime.LeavesDown(),
+		HasTurn: d.Action != None || !d.Method.KeepsSystem() || d.Downtime != "" || have.UnfinishedTurn != "",
+	}
+}
+
+// Participation describes what a create means for the host that it reimages, or that it leaves.
+func (c Create) Participation(d Decision, nodeWork marker.Reason) Participant {
+	site := c.Site
+	have := Deployed{UUID: site.UUID, NodeName: cmp.Or(site.Label, c.Want.Name, "a new host")}
+	if site.Runs && site.HandedOn != "" && site.Stage == marker.Complete {
+		have.State = ironic.Active
+	}
+	old := cmp.Or(c.Leaves, c.Replaces)
+	if old != nil {
+		have = *old
+	}
+	d.Downtime, d.Method = nodeWork, ByReplacement
+	participant := d.Participation(have, c.Want)
+	if old != nil && d.HandOn == "" && old.IsUndeployedOnDestroy() {
+		participant.GoesDown, participant.StaysDown, participant.Leaves = old.serves(), false, true
+	}
+	participant.HasTurn = old != nil || site.HandedOn != "" || site.Rollout.Turn != ""
+	return participant
+}
+
+// OutsideParticipation describes a host that its node, or an action, takes down.
+func OutsideParticipation(uuid, host string, stored marker.Membership, reason marker.Reason, skipHooks bool) Participant {
+	return Participant{
+		Key: uuid, Host: host, Rollout: rollout.StoredSettings(stored), GoesDown: true, HasTurn: true, StaysDown: reason.LeavesDown(),
+		Outside: true, HasCheck: stored.HasCheck(), SkipHooks: skipHooks,
+	}
+}
+
+// Add notes a host, and returns what the plan as a whole has to say now that it has not said before.
+func (t *Together) Add(host Participant) Notices {
+	if t.index == nil {
+		t.index, t.said = map[string]int{}, map[string]bool{}
+	}
+	switch at, seen := t.index[host.Key]; {
+	case !host.HasTurn && !host.Rollout.HasRollout:
+		return nil
+	case !seen || host.Key == "":
+		t.index[host.Key], t.hosts = len(t.hosts), append(t.hosts, host)
+	case host.GoesDown || !t.hosts[at].GoesDown:
+		t.hosts[at] = host
+	}
+
+	var down, group []Participant
+	for _, other := range t.hosts {
+		if other.GoesDown {
+			down = append(down, other)
+		}
+		if other.Rollout.Group == host.Rollout.Group && !other.Unknown && (other.GoesDown || host.Rollout.Group != "") {
+			group = append(group, other)
+		}
+	}
+	return slices.DeleteFunc(slices.Concat(needChecks(down), checkGroup(group)), func(notice Notice) bool {
+		said := t.said[notice.Summary]
+		t.said[notice.Summary] = true
+		return said
+	})
+}
+
+func names(hosts []Participant) string {
+	list := make([]string, len(hosts))
+	for i, host := range hosts {
+		list[i] = host.Host
+	}
+	slices.Sort(list)
+	return listed(list, "and")
+}
+
+func those(hosts []Participant, keep func(Participant) bool) []Participant {
+	return slices.DeleteFunc(slices.Clone(hosts), func(host Participant) bool { return !keep(host) })
+}
+
+func (p Participant) lacksCheck() bool {
+	return !p.Rollout.Ready.IsSet() && !p.HasCheck && !p.Unknown && !p.SkipHooks
+}
+
+const allowAll = `rollout = { max_unavailable = "100%" }`
+
+// needChecks refuses to take several hosts down without a way to see that one is back before the next goes.
+func needChecks(down []Participant) (notices Notices) {
+	blind := those(down, func(host Participant) bool { return host.lacksCheck() && !host.Rollout.HasRollout })
+	if len(down) < 2 || len(blind) == 0 {
 		return nil
 	}
-	if t.budgets == nil {
-		t.budgets = map[string]budget{}
-	}
-	switch first, seen := t.budgets[want.Group]; {
-	case !seen:
-		t.budgets[want.Group] = budget{want.Budget, host}
-	case first.amount != want.Budget:
-		notices.Fail("rollout", "Members of group "+want.Group+" disagree on max_unavailable",
-			"It is %s for %s, and %s for %s. Give all members the same.", first.amount, first.host, want.Budget, host)
-	}
+	notices.Fail("", "Several running hosts would go down unchecked",
+		"This plan takes down %s, and perhaps more. It cannot tell when %s would be back, so it cannot wait for that. Add one of these to each ironic_deployment:\n\n"+
+			"  ready = { tcp = \"HOST:22\" } # or url, or command: the hosts then go one at a time\n  %s # they may all go down together%s",
+		names(down), names(blind), allowAll, outsideAdvice(blind))
 	return notices
 }
 
-// GoesDown warns, once for the whole plan or group, of what makes taking a running host down unsafe.
-func (t *Together) GoesDown(have Deployed, want Settings) (notices Notices) {
-	switch {
-	case !have.Runs() || have.UnreadyDigest != "":
-	case !want.rolls():
-		return t.goesDownUnrolled(have.Label())
-	case want.Group == "":
-	case !want.HasCheck && t.first("check "+want.Group):
-		notices.Warn("Group "+want.Group+" has a member with no ready check",
-			"The next host goes down as soon as Ironic calls %s active, which is before its system has booted. Set ready on its deployment.", have.Label())
-	case have.Membership == "" && t.first("join "+want.Group):
-		notices.Warn("Hosts join group "+want.Group+" as they go down",
-			"A host counts only once it has joined, so one that is down already may be missed if -parallelism holds it back. "+
-				"To rule that out, apply rollout on its own first.")
+func outsideAdvice(hosts []Participant) string {
+	if !slices.ContainsFunc(hosts, func(host Participant) bool { return host.Outside }) {
+		return ""
 	}
-	return notices
+	return "\n\nFor a node or an action, apply that first, or set skip_hooks = true on it."
 }
 
-// Serviced is GoesDown for a host whose node is serviced, which knows only what Ironic holds of the group.
-func (t *Together) Serviced(host string, progress Progress) (notices Notices) {
-	switch {
-	case progress.State != ironic.Active:
-	case progress.Group == "":
-		return t.goesDownUnrolled(host)
-	case !progress.HasCheck && t.first("service "+progress.Group):
-		notices.Warn("Group "+progress.Group+" has a member that servicing cannot check",
-			"The next host goes down as soon as Ironic calls %s active, which is before its system has booted. Set url or tcp in its deployment's ready, and apply that first.", host)
-	}
-	return notices
-}
-
-func (t *Together) goesDownUnrolled(host string) (notices Notices) {
-	if slices.Contains(t.unrolled, host) {
+// checkGroup looks at a named group's members, or at the hosts without one that go down.
+func checkGroup(group []Participant) (notices Notices) {
+	if len(group) == 0 {
 		return nil
 	}
-	if t.unrolled = append(t.unrolled, host); len(t.unrolled) == 2 {
-		notices.Warn("Several running hosts go down together",
-			"This plan takes down %s, and perhaps more, without waiting for one to come back before the next. "+
-				"To take turns, set rollout and ready on their deployments.", listed(t.unrolled, "and"))
+	first, title := group[0], "this plan's hosts"
+	if first.Rollout.Group != "" {
+		title = "group " + first.Rollout.Group
+		configured := those(group, func(host Participant) bool { return !host.Outside })
+		if at := slices.IndexFunc(configured, func(host Participant) bool {
+			return host.Rollout.Budget.String() != configured[0].Rollout.Budget.String()
+		}); at > 0 {
+			notices.Fail("rollout", "Members of "+title+" disagree on max_unavailable",
+				"It is %s for %s, and %s for %s. Give all members the same.", configured[0].Rollout.Budget, configured[0].Host, configured[at].Rollout.Budget, configured[at].Host)
+		}
+	}
+	down := those(group, func(host Participant) bool { return host.GoesDown })
+	limited := those(group, func(host Participant) bool { return !host.Rollout.Budget.IsAll() })
+	if len(down) == 0 || len(limited) == 0 {
+		return notices
+	}
+	budget := limited[0].Rollout.Budget
+	return slices.Concat(notices, needOwnChecks(title, group), needRoom(title, down, budget), needSharedChecks(title, group, down[0], budget), warnUnchecked(title, group, down))
+}
+
+// needOwnChecks refuses a check that several hosts have in common, such as one of the cluster's virtual address.
+func needOwnChecks(title string, group []Participant) (notices Notices) {
+	owners := map[string]Participant{}
+	for _, host := range group {
+		address := host.Rollout.Ready.URL + host.Rollout.Ready.TCP
+		if other, shared := owners[address]; shared && address != "" {
+			notices.Fail("ready", "Checks of "+title+" are not the hosts' own",
+				"%s have the same ready, %s. It would pass while one of them is down, and so all would go down in a row. "+
+					"Give each host a check of its own address, as in:\n\n  ready = { tcp = \"${each.value.ip}:6443\" }",
+				names([]Participant{other, host}), cmp.Or(host.Rollout.Ready.TCP, web.Redact(host.Rollout.Ready.URL)))
+			break
+		}
+		owners[address] = host
 	}
 	return notices
 }
 
-func (t *Together) first(topic string) bool {
-	if t.said == nil {
-		t.said = map[string]bool{}
+// needRoom refuses more hosts than the budget allows that stay down, or that Terraform undeploys before it deploys any.
+// A share of a named group is left to apply, which knows the group's size.
+func needRoom(title string, down []Participant, budget rollout.Budget) (notices Notices) {
+	named := down[0].Rollout.Group != ""
+	lasting := those(down, func(host Participant) bool { return host.Leaves || (host.StaysDown && (named || !host.SkipHooks)) })
+	needed := len(lasting)
+	if needed < len(down) && slices.ContainsFunc(lasting, func(host Participant) bool { return host.StaysDown }) {
+		needed++ // The hosts that come back need a place too, and may be the last to ask for one.
 	}
-	said := t.said[topic]
-	t.said[topic] = true
-	return !said
+	if needed > budget.Of(len(down)) && (!named || !budget.IsShare()) {
+		notices.Fail("", "Too many of "+title+" would be down",
+			"This plan takes down %s, and only %s may be down at once. %s would not be back before the next goes: a host that is powered off or rescued stays down, "+
+				"and Terraform undeploys one whose node is replaced before it deploys anything.\n\nChange one host at a time, or let them go together with:\n\n  %s%s",
+			names(down), budget, names(lasting), allowAll, outsideAdvice(lasting))
+	}
+	return notices
+}
+
+// needSharedChecks refuses a plan whose hosts would wait for a member that this run cannot check.
+func needSharedChecks(title string, group []Participant, waiting Participant, budget rollout.Budget) (notices Notices) {
+	hidden := those(group, func(host Participant) bool {
+		return !host.HasTurn && !waiting.Rollout.Ready.Shares(waiting.Host, host.Rollout.Ready, host.Host)
+	})
+	if !waiting.SkipHooks && !budget.IsShare() && len(hidden) >= budget.Of(0) {
+		notices.Fail("ready", "Members of "+title+" cannot be checked",
+			"This plan takes down %s and not %s, which would count as down. %s.", waiting.Host, names(hidden), rollout.ShareChecks)
+	}
+	return notices
+}
+
+func warnUnchecked(title string, group, down []Participant) (notices Notices) {
+	blind := those(down, func(host Participant) bool { return host.lacksCheck() && host.Rollout.HasRollout })
+	if len(blind) > 0 && len(group) > 1 {
+		notices.Warn("One of "+title+" has no ready check",
+			"The next host goes down as soon as Ironic calls %s active, which is before its system has booted. Set ready on its deployment.", blind[0].Host)
+	}
+	return notices
 }

@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // Relation says whether node_uuid still means the deployment's node.
@@ -37,15 +39,44 @@ type Update struct {
 // NodePlan is what a plan does to a node that is in state.
 type NodePlan struct {
 	// Replaced says that node_uuid is unknown because the node, or its allocation, is replaced.
-	Replaced                  bool
-	Cleaned, Serviced, NewBMC bool
+	Replaced bool
+	// Kept and Destroyed are both false for a node that the plan has not come to, or that is in another configuration.
+	Kept, Destroyed, Cleaned bool
+	// Downtime is set for work of the node's that waits for its deployment's turn.
+	Downtime marker.Reason
 }
 
 // Update decides between an update that touches no disk, one that does, and a replacement.
 func (p Policy) Update(u Update) Decision {
+	decision := p.updateContent(u)
+	have := u.Have
+	if decision.Method == ByReplacement || decision.Method == ByRecovering || have.TearingDown || have.Taken {
+		return decision
+	}
+	decision.Downtime = u.NodePlan.Downtime
+	switch lost := DroppedVIFs(have.VIFs, u.Want.VIFs); {
+	case len(lost) == 0 || !have.Runs() || decision.Downtime == marker.ToService:
+	case u.Want.isUnknown("vifs") || decision.Downtime == UndecidedDowntime:
+		decision.Downtime = UndecidedDowntime
+	default:
+		decision.Downtime = marker.ToService
+	}
+	if lost := DroppedVIFs(have.VIFs, u.Want.VIFs); len(lost) > 0 && !u.Want.isUnknown("vifs") && have.Runs() {
+		decision.Notices.Warn("Host "+have.Label()+" loses a network", "This plan detaches %s from the running host, in its turn.", listed(lost, "and"))
+	}
+	if decision.Method.KeepsSystem() && have.UnfinishedTurn != "" {
+		decision.Notices.Warn("Host "+have.Label()+" has not finished its last turn", "Apply waits for its ready, and then runs its rollout.after.")
+	}
+	if decision.Method.KeepsSystem() && (decision.Downtime != "" || have.UnfinishedTurn != "" || have.HandedOn || u.Joins()) {
+		decision.Adjusts = true
+	}
+	return decision
+}
+
+func (p Policy) updateContent(u Update) Decision {
 	have := u.Have
 	decision := Decision{Action: None, Method: ByRecording}
-	content, node := contentChanges(have, u.Want, u.Held), u.nodeChange()
+	content, node := u.contentChanges(), u.nodeChange()
 	switch {
 	case have.Lost != "":
 		return p.recover(u, slices.Concat(node, content))
@@ -58,15 +89,16 @@ func (p Policy) Update(u Update) Decision {
 			"Host %s was imported, but %s. An import never reimages: import the node too, or correct node_uuid. "+
 				"If you do mean to reimage it, first apply a harmless change to the deployment, such as a timeout.", have.Label(), node)
 		return decision
-	case have.Outdated() && len(node) == 0 && u.Want.contentKnown() && u.Want.HasDigest(have.UUID, have.MarkerDigest):
+	case have.Outdated() && len(node) == 0 && u.Want.hasContent(have.UUID, have.MarkerDigest):
 		return Decision{Action: None, Method: ByCatchingUp}
-	case len(node) == 0 && u.Want.contentKnown() && u.Want.HasDigest(have.UUID, have.UnreadyDigest):
+	case len(node) == 0 && u.Want.hasContent(have.UUID, have.UnreadyDigest):
 		decision.Method = ByFinishing
 		decision.Notices.Warn("Host "+have.Label()+" has not been seen ready", "It has its new system. Apply waits for it, and does not image it again.")
 		return decision
 	case u.Want.OnChange == ChangeIgnore:
 		if len(content) > 0 && !node.anyCertain() {
-			decision.Notices.Warn("Host "+have.Label()+" is not reimaged", "It keeps what it runs, although %s, because on_change is %q.", content, ChangeIgnore)
+			decision.Notices.Warn("Host "+have.Label()+" is not reimaged",
+				"It keeps what it runs, although %s, because on_change is %q. The change is planned once that is removed.", content, ChangeIgnore)
 		}
 		content = nil
 	case have.Imported:
@@ -77,9 +109,9 @@ func (p Policy) Update(u Update) Decision {
 		content = append(content, hidden("its last reimage did not finish"))
 	}
 
-	if have.UnreadyDigest != "" && (!u.Want.contentKnown() || node.anyUnsure()) {
+	if u.Want.isUnknown("on_change") || (have.UnreadyDigest != "" && (!u.Want.contentKnown() || node.anyUnsure())) {
 		for i := range content {
-			content[i].unsure = true // It may prove to be what the host has by now.
+			content[i].unsure = true // It may prove to be ignored, or to be what the host has by now.
 		}
 	}
 
@@ -91,22 +123,34 @@ func (p Policy) Update(u Update) Decision {
 	if have.Outdated() {
 		decision.Notices.Warn("State is older than host "+have.Label(), outdatedAdvice)
 	}
-	if lost := DroppedVIFs(have.VIFs, u.Want.VIFs); len(lost) > 0 && !u.Want.isUnknown("vifs") && have.Runs() {
-		decision.Notices.Warn("Host "+have.Label()+" loses a network", "This plan detaches %s from the running host.", listed(lost, "and"))
-	}
-	if u.joins() {
-		decision.Method = ByJoining
-	}
 	return decision
 }
 
-// joins reports whether the node's membership may have to be written. An import alone removes none.
-func (u Update) joins() bool {
+// contentChanges compares the configuration with state, or with the host where on_change = "ignore" has let state move on.
+func (u Update) contentChanges() causes {
+	have, changes := u.Have, contentChanges(u.Have, u.Want, u.Held)
+	onHost := cmp.Or(have.MarkerDigest, have.DigestBeforeIgnore)
+	switch {
+	case have.OnChange != ChangeIgnore || onHost == "" || have.Outdated():
+		return changes
+	case u.Want.hasContent(have.UUID, onHost):
+		return nil
+	case len(changes) > 0:
+		return changes
+	default:
+		owed := hidden("its content is not what the host was given")
+		owed.unsure = !u.Want.contentKnown()
+		return causes{owed}
+	}
+}
+
+// Joins reports whether the node's membership of a named group may have to be written. An import alone removes none.
+func (u Update) Joins() bool {
 	have, want := u.Have, u.Want
-	if have.Taken || (have.Imported && !want.rolls()) {
+	if have.Taken || (have.Imported && !want.hasGroup()) {
 		return false
 	}
-	return have.Membership != want.WantedMembership || want.isUnknown("rollout") || (want.rolls() && want.isUnknown("ready"))
+	return have.Membership != want.Rollout.PlainMembership().Text() || want.isUnknown("rollout") || (want.hasGroup() && want.isUnknown("ready"))
 }
 
 func (u Update) nodeChange() causes {
@@ -144,31 +188,42 @@ func (u Update) afterImport(notices *Notices, content causes) causes {
 	return nil
 }
 
+// mustReplace reports whether only a destroy and a create can do the change.
+func (u Update) mustReplace(node, content causes) bool {
+	have, want := u.Have, u.Want
+	switch {
+	case u.NodePlan.Replaced:
+		return true
+	// Terraform destroys an old node or allocation before it updates what depended on it, so the host must be undeployed by then.
+	case u.Refreshed && node.anyCertain():
+		return u.NodePlan.Destroyed || (!want.hasGroup() && (have.Allocated || !u.NodePlan.Kept))
+	// Its allocation cannot be mended until a destroy has finished the undeploy.
+	case u.Refreshed && have.State == ironic.TeardownFailed && have.Allocated && want.OnChange != ChangeRebuild:
+		return true
+	// During apply, an update can no longer turn into a replacement. A value that was unknown until then does not make one.
+	default:
+		return want.OnChange == ChangeReplace && (u.Refreshed || have.OnChange == ChangeReplace) &&
+			len(content) > 0 && !node.anyCertain() && !have.UnfinishedReimage && (len(node) == 0 || content.anyCertain())
+	}
+}
+
 // rewrite chooses how other content, or another node, is put in place.
 func (p Policy) rewrite(u Update, node, content causes) Decision {
 	have, want, all := u.Have, u.Want, slices.Concat(node, content)
-	unsure := !all.anyCertain()
-	rebuilds := want.OnChange == ChangeRebuild && !node.anyCertain() && !have.UnfinishedReimage
-
-	// A replacement undeploys before any unknown value can be looked at, so it is for what is known.
-	switch {
-	case u.NodePlan.Replaced, u.Refreshed && node.anyCertain() && !want.rolls():
-		return p.replace(u, all)
-	case u.Refreshed && have.State == ironic.TeardownFailed && !rebuilds:
-		// It is down already, and its allocation cannot be mended until a destroy has finished the undeploy.
-		return p.replace(u, all)
-	case rebuilds || want.OnChange == ChangeReimage || want.rolls() || have.UnfinishedReimage || node.anyCertain():
-	case want.OnChange == ChangeReplace && len(content) > 0 && (len(node) == 0 || !unsure):
-		return p.replace(u, all)
-	case u.Refreshed && !all.anyUnsure():
+	if u.mustReplace(node, content) {
 		return p.replace(u, all)
 	}
+	unsure := !all.anyCertain()
+	// An undeploy that has begun is finished, unless a rebuild is asked for in so many words.
+	rebuilds := (want.OnChange == ChangeRebuild || (want.OnChange == "" && have.State != ironic.TeardownFailed)) && !node.anyCertain() && !have.UnfinishedReimage
 
 	decision := Decision{Method: ByReimage}
 	action, loss := Reimage, wipe{host: have.Label(), outcome: "reimaged", cause: all.String(), cost: reimageCost(have.SkipsCleaning), unsure: unsure}
 	if rebuilds {
-		decision.Method = ByRebuild
-		action, loss.outcome, loss.cost = Rebuild, "rebuilt", losesRootDisk
+		decision.Method, action = ByRebuild, Rebuild
+	}
+	if rebuilds && !want.isUnknown("on_change") {
+		loss.outcome, loss.cost = "rebuilt", losesRootDisk
 	}
 	if len(node) > 0 {
 		decision.Method = ByMove
@@ -209,10 +264,6 @@ func (p Policy) replace(u Update, all causes) Decision {
 		decision.Notices = append(decision.Notices, p.deploy(u.Destination, "the deployment of host "+u.Have.Label()+" moves to it").Notices...)
 	} else {
 		p.checkReplaced(&decision.Notices, u.Have, u.Want, "reimaged", all.String())
-	}
-	if u.NodePlan.NewBMC && u.Have.Runs() {
-		decision.Notices.Warn("Host "+u.Have.Label()+" is undeployed through its old BMC",
-			"Terraform destroys the deployment before it updates the node. If the BMC at %s is dead, first apply with -target on the node alone.", u.Have.BMC)
 	}
 	return decision
 }

@@ -87,7 +87,7 @@ func TestUpdate(t *testing.T) {
 		"a rollout that is unknown":       {nil, []edit{newImage, unknown("rollout")}, ByReimage, Reimage, reimaged},
 		"a rollout to another node":       {nil, []edit{otherNode, rolls}, ByMove, Reimage, "Host h will be undeployed; Host other will be imaged"},
 		"a rollout whose undeploy failed": {nil, []edit{newImage, rolls, func(u *Update) { u.Have.State = ironic.TeardownFailed }}, ByReplacement, Undecided, reimaged},
-		"only joining a group":            {locked, []edit{rolls}, ByJoining, None, ""},
+		"only joining a group":            {locked, []edit{rolls}, ByAdjusting, None, ""},
 		"not ready yet":                   {locked, []edit{newImage, notReady}, ByFinishing, None, "Host h has not been seen ready"},
 		"not ready, and going back":       {nil, []edit{newImage, notReady, func(u *Update) { u.Want = settings() }}, ByReimage, Reimage, reimaged},
 		"not ready, and unknown":          {nil, []edit{newImage, notReady, unknown("user_data")}, ByReimage, Undecided, mayReimage},

@@ -10,8 +10,40 @@ import (
 
 // CreateAllocation plans a new allocation. It returns the UUID of the running host whose allocation the
 // create takes over, or "". replacedNode is the node of the allocation that it replaces, if any.
-func (p *Planner) CreateAllocation(ctx context.Context, spec *allocation.Spec, replacedNode string) string {
-	p.ledger.with(func(l *ledger) { l.allocates, l.reallocated[replacedNode] = true, true })
+func (p *Planner) CreateAllocation(ctx context.Context, spec *allocation.Spec, replacedNode string) (uuid string, notices plan.Notices) {
+	p.ledger.with(func(l *ledger) {
+		l.allocates, l.reallocated[replacedNode] = true, true
+		if spec != nil && spec.Name == "" && replacedNode == "" {
+			l.newAllocations[spec.Request()] = true
+			notices = l.renamedAllocation(spec.Request())
+		}
+	})
+	return p.takenOverAllocation(ctx, spec, replacedNode), notices
+}
+
+// DestroyAllocation plans an allocation that has left the configuration.
+func (p *Planner) DestroyAllocation(ctx context.Context, spec allocation.Spec, nodeUUID string) (notices plan.Notices) {
+	if spec.Name != "" || nodeUUID == "" {
+		return nil
+	}
+	if site, _ := p.site(ctx, nodeUUID); site.State != "" && site.State.Deployed() { // The destroy itself reports any failure.
+		p.ledger.with(func(l *ledger) {
+			l.endedAllocations[spec.Request()] = site.Label
+			notices = l.renamedAllocation(spec.Request())
+		})
+	}
+	return notices
+}
+
+// renamedAllocation finds a nameless allocation that is destroyed, beside a new one that asks for the same.
+func (l *ledger) renamedAllocation(request string) plan.Notices {
+	if host := l.endedAllocations[request]; host != "" && l.newAllocations[request] {
+		return plan.RefuseRename("ironic_allocation", host, "no name and the same settings")
+	}
+	return nil
+}
+
+func (p *Planner) takenOverAllocation(ctx context.Context, spec *allocation.Spec, replacedNode string) string {
 	if spec == nil || spec.Name == "" || replacedNode != "" || !p.Reaches(ctx) {
 		return ""
 	}

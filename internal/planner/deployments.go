@@ -10,6 +10,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/planrecord"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 )
 
@@ -29,7 +30,7 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 	p.ledger.with(func(l *ledger) {
 		entry := l.deployment(have)
 		entry.change, update.Refreshed, update.JustImported = kept, entry.refreshed, entry.imported
-		update.NodePlan = l.nodePlan(have, want.Node)
+		update.NodePlan = l.nodePlan(have.UUID, want.Node)
 	})
 	var err error
 	if update.Node, update.Destination, err = p.relation(ctx, have, want.Node, update.Refreshed); err != nil {
@@ -40,33 +41,33 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 	}
 
 	decision := p.Policy.Update(update)
-	decision.Notices = slices.Concat(decision.Notices, update.BesideService(decision.Method), p.imageNotices(want, decision.Action != plan.None))
-	switch {
-	case decision.Notices.HasError():
-	case decision.Method == plan.ByReplacement:
-		decision.Notices = append(decision.Notices, p.warnOfLateFill(have, want)...)
-	case decision.Action == plan.Reimage || decision.Action == plan.Rebuild:
-		decision.Notices = append(decision.Notices, p.rehearse(ctx, have, want, decision.Action)...)
+	notices, replaces := &decision.Notices, decision.Method == plan.ByReplacement
+	*notices = append(*notices, p.imageNotices(want, decision.Action != plan.None)...)
+	if !notices.HasError() && (decision.Action == plan.Reimage || decision.Action == plan.Rebuild) {
+		*notices = append(*notices, p.preflight(ctx, have, want, decision.Action, false)...)
+	}
+	participant := decision.Participation(have, want.Settings)
+	if update.Refreshed {
+		p.recordDeployment(have.UUID, want.Settings, participant.HasTurn || update.Joins(), planrecord.Entry{})
 	}
 	p.ledger.with(func(l *ledger) {
-		decision.Notices = append(decision.Notices, l.together.Member(have.Label(), want.Settings)...)
-		if update.Refreshed && (decision.Method == plan.ByReplacement || decision.Action == plan.Reimage || decision.Action == plan.Rebuild) {
-			decision.Notices = append(decision.Notices, l.together.GoesDown(have, want.Settings)...)
+		entry := l.deployment(have)
+		if entry.inPlace = !replaces; update.Node != plan.SameNode || replaces {
+			entry.change = replaced
+		}
+		// The create half speaks for a replacement.
+		if !replaces {
+			*notices = slices.Concat(*notices, l.together.Add(participant), l.conflicts(have.UUID))
 		}
 	})
-	if update.Node == plan.SameNode && decision.Method != plan.ByReplacement {
-		p.ledger.with(func(l *ledger) { decision.Notices = append(decision.Notices, l.conflicts(have.UUID)...) })
-	} else {
-		p.ledger.with(func(l *ledger) { l.deployment(have).change = replaced })
-	}
 	return decision, nil
 }
 
-func (l *ledger) nodePlan(have plan.Deployed, wantedNode string) (planned plan.NodePlan) {
-	planned.Replaced = wantedNode == "" && l.reallocated[have.UUID]
-	if node := l.nodes[have.UUID]; node != nil && node.want != nil {
+func (l *ledger) nodePlan(uuid, wantedNode string) (planned plan.NodePlan) {
+	planned.Replaced = wantedNode == "" && l.reallocated[uuid]
+	if node := l.nodes[uuid]; node != nil {
 		planned.Replaced = planned.Replaced || (wantedNode == "" && node.change == replaced)
-		planned.Cleaned, planned.Serviced, planned.NewBMC = node.cleaned, node.serviced, node.want.Machine.BMC.Differs(have.BMC)
+		planned.Kept, planned.Destroyed, planned.Cleaned, planned.Downtime = node.change == kept, node.change == destroyed, node.cleaned, node.downtime
 	}
 	return planned
 }
@@ -131,113 +132,6 @@ func (p *Planner) alreadyHeld(ctx context.Context, have plan.Deployed, wanted ir
 	}
 	maps.DeleteFunc(added, func(key string, value any) bool { return !ironic.Matches(node.InstanceInfo()[key], value) })
 	return added, nil
-}
-
-// CreateDeployment plans a new deployment, or the second half of a replacement.
-func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo DeploymentMemo) (plan.Decision, DeploymentMemo) {
-	create := plan.Create{Want: want.Settings}
-	if want.Node != "" {
-		create.Site, _ = p.site(ctx, want.Node) // The deploy itself reports a node that is missing.
-	}
-	var (
-		conflicts plan.Notices
-		newName   string
-	)
-	p.ledger.with(func(l *ledger) {
-		create.NothingRefreshed = !l.refreshed
-		create.AfterUndeploy = l.promises["deployment "+want.Node] || l.promises["deployment "+create.Site.Label]
-		if want.Node == "" {
-			create.Site.NewNodes, create.Site.Allocated = slices.Sorted(slices.Values(l.emptyNodes)), l.allocates
-			create.Site.SkipsCleaning = len(l.emptyNodes) > 0 && !l.cleansEmptyNodes && !l.allocates
-		}
-		newName, conflicts = l.placeCreate(&create, l.deployments[memo.Prior])
-		conflicts = append(conflicts, l.together.Member(cmp.Or(create.Site.Label, want.Name, "a new host"), want.Settings)...)
-	})
-	if conflicts != nil {
-		return plan.Decision{Notices: conflicts}, DeploymentMemo{}
-	}
-	if memo.Prior == "" && create.Replaces == nil {
-		create.Leaves = p.ledger.awaitTainted(ctx)
-	}
-
-	decision := p.Policy.Create(create)
-	decision.Notices = append(decision.Notices, p.imageNotices(want, decision.Action != plan.None)...)
-	next := DeploymentMemo{Creates: true, Removes: map[string]plan.Notes{}}
-	olds := create.Leaves
-	if old := create.Replaces; old != nil {
-		olds = []plan.Deployed{*old}
-	}
-	for _, old := range olds {
-		next.Removes[old.Key()] = old.Notes
-		if !decision.Notices.HasError() {
-			decision.Notices = slices.Concat(decision.Notices, p.warnOfLateFill(old, want), p.rehearse(ctx, old, want, plan.Reimage))
-		}
-	}
-	if decision.Action == plan.Reimage {
-		next.Promises = []string{"deployment " + cmp.Or(want.Node, newName)}
-	}
-	return decision, next
-}
-
-// placeCreate records a create, and fills in which deployment it replaces. prior is nil
-// unless Terraform planned that one first. newName is for a node that is replaced too.
-func (l *ledger) placeCreate(create *plan.Create, prior *deploymentEntry) (newName string, conflicts plan.Notices) {
-	id := cmp.Or(create.Site.UUID, create.Want.Node)
-	if prior != nil {
-		old, node := prior.have, l.nodes[prior.have.UUID]
-		prior.change = replaced
-		if id == "" && node != nil && node.change == replaced {
-			newName = node.want.Name
-		}
-		renamed := id != "" && node != nil && node.want != nil && node.want.Name == id
-		if id == old.UUID || id == old.Node || renamed || newName != "" {
-			create.Replaces = &old
-			return newName, nil
-		}
-		create.Leaves, prior.leaves = []plan.Deployed{old}, true
-		conflicts = l.conflicts(old.UUID)
-	}
-	if id == "" {
-		return "", conflicts
-	}
-	l.newSites[id] = true
-	for _, entry := range l.deployments {
-		if old := entry.have; old.UUID == id || old.NodeName == id {
-			if conflicts == nil {
-				conflicts = l.conflicts(old.UUID)
-			}
-			if prior == nil && entry.change == unplanned && entry.refreshed && (create.Replaces == nil || !old.Taken) {
-				create.Replaces, entry.change = &old, replaced
-			}
-		}
-	}
-	return "", conflicts
-}
-
-// DestroyDeployment plans a deployment that has left the configuration.
-func (p *Planner) DestroyDeployment(have plan.Deployed) (notices plan.Notices) {
-	p.ledger.with(func(l *ledger) {
-		entry := l.deployment(have)
-		entry.change, entry.leaves = destroyed, true
-		notices = l.conflicts(have.UUID)
-	})
-	if notices != nil {
-		return notices
-	}
-	return p.Policy.Destroy(have)
-}
-
-// Removal returns a deployment as the plan of its destroy saw it, and the errors
-// of that plan. Before 1.3, Terraform does not show a destroy's plan to the provider.
-func (p *Planner) Removal(have plan.Deployed, memo DeploymentMemo) (_ plan.Deployed, notices plan.Notices) {
-	if notes, planned := memo.Removes[have.Key()]; planned {
-		have.Notes = notes
-	} else if memo.Creates && !have.Forgets {
-		notices.Fail("", "Host "+have.Label()+" was not undeployed",
-			"Its deployment is tainted, and a plan without a refresh cannot check the replacement. Plan again without -refresh=false.")
-		return have, notices
-	}
-	return have, slices.DeleteFunc(p.Policy.Destroy(have), func(notice plan.Notice) bool { return !notice.Error })
 }
 
 // Target is the machine that a deployment's plan was about. The same apply may have given its node a new BMC.

@@ -2,12 +2,10 @@ package planner
 
 import (
 	"cmp"
-	"context"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -27,22 +25,25 @@ type nodeEntry struct {
 	have   plan.Enrolled
 	change change
 	// want is set once the node, or its replacement, is planned.
-	want              *plan.NodeSettings
-	cleaned, serviced bool
+	want               *plan.NodeSettings
+	cleaned, refreshed bool
+	// downtime is set for work that waits for the deployment's turn.
+	downtime marker.Reason
 }
 
 type deploymentEntry struct {
 	have   plan.Deployed
 	change change
 	// leaves says that its host is undeployed, and not deployed again by the same resource.
-	leaves              bool
+	leaves bool
+	// inPlace says that Terraform updates it, and so leaves it on its node until after all destroys.
+	inPlace             bool
 	refreshed, imported bool
 }
 
 // ledger is what one plan, or one apply, has seen so far.
 type ledger struct {
 	mu        sync.Mutex
-	changedAt time.Time
 	refreshed bool
 
 	// sites is keyed by both UUID and name.
@@ -62,6 +63,10 @@ type ledger struct {
 	// reallocated holds the nodes whose allocation is replaced.
 	allocates   bool
 	reallocated map[string]bool
+	// newAllocations holds the requests of the nameless ones that are created. endedAllocations
+	// maps the requests of the nameless ones that are destroyed to their running hosts.
+	newAllocations   map[string]bool
+	endedAllocations map[string]string
 
 	together plan.Together
 	// promises holds the Memo.Promises of each destroy that is done.
@@ -77,6 +82,7 @@ func (l *ledger) with(use func(*ledger)) {
 	if l.sites == nil {
 		l.sites, l.nodes, l.deployments = map[string]plan.Site{}, map[string]*nodeEntry{}, map[string]*deploymentEntry{}
 		l.gone, l.newSites, l.reallocated, l.promises = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+		l.newAllocations, l.endedAllocations = map[string]bool{}, map[string]string{}
 		l.images = map[string]*imageEntry{}
 	}
 	use(l)
@@ -84,13 +90,13 @@ func (l *ledger) with(use func(*ledger)) {
 
 func (l *ledger) node(have plan.Enrolled) *nodeEntry {
 	entry := cmp.Or(l.nodes[have.UUID], &nodeEntry{})
-	entry.have, l.nodes[have.UUID], l.changedAt = have, entry, time.Now()
+	entry.have, l.nodes[have.UUID] = have, entry
 	return entry
 }
 
 func (l *ledger) deployment(have plan.Deployed) *deploymentEntry {
 	entry := cmp.Or(l.deployments[have.Key()], &deploymentEntry{})
-	entry.have, l.deployments[have.Key()], l.changedAt = have, entry, time.Now()
+	entry.have, l.deployments[have.Key()] = have, entry
 	return entry
 }
 
@@ -101,7 +107,7 @@ func (l *ledger) isNewSite(have plan.Deployed) bool {
 // conflicts compares one host's resources in state with all that the plan creates.
 // It runs after each of them is planned, so the order does not matter.
 func (l *ledger) conflicts(nodeUUID string) plan.Notices {
-	undeployed := false
+	undeployed, node := false, l.nodes[nodeUUID]
 	for _, entry := range l.deployments {
 		have := entry.have
 		if have.UUID != nodeUUID || have.Taken {
@@ -113,9 +119,10 @@ func (l *ledger) conflicts(nodeUUID string) plan.Notices {
 			return plan.RefuseRename("ironic_deployment", have.Label(), "that node")
 		case entry.change == kept && have.Runs() && !entry.leaves && l.isNewSite(have):
 			return plan.RefuseSecondDeployment(have.Label())
+		case entry.inPlace && have.Runs() && node != nil && node.change == destroyed && node.have.IsDeletedOnDestroy():
+			return plan.RefuseNodeInUse(have.Label())
 		}
 	}
-	node := l.nodes[nodeUUID]
 	if node == nil || node.change != destroyed || node.have.Taken || (node.have.OnDestroy == plan.NodeForget && !undeployed && node.have.Lost == "") {
 		return nil
 	}
@@ -125,30 +132,6 @@ func (l *ledger) conflicts(nodeUUID string) plan.Notices {
 		}
 	}
 	return nil
-}
-
-// quietTime is far longer than Terraform takes between a resource's refresh and its plan.
-const quietTime = 2 * time.Second
-
-// awaitTainted returns the deployments that were refreshed, and for which no plan is coming.
-func (l *ledger) awaitTainted(ctx context.Context) (tainted []plan.Deployed) {
-	for {
-		var quietFor time.Duration
-		tainted = nil
-		l.with(func(l *ledger) {
-			for _, entry := range l.deployments {
-				if entry.change == unplanned && entry.refreshed {
-					tainted = append(tainted, entry.have)
-				}
-			}
-			quietFor = time.Since(l.changedAt)
-		})
-		if len(tainted) == 0 || quietFor >= quietTime || ctx.Err() != nil {
-			slices.SortFunc(tainted, func(a, b plan.Deployed) int { return cmp.Compare(a.Label(), b.Label()) })
-			return tainted
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
 }
 
 // Saw notes a node, so that later plans of this run need not ask for it.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/planrecord"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision/node"
 )
 
@@ -140,41 +141,55 @@ func (p *Planner) UpdateNode(ctx context.Context, have plan.Enrolled, want plan.
 	if !want.Machine.Without(have.Machine).IsUnknown() {
 		decision.Notices = append(decision.Notices, plan.CheckNewMachine(have, want, p.knownNodes(ctx))...)
 	}
+	var refreshed bool
 	p.ledger.with(func(l *ledger) {
 		entry := l.node(have)
-		entry.change, entry.want, entry.cleaned = kept, &want, decision.Action != plan.None
-		if entry.serviced = decision.Work.Service; entry.serviced {
-			decision.Notices = append(decision.Notices, l.together.Serviced(want.Label, decision.Progress)...)
+		entry.change, entry.want, entry.cleaned, entry.downtime, refreshed = kept, &want, decision.Action != plan.None, "", entry.refreshed
+		if decision.Defers {
+			entry.downtime = decision.Downtime
+		} else if decision.TakesHostDown() {
+			decision.Notices = append(decision.Notices,
+				l.together.Add(plan.OutsideParticipation(have.UUID, want.Label, decision.Progress.Membership, decision.Downtime, want.SkipHooks))...)
 		}
 	})
+	switch {
+	case refreshed && decision.Defers:
+		p.Record.Write(planrecord.Entry{Kind: planrecord.Node, Name: have.UUID})
+	case refreshed:
+		p.Record.Remove(planrecord.Node, have.UUID)
+	}
 	return decision
 }
 
 // DestroyNode plans a node that has left the configuration.
-func (p *Planner) DestroyNode(have plan.Enrolled) (notices plan.Notices) {
+func (p *Planner) DestroyNode(have plan.Enrolled) (notices plan.Notices, memo NodeMemo) {
 	p.ledger.with(func(l *ledger) {
 		l.node(have).change = destroyed
 		notices = l.conflicts(have.UUID)
 	})
 	if notices != nil {
-		return notices
+		return notices, memo
 	}
-	return p.Policy.DestroyNode(have)
+	return p.Policy.DestroyNode(have), NodeMemo{Plan: p.Record.Plan()}
 }
 
 // NodeRemoval returns what a node's destroy was planned to do.
-func (p *Planner) NodeRemoval(have plan.Enrolled, memo NodeMemo) node.Removal {
+func (p *Planner) NodeRemoval(ctx context.Context, have plan.Enrolled, memo NodeMemo) (node.Removal, error) {
 	if memo.Creates {
 		have.NodeNotes = memo.Removes[have.UUID]
 	}
 	removal := node.Removal{
-		UUID: have.UUID, Claim: have.Claim, Unregister: have.OnDestroy == plan.NodeUnregister,
+		UUID: have.UUID, Claim: have.Claim, Unregister: have.OnDestroy == plan.NodeUnregister, SkipHooks: have.SkipHooks,
+		Undeploys: have.UndeploysOnDestroy(), DeploymentClaim: have.UnfinishedDeployment,
 		Permit: p.Policy.PermitRemoval(plan.Target{Node: have.UUID, BMC: have.BMC}, have.UndeploysOnDestroy()),
 	}
-	if have.UndeploysOnDestroy() {
-		removal.UnfinishedDeployment = have.UnfinishedDeployment
+	// A first deploy that never finished has not served its group.
+	if !removal.Undeploys || !have.HandedOn {
+		return removal, nil
 	}
-	return removal
+	ends, err := p.groupEnds(ctx, have.Membership.Group, memo.Plan, have.UUID)
+	removal.InTurn = !ends
+	return removal, err
 }
 
 // Operate plans an action. id is empty while it is not known.
@@ -183,5 +198,11 @@ func (p *Planner) Operate(ctx context.Context, id string, operation plan.Operati
 	if id != "" {
 		site, _ = p.site(ctx, id) // The action itself reports a node that is missing, which this apply may yet create.
 	}
-	return p.Policy.Operate(site.Label, operation)
+	notices := p.Policy.Operate(site, operation)
+	if reason := plan.ReasonOf(operation.Verb); site.Runs && reason != "" && !notices.HasError() {
+		p.ledger.with(func(l *ledger) {
+			notices = append(notices, l.together.Add(plan.OutsideParticipation(site.UUID, site.Label, site.Rollout.Membership, reason, operation.SkipHooks))...)
+		})
+	}
+	return notices
 }

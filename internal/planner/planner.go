@@ -1,6 +1,6 @@
 // Package planner gathers the facts that internal/plan decides from. Terraform
 // plans each resource on its own, so it keeps a ledger of the whole plan, asks
-// Ironic what state cannot say, and tries out what a replacement will need.
+// Ironic what state cannot say, and makes the part of the preflight that a plan can.
 package planner
 
 import (
@@ -11,7 +11,9 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/planrecord"
 )
 
 // ErrProviderUnknown is for work that cannot wait until the provider's configuration is known.
@@ -25,9 +27,12 @@ type Planner struct {
 	Caches *imagecache.Caches
 	// Bootstrap is nil without bootstrap_provisioning_ip.
 	Bootstrap *bootimage.Host
+	Record    *planrecord.Folder
 
 	ledger ledger
 	fleet  fleet
+	// members is every node, as it was before the first destroy of a member.
+	members []*ironic.Node
 	// outcomes holds an *outcome for each key of once.
 	outcomes sync.Map
 }
@@ -59,6 +64,13 @@ type Memo[Notes any] struct {
 	// other private state, so Removes has that of each resource that it may be for.
 	Creates bool             `json:"creates,omitempty"`
 	Removes map[string]Notes `json:"removes,omitempty"`
+	// Node and HandOn are from the plan of a deployment's create. Node is empty if it was not known.
+	Node   string        `json:"node,omitempty"`
+	HandOn marker.HandOn `json:"hand_on,omitempty"`
+	// Adjusts is as in plan.Decision.
+	Adjusts bool `json:"adjusts,omitempty"`
+	// Plan is set in the plan of a destroy, and finds the others of that plan in its record.
+	Plan string `json:"plan,omitempty"`
 	// Promises name the host whose create was planned as a reimage.
 	Promises []string `json:"promises,omitempty"`
 }

@@ -32,8 +32,10 @@ func (p *Planner) RefreshNode(ctx context.Context, have plan.Enrolled) (refresh 
 	case ironic.KindOf(err) == ironic.NotFound && have.Taken:
 		refresh.Gone, err = true, nil
 	case ironic.KindOf(err) == ironic.NotFound:
-		have.Lost, refresh.Notices, err = p.onMissing(ctx, have.Label, have.State != "" && have.State.Deployed(), have.SeenAt)
+		have.Lost, refresh.Notices, err = p.onMissing(ctx, have.Missing(plan.Progress{State: ironic.Enroll}), have.SeenAt)
 		refresh.Gone = have.Lost == ""
+	case refresh.Node != nil && p.Policy.OnRestoredNode(have, refresh.Node) != "":
+		have.Lost, refresh.Node = p.Policy.OnRestoredNode(have, refresh.Node), nil
 	case refresh.Node != nil:
 		p.Saw(refresh.Node)
 		have.Lost = ""
@@ -48,7 +50,7 @@ func (p *Planner) RefreshNode(ctx context.Context, have plan.Enrolled) (refresh 
 	refresh.Notes = have.NodeNotes
 	p.ledger.with(func(l *ledger) {
 		if l.refreshed, l.gone[have.UUID] = true, refresh.Gone; err == nil && !refresh.Gone {
-			l.node(have)
+			l.node(have).refreshed = true
 		}
 	})
 	return refresh, err
@@ -62,9 +64,12 @@ func (p *Planner) RefreshDeployment(ctx context.Context, have plan.Deployed) (re
 	switch node := refresh.Node; {
 	case ironic.KindOf(err) == ironic.NotFound:
 		if have.Lost, err = "", nil; have.Runs() {
-			have.Lost, refresh.Notices, err = p.onMissing(ctx, have.Label(), true, have.DeployedAt)
+			have.Lost, refresh.Notices, err = p.onMissing(ctx, plan.Missing{Label: have.Label(), Ran: true}, have.DeployedAt)
 		}
 		refresh.Gone = have.Lost == ""
+	case node != nil && p.Policy.OnRestored(have, node) != "":
+		p.Saw(node)
+		have.Lost = p.Policy.OnRestored(have, node)
 	case node != nil:
 		p.Saw(node)
 		have.NodeName = node.Name
@@ -92,11 +97,10 @@ func (p *Planner) Imported(have plan.Deployed) {
 	p.ledger.with(func(l *ledger) { l.deployment(have).imported = true })
 }
 
-// onMissing is for a host that Ironic does not know. ranAt is when it was last known to run.
-func (p *Planner) onMissing(ctx context.Context, label string, ran bool, ranAt string) (plan.Loss, plan.Notices, error) {
-	missing := plan.Missing{Label: label, Ran: ran}
-	if ran && p.Policy.OnLostHost == "" {
-		remembers, err := p.hasNodeFrom(ctx, ranAt)
+// onMissing is for a host that Ironic does not know. seenAt is when state last saw it.
+func (p *Planner) onMissing(ctx context.Context, missing plan.Missing, seenAt string) (plan.Loss, plan.Notices, error) {
+	if (missing.Ran || missing.WouldBoot) && p.Policy.OnLostHost == "" {
+		remembers, err := p.hasNodeFrom(ctx, seenAt)
 		if err != nil {
 			return "", nil, err
 		}

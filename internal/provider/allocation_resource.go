@@ -34,14 +34,18 @@ func (r *allocationResource) ModifyPlan(ctx context.Context, req resource.Modify
 	diags.Append(req.Plan.Get(ctx, &planned)...)
 	memo := loadPrivate[planner.Memo[recordNotes]](ctx, diags, req.Private, memoKey)
 	switch {
-	case diags.HasError() || r.services == nil || planned == nil:
+	case diags.HasError() || r.services == nil:
+		return
+	case planned == nil:
+		tell(diags, r.planner.DestroyAllocation(ctx, prior.spec(lenient()), text(prior.NodeUUID)))
 		return
 	case prior == nil:
 		var known *allocation.Spec
 		if spec := planned.spec(lenient()); req.Config.Raw.IsFullyKnown() {
 			known = &spec
 		}
-		if node := r.planner.CreateAllocation(ctx, known, memo.Prior); node != "" {
+		node, notices := r.planner.CreateAllocation(ctx, known, memo.Prior)
+		if tell(diags, notices); node != "" {
 			planned.NodeUUID = types.StringValue(node)
 		}
 	case text(prior.LastError) == allocationLost:

@@ -19,6 +19,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision/deployment"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
@@ -52,6 +53,7 @@ type deploymentModel struct {
 	Timeouts  timeouts.Value `tfsdk:"timeouts"`
 
 	DiskAction     types.String `tfsdk:"disk_action"`
+	Downtime       types.String `tfsdk:"downtime"`
 	Takeover       types.String `tfsdk:"takeover"`
 	NodeName       types.String `tfsdk:"node_name"`
 	Claim          types.String `tfsdk:"claim"`
@@ -90,7 +92,8 @@ func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostic
 		invalid(diags, path.Root("vifs"), errors.New("a port is listed twice"))
 	}
 	return deployment.Spec{
-		Content: content, VIFs: vifs, Retries: int(m.Retries.ValueInt64()), Protected: convert.KnownBool(m.Protected), Rollout: m.rolloutSettings(ctx, diags),
+		Content: content, VIFs: vifs, Retries: int(m.Retries.ValueInt64()), Protected: convert.KnownBool(m.Protected),
+		Party: provision.Party{Rollout: m.rolloutSettings(ctx, diags)},
 	}
 }
 
@@ -98,9 +101,7 @@ func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostic
 func (m *deploymentModel) settings(ctx context.Context, writeOnly types.String) plan.Settings {
 	spec := m.deployment(ctx, lenient(), writeOnly)
 	return plan.Settings{
-		Group: spec.Rollout.Group, Budget: spec.Rollout.Budget.String(), HasCheck: !m.Ready.IsNull(),
-		WantedMembership: spec.Rollout.Membership().Text(),
-		Content:          spec.Content, Node: m.nodeID(lenient()), Name: text(m.Name), VIFs: spec.VIFs,
+		Rollout: spec.Rollout, Content: spec.Content, Node: m.nodeID(lenient()), Name: text(m.Name), VIFs: spec.VIFs,
 		WriteOnly: writeOnly.IsUnknown() || writeOnly.ValueString() != "", Version: text(m.UserDataWOVersion),
 		OnChange: argument(lenient(), path.Root("on_change"), m.OnChange, parseOnChange),
 		Forgets:  keyword(m.OnDestroy, parseDeploymentOnDestroy) == forget, Protected: m.Protected.ValueBool(),
@@ -196,6 +197,7 @@ func (m *deploymentModel) complete(diags *diag.Diagnostics, node *ironic.Node, c
 	seen, err := plan.Observe(node, claim)
 	report(diags, "Unable to read deployment", node.Label(), err)
 	fill(&m.Takeover, types.StringNull())
+	fill(&m.Downtime, types.StringNull())
 	fill(&m.ID, types.StringValue(node.UUID))
 	fill(&m.NodeName, types.StringValue(node.Name))
 	fill(&m.Claim, convert.TextOrNull(claim))

@@ -28,13 +28,14 @@ func (r *deploymentResource) ModifyPlan(ctx context.Context, req resource.Modify
 
 	switch {
 	case planned == nil:
-		tell(diags, r.planner.DestroyDeployment(prior.deployed(ctx, notes)))
-		diags.Append(resp.Private.SetKey(ctx, memoKey, nil)...)
-		return
+		var notices plan.Notices
+		notices, memo = r.planner.DestroyDeployment(prior.deployed(ctx, notes))
+		tell(diags, notices)
 	case prior == nil:
 		var decision plan.Decision
 		decision, memo = r.planner.CreateDeployment(ctx, config.wanted(ctx, config.UserDataWO), memo)
 		tell(diags, decision.Notices)
+		planned.Downtime = types.StringNull()
 		if planned.DiskAction = encodeAction(decision.Action); decision.Action != plan.Undecided {
 			planned.Takeover = convert.TextOrNull(decision.Takeover)
 		}
@@ -46,30 +47,32 @@ func (r *deploymentResource) ModifyPlan(ctx context.Context, req resource.Modify
 			return
 		}
 		tell(diags, decision.Notices)
-		memo = planner.DeploymentMemo{Prior: have.Key(), Method: decision.Method}
+		memo = planner.DeploymentMemo{Prior: have.Key(), Method: decision.Method, Adjusts: decision.Adjusts}
 		for _, attribute := range decision.Forcing {
 			resp.RequiresReplace.Append(path.Root(attribute))
 		}
-		planned.planComputed(prior, decision.Method, notes.FinishedAt)
+		planned.planComputed(prior, decision, notes.FinishedAt)
 		if diags.Append(resp.Plan.Set(ctx, planned)...); !resp.Plan.Raw.Equal(req.State.Raw) {
 			planned.DiskAction = changedAction(decision.Action, prior.DiskAction, req.Config.Raw.IsFullyKnown())
+			planned.Downtime = changedDowntime(decision.Downtime, prior.Downtime, req.Config.Raw.IsFullyKnown())
 			diags.Append(resp.Plan.Set(ctx, planned)...)
 		}
 	}
 	savePrivate(ctx, diags, resp.Private, memoKey, memo)
 }
 
-// planComputed keeps the computed attributes that an update's step leaves alone.
-func (m *deploymentModel) planComputed(prior *deploymentModel, step plan.Method, finishedAt string) {
+// planComputed keeps the computed attributes that an update leaves alone.
+func (m *deploymentModel) planComputed(prior *deploymentModel, decision plan.Decision, finishedAt string) {
 	m.ID, m.NodeName, m.Claim, m.Takeover, m.DiskAction = prior.ID, prior.NodeName, prior.Claim, prior.Takeover, prior.DiskAction
-	m.DeployedAt, m.ProvisionState, m.LastError = prior.DeployedAt, prior.ProvisionState, prior.LastError
+	m.DeployedAt, m.ProvisionState, m.LastError, m.Downtime = prior.DeployedAt, prior.ProvisionState, prior.LastError, prior.Downtime
 	unknown := types.StringUnknown()
-	switch step {
+	if decision.Adjusts {
+		m.ProvisionState, m.LastError = unknown, unknown // Where no argument has changed, nothing else would make Terraform run the update.
+	}
+	switch decision.Method {
 	case plan.ByRecording:
 	case plan.ByCatchingUp:
 		m.DeployedAt = types.StringValue(finishedAt)
-	case plan.ByJoining:
-		m.LastError = unknown // Where only the node has changed, nothing else would make Terraform run the update.
 	case plan.ByRecovering:
 		m.ProvisionState, m.LastError = unknown, unknown
 	case plan.ByMove:

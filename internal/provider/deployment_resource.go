@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
@@ -51,16 +52,17 @@ func (r *deploymentResource) Create(ctx context.Context, req resource.CreateRequ
 	var config, planned deploymentModel
 	diags.Append(req.Config.Get(ctx, &config)...)
 	diags.Append(req.Plan.Get(ctx, &planned)...)
-	ctx, cancel := withTimeout(ctx, diags, planned.Timeouts.Create)
-	defer cancel()
 	id := planned.nodeID(diags)
 	spec := planned.fetched(ctx, diags, config.UserDataWO)
+	spec.Timeout = timeoutOf(diags, planned.Timeouts.Create) //nolint:contextcheck // See timeoutOf.
 	if diags.HasError() {
 		return
 	}
 
-	spec.Permit = r.planner.Policy.PermitAction(plan.Target{Node: id}, plannedAction(&planned.DiskAction))
-	claimed, err := deployment.Create(ctx, r.run, id, spec)
+	spec.Party = r.planner.Party(id, spec.Rollout)
+	claimed, err := deployment.Create(ctx, r.run, deployment.Creation{
+		Spec: spec, Node: id, Ahead: r.planner.Ahead(id), Permit: r.planner.Policy.PermitAction(plan.Target{Node: id}, plannedAction(&planned.DiskAction)),
+	})
 	if report(diags, "Unable to deploy node", r.planner.NameOf(id), err); claimed == nil {
 		return
 	}
@@ -99,7 +101,7 @@ func (r *deploymentResource) Read(ctx context.Context, req resource.ReadRequest,
 		state.refresh(refresh.Node)
 		state.refreshVIFs(refresh.VIFs)
 	}
-	state.DiskAction = encodeAction(plan.None)
+	state.DiskAction, state.Downtime = encodeAction(plan.None), types.StringNull()
 	saveNotes(ctx, diags, resp.Private, refresh.Notes)
 	diags.Append(resp.State.Set(ctx, state)...)
 }
@@ -111,11 +113,11 @@ func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequ
 	diags.Append(req.State.Get(ctx, &prior)...)
 	diags.Append(req.Plan.Get(ctx, &planned)...)
 	have, want := prior.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private)), planned.settings(ctx, config.UserDataWO)
-	step := loadPrivate[planner.DeploymentMemo](ctx, diags, req.Private, memoKey).Method
+	memo := loadPrivate[planner.DeploymentMemo](ctx, diags, req.Private, memoKey)
 	setIdentity(ctx, diags, resp.Identity, prior.ID)
 	timeout := timeoutOf(diags, planned.Timeouts.Update) //nolint:contextcheck // See timeoutOf.
 	spec := planned.deployment(ctx, diags, config.UserDataWO)
-	if step.Deploys() {
+	if memo.Method.Deploys() {
 		spec = planned.fetched(ctx, diags, config.UserDataWO)
 	}
 	if diags.HasError() {
@@ -123,25 +125,26 @@ func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequ
 	}
 
 	action, policy := plannedAction(&planned.DiskAction), r.planner.Policy
-	spec.Protected = have.Protection(spec.Protected)
-	spec.Permit = policy.PermitAction(r.planner.Target(have), action)
+	spec.Protected, spec.Party, spec.Timeout = have.Protection(spec.Protected), r.planner.Party(have.UUID, spec.Rollout), timeout
 	claimed, err := deployment.Update(ctx, r.run, deployment.Change{
-		Method: step, Timeout: timeout, Have: have, Spec: spec, To: want.Node, ToPermit: policy.PermitAction(plan.Target{Node: want.Node}, action),
+		Spec: spec, Method: memo.Method, Adjusts: memo.Adjusts, Have: have, Permit: policy.PermitAction(r.planner.Target(have), action),
+		To: want.Node, ToPermit: policy.PermitAction(plan.Target{Node: want.Node}, action),
 	})
 	summary := "Unable to update deployment"
-	if step == plan.ByRebuild {
+	if memo.Method == plan.ByRebuild {
 		summary = "Unable to rebuild node"
 	}
 	if report(diags, summary, have.Label(), err); err != nil {
 		return
 	}
 	seen := have.Observation
-	seen.Membership = want.WantedMembership
 	if claimed != nil {
 		seen = planned.complete(diags, claimed.Node, claimed.Claim)
 	}
-	fill(&planned.LastError, prior.LastError)
-	saveNotes(ctx, diags, resp.Private, plan.Notes{Observation: seen, WriteOnlyUserData: have.WriteOnlyAfter(step, want, text(planned.ID))})
+	fill(&planned.Downtime, types.StringNull())
+	saveNotes(ctx, diags, resp.Private, plan.Notes{
+		Observation: seen, WriteOnlyUserData: have.WriteOnlyAfter(memo.Method, want, text(planned.ID)), DigestBeforeIgnore: have.DigestBeforeIgnoreAfter(want),
+	})
 	setIdentity(ctx, diags, resp.Identity, planned.ID)
 	diags.Append(resp.State.Set(ctx, planned)...)
 }
@@ -151,19 +154,21 @@ func (r *deploymentResource) Delete(ctx context.Context, req resource.DeleteRequ
 	var state deploymentModel
 	diags.Append(req.State.Get(ctx, &state)...)
 	memo := loadPrivate[planner.DeploymentMemo](ctx, diags, req.Private, memoKey)
-	have, refusals := r.planner.Removal(state.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private)), memo)
-	ctx, cancel := withTimeout(ctx, diags, state.Timeouts.Delete)
+	timeout := timeoutOf(diags, state.Timeouts.Delete) //nolint:contextcheck // See timeoutOf.
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	have, removal, refusals, err := r.planner.Removal(limited, state.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private)), memo)
+	report(diags, "Unable to undeploy node", have.Label(), err)
 	if tell(diags, refusals); diags.HasError() || !have.IsUndeployedOnDestroy() {
 		return
 	}
 
-	err := deployment.Delete(ctx, r.run, deployment.Removal{
-		Have: have, Permit: r.planner.Policy.PermitUndeploy(r.planner.Target(have)), Rollout: state.rolloutSettings(ctx, lenient()),
-		ComesBack: len(memo.Promises) > 0, Replaced: memo.Creates,
+	err = deployment.Delete(ctx, r.run, deployment.Removal{
+		Removal: removal, Have: have, Party: r.planner.Party(have.UUID, have.Rollout), Timeout: timeout,
+		Permit: r.planner.Policy.PermitUndeploy(r.planner.Target(have)),
 	})
 	if reportDelete(diags, "Unable to undeploy node", have.Label(), err); err == nil {
-		r.planner.Destroyed(memo.Promises)
+		r.planner.DeploymentDestroyed(have, memo)
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
@@ -31,20 +30,22 @@ type rolloutModel struct {
 	Group          types.String `tfsdk:"group"`
 	MaxUnavailable types.String `tfsdk:"max_unavailable"`
 	Before         types.List   `tfsdk:"before"`
+	After          types.List   `tfsdk:"after"`
 }
 
 func commandAttribute(description string) schema.ListAttribute {
 	return schema.ListAttribute{
 		Optional: true, ElementType: types.StringType,
-		MarkdownDescription: description + " It is a program and its arguments, and runs on this machine with no shell. An error quotes the end of its output.",
+		MarkdownDescription: description + " It is a program and its arguments, and runs on this machine with no shell. " +
+			"It gets `IRONIC_NODE_NAME` and `IRONIC_NODE_UUID` in its environment. An error quotes the end of its output.",
 	}
 }
 
 func readyAttribute() schema.SingleNestedAttribute {
 	return schema.SingleNestedAttribute{
 		Optional: true,
-		MarkdownDescription: "How this machine tells that the host serves: one of `url`, `tcp` and `command`. A deploy, rebuild or reimage ends " +
-			"once it has passed three times in a row, a second apart. Changing it touches no host.",
+		MarkdownDescription: "How this machine tells that the host serves: one of `url`, `tcp` and `command`. It must be the host's own, and only look, since it may run at any time. " +
+			"A deploy or a turn ends once it has passed three times in a row, a second apart. Changing it touches no host.",
 		Attributes: map[string]schema.Attribute{
 			"url":         optionalString("An http or https URL that answers 2xx within 10 seconds. Redirects are not followed."),
 			"tcp":         optionalString("A `HOST:PORT` that accepts a connection within 10 seconds."),
@@ -53,7 +54,7 @@ func readyAttribute() schema.SingleNestedAttribute {
 			"client_cert": optionalString("A client certificate for `url`, as PEM."),
 			"client_key":  schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: "The key of `client_cert`, as PEM."},
 			"insecure":    optionalBool("Skips the verification of the certificate of `url`."),
-			"timeout":     optionalString("How long to wait for the check, for `rollout.before`, and for a group that makes no progress. Default: `30m`."),
+			"timeout":     optionalString("How long to wait for the check, for each hook, and for a group that makes no progress. Default: `30m`."),
 		},
 	}
 }
@@ -61,13 +62,17 @@ func readyAttribute() schema.SingleNestedAttribute {
 func rolloutAttribute() schema.SingleNestedAttribute {
 	return schema.SingleNestedAttribute{
 		Optional: true,
-		MarkdownDescription: "Makes the hosts of a group take turns at going down, whatever `-parallelism` is. " +
-			"First deploys and destroys take no turn. See the guide to upgrading a control plane.",
+		MarkdownDescription: "How the host takes turns at going down. Without it, the hosts that one run takes down go one at a time. " +
+			"See the guide to upgrading a control plane.",
 		Attributes: map[string]schema.Attribute{
-			"group": schema.StringAttribute{Required: true, MarkdownDescription: "The group's name. Its members are all deployments with that name in this Ironic, in any configuration."},
+			"group": optionalString("The group's name. Its members are all deployments with that name in this Ironic, in any configuration. " +
+				"Default: the hosts that one run takes down. `before` and `after` need a name."),
 			"max_unavailable": optionalString("How many members may be down at once: a number, or a percentage such as `25%`, which is rounded down to at least 1. " +
 				"Default: 1."),
-			"before": commandAttribute("A command for the start of the host's turn, such as a drain. If it fails, the host keeps running."),
+			"before": commandAttribute("A command for the start of the host's turn, such as a drain. If it fails, a host that serves keeps running. " +
+				"`IRONIC_TURN_REASON` is `rebuild`, `reimage`, `service`, `reboot`, `power off`, `rescue` or `remove`."),
+			"after": commandAttribute("A command for the end of the host's turn: once it is ready, or once it is down if it stays down. If it fails, the next apply runs it again. " +
+				"`IRONIC_TURN_REASON` is as for `before`, or `deploy` after a first deploy."),
 		},
 	}
 }
@@ -76,15 +81,17 @@ func rolloutAttribute() schema.SingleNestedAttribute {
 func (m *deploymentModel) rolloutSettings(ctx context.Context, diags *diag.Diagnostics) (settings rollout.Settings) {
 	if at := path.Root("rollout"); !m.Rollout.IsNull() && !m.Rollout.IsUnknown() {
 		given := nested[rolloutModel](ctx, diags, m.Rollout)
-		if !given.Group.IsUnknown() {
+		settings.HasRollout = true
+		if !given.Group.IsUnknown() && !given.Group.IsNull() {
 			var err error
 			settings.Group, err = rollout.ParseGroup(text(given.Group))
 			invalid(diags, at.AtName("group"), err)
 		}
 		settings.Budget = argument(diags, at.AtName("max_unavailable"), given.MaxUnavailable, rollout.ParseBudget)
 		settings.Before = command(ctx, diags, at.AtName("before"), given.Before)
-		if keyword(m.OnChange, parseOnChange) == plan.ChangeReplace && text(m.OnChange) != "" {
-			invalid(diags, path.Root("on_change"), errors.New(`a replacement undeploys every host before it deploys any, so it cannot take turns. With rollout, use "reimage" or "rebuild"`))
+		settings.After = command(ctx, diags, at.AtName("after"), given.After)
+		if given.Group.IsNull() && len(settings.Before)+len(settings.After) > 0 {
+			invalid(diags, at, errors.New(`before and after need a group, by which a host that is removed is told from a cluster that is destroyed. Add a line such as group = "masters"`))
 		}
 	}
 	if !m.Ready.IsNull() && !m.Ready.IsUnknown() {

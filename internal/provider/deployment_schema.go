@@ -31,7 +31,7 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 	resp.Schema = schema.Schema{
 		Version: stateVersion,
 		MarkdownDescription: "The operating system on a node. Only a configured change to `node_uuid`, `instance_info`, `deploy_steps` or " +
-			"the config drive's content reimages the host, and the plan then warns with the host's name. " +
+			"the config drive's content writes the host's disk, and the plan then warns with the host's name. " +
 			"The same image at another scheme, host or port, or with another signature, is an update in place.",
 		Attributes: map[string]schema.Attribute{
 			"id":        computedString("The node's UUID."),
@@ -43,10 +43,10 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 
 			"user_data":            secret("User data for the config drive, such as Ignition or cloud-config: UTF-8 text of at most 16 MiB."),
 			"user_data_wo":         writeOnly,
-			"user_data_wo_version": optionalString("Change this when `user_data_wo` changes. That reimages the host."),
+			"user_data_wo_version": optionalString("Change this when `user_data_wo` changes. That is a change of content."),
 			"user_data_url": secret("An http or https URL to fetch user data from before the node is touched: at most 16 MiB, within a minute. " +
-				"It wins over `user_data`. A change of the URL reimages the host; a change of what it serves does not. " +
-				"A plan that replaces the deployment fetches it too, so that no host is undeployed for data that cannot be had."),
+				"It wins over `user_data`. Another URL is a change of content, and other data at the same URL is not. " +
+				"A plan that takes the host down fetches it too, so that no host goes down for data that cannot be had."),
 			"user_data_url_ca_cert":  optionalString("Certificates to trust for `user_data_url`, as PEM or base64 of PEM."),
 			"user_data_url_headers":  headers,
 			"user_data_url_insecure": optionalBool("Skips the verification of the certificate of `user_data_url`."),
@@ -56,7 +56,7 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 			"vifs": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType,
 				MarkdownDescription: "IDs of Neutron ports to attach before each deploy, for a node whose `network_interface` is `flat` or `neutron`. " +
-					"A change attaches and detaches in place. Other VIFs of the node are left alone.",
+					"A change attaches in place, and detaches in the host's turn. Other VIFs of the node are left alone.",
 			},
 
 			"protected": optionalBool("Makes Ironic itself refuse to undeploy, rebuild or delete the node."),
@@ -65,16 +65,17 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 				MarkdownDescription: "How often to try a failed deploy again. Default: 0.",
 				Validators:          []validator.Int64{int64validator.Between(0, 100)},
 			},
-			"on_change": optionalString("What a change of content does. `replace` (default) undeploys, cleans and deploys, as a destroy and a create. "+
-				"`reimage` (default under `rollout`) does the same as one update, after the cache and the node are updated and all is checked. "+
-				"`rebuild` writes the root disk anew and keeps data disks. `ignore` leaves the host as it is. "+
-				"If this is unset, content that is not known until apply is judged then, and reimages the host only if it differs.", parses("on_change", parseOnChange)),
+			"on_change": optionalString("What a change of content does, in the host's turn. `rebuild` (default) writes the root disk anew and keeps data disks. "+
+				"`reimage` erases every disk and deploys. `replace` does the same as a replacement, which `prevent_destroy` stops. "+
+				"`ignore` leaves the host as it is, and the change is planned once `ignore` is removed. "+
+				"Content that is not known until apply is judged then, and the host is left alone if it is the same.", parses("on_change", parseOnChange)),
 			"ready":   readyAttribute(),
 			"rollout": rolloutAttribute(),
 			"on_destroy": optionalString("`undeploy` (default), or `forget`, which leaves the host as it is, running or unerased. Apply a change of this before the destroy.",
 				parses("on_destroy", parseDeploymentOnDestroy)),
 
 			"disk_action":     diskActionAttribute("`none`, `deploy`, `rebuild` or `reimage`"),
+			"downtime":        downtimeAttribute("`service`, `reboot` or `power off` for the work of its node, and `service` for the loss of a VIF"),
 			"takeover":        computedString("Set if this resource found its system already running, from the same configuration, and took it over."),
 			"node_name":       computedString("The node's name."),
 			"claim":           computedString("A random value that ties this resource to the marker on the node."),

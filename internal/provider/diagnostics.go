@@ -3,7 +3,6 @@ package provider
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -20,7 +19,7 @@ func report(diags *diag.Diagnostics, summary, subject string, err error) {
 	if err == nil {
 		return
 	}
-	detail := strings.TrimSuffix(withoutRepeats(convert.Sentence(err)), ".") + "."
+	detail := convert.Sentence(err)
 	if !strings.Contains(detail, subject) && !strings.HasPrefix(detail, "Node ") {
 		detail = subject + ": " + detail
 	}
@@ -47,23 +46,6 @@ func tell(diags *diag.Diagnostics, notices plan.Notices) {
 		}
 	}
 }
-
-// withoutRepeats drops each sentence that has been said already, as happens
-// when a step and its clean-up fail for the same reason.
-func withoutRepeats(text string) string {
-	var kept strings.Builder
-	said := map[string]bool{}
-	for _, part := range sentenceEnd.FindAllString(text, -1) {
-		words := strings.ToLower(strings.Trim(part, ". \n"))
-		if !said[words] || !strings.Contains(words, " ") {
-			kept.WriteString(part)
-		}
-		said[words] = true
-	}
-	return strings.TrimSpace(kept.String())
-}
-
-var sentenceEnd = regexp.MustCompile(`(?s).+?(\.\s+|\n+|$)`)
 
 // reportRefresh is report for a read, which never takes silence for absence.
 func reportRefresh(diags *diag.Diagnostics, summary, subject string, err error) {

@@ -9,7 +9,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 )
 
 func diskActionAttribute(values string) schema.StringAttribute {
@@ -37,6 +39,19 @@ func changedAction(action plan.DiskAction, prior types.String, configKnown bool)
 		return types.StringUnknown()
 	}
 	return encodeAction(action)
+}
+
+func downtimeAttribute(values string) schema.StringAttribute {
+	return computedString("In a plan, why the running host goes down although no disk is written: " + values + ". " +
+		"It is null if the host stays up, and unknown if that depends on a value that is not known until apply. A refresh sets it back to null.")
+}
+
+// changedDowntime is changedAction for downtime.
+func changedDowntime(reason marker.Reason, prior types.String, configKnown bool) types.String {
+	if reason == plan.UndecidedDowntime || (reason == "" && !configKnown && !prior.IsNull()) {
+		return types.StringUnknown()
+	}
+	return convert.TextOrNull(string(reason))
 }
 
 // unknownAmong returns the names of the values that are not fully known.

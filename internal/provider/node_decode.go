@@ -41,6 +41,7 @@ func (m *nodeModel) spec(ctx context.Context, diags *diag.Diagnostics, config *n
 		MaintenanceReason: text(m.MaintenanceReason),
 		Lifecycle:         m.lifecycle(ctx, diags, bmc),
 		PowerTarget:       argument(diags, path.Root("target_power_state"), m.TargetPowerState, provision.ParsePowerTarget),
+		SkipHooks:         m.SkipHooks.ValueBool(),
 		PowerTimeout:      time.Duration(m.PowerStateTimeout.ValueInt64()) * time.Second,
 	}
 	spec.Properties, spec.Capabilities = m.properties(ctx, diags)
@@ -92,11 +93,12 @@ func (m *nodeModel) settings(ctx context.Context) plan.NodeSettings {
 		AgentURLs: []string{spec.DriverInfo.Text("deploy_kernel"), spec.DriverInfo.Text("deploy_ramdisk")},
 		Lifecycle: spec.Lifecycle, AutomatedClean: convert.KnownBool(m.AutomatedClean),
 		ResourceClass: text(m.ResourceClass), OnDestroy: keyword(m.OnDestroy, parseNodeOnDestroy),
-		PowerTarget: spec.PowerTarget, SecureBoot: spec.Capabilities["secure_boot"] == "true", NetworkInterface: lowered(m.NetworkInterface),
+		PowerTarget: spec.PowerTarget, SecureBoot: spec.Capabilities["secure_boot"] == "true", SkipHooks: spec.SkipHooks, Maintenance: spec.Maintenance,
+		NetworkInterface: lowered(m.NetworkInterface), DeployInterface: lowered(m.DeployInterface),
 		RootDevice: onlyIf(fullyKnown(ctx, m.Properties, m.RootDevice, m.RootDeviceHints), spec.Properties.Object("root_device")),
 		Unknown: unknownAmong(ctx, map[string]attr.Value{
 			"adopt": m.Adopt, "automated_clean": m.AutomatedClean, "available": m.Available, "bios_settings": m.BIOSSettings,
-			"clean": m.Clean, "inspect": m.Inspect, "raid_config": m.RAIDConfig, "resource_class": m.ResourceClass,
+			"maintenance": m.Maintenance, "clean": m.Clean, "inspect": m.Inspect, "raid_config": m.RAIDConfig, "resource_class": m.ResourceClass,
 			"firmware": m.Firmware, "retired": m.Retired, "service_when_deployed": m.ServiceWhenDeployed, "target_power_state": m.TargetPowerState,
 		}),
 	}

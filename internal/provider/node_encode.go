@@ -22,6 +22,7 @@ func (m *nodeModel) complete(claimed *provision.Claimed) {
 	node := claimed.Node
 	fill(&m.ID, types.StringValue(node.UUID))
 	fill(&m.Claim, types.StringValue(claimed.Claim))
+	fill(&m.Downtime, types.StringNull())
 	fill(&m.BIOSDrift, types.MapNull(types.StringType))
 	fill(&m.Driver, types.StringValue(node.Driver))
 	for kind, value := range m.interfaces() {

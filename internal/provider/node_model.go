@@ -62,11 +62,13 @@ type nodeModel struct {
 	Firmware            types.List     `tfsdk:"firmware"`
 	ServiceWhenDeployed types.Bool     `tfsdk:"service_when_deployed"`
 	TargetPowerState    types.String   `tfsdk:"target_power_state"`
+	SkipHooks           types.Bool     `tfsdk:"skip_hooks"`
 	PowerStateTimeout   types.Int64    `tfsdk:"power_state_timeout"`
 	OnDestroy           types.String   `tfsdk:"on_destroy"`
 	Timeouts            timeouts.Value `tfsdk:"timeouts"`
 
 	DiskAction        types.String `tfsdk:"disk_action"`
+	Downtime          types.String `tfsdk:"downtime"`
 	BIOSDrift         types.Map    `tfsdk:"bios_drift"`
 	DerivedDriverInfo types.Map    `tfsdk:"derived_driver_info"`
 	Claim             types.String `tfsdk:"claim"`

@@ -30,8 +30,9 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		return
 	}
 	if planned == nil {
-		tell(diags, r.planner.DestroyNode(prior.enrolled(ctx, notes)))
-		diags.Append(resp.Private.SetKey(ctx, memoKey, nil)...)
+		notices, memo := r.planner.DestroyNode(prior.enrolled(ctx, notes))
+		tell(diags, notices)
+		savePrivate(ctx, diags, resp.Private, memoKey, memo)
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
@@ -43,7 +44,7 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		if spec := planned.spec(ctx, lenient(), config); planned.isIdentified(ctx, config) {
 			known = &spec
 		}
-		planned.BIOSDrift = types.MapNull(types.StringType)
+		planned.BIOSDrift, planned.Downtime = types.MapNull(types.StringType), types.StringNull()
 		creation := r.planner.CreateNode(ctx, planned.settings(ctx), known, memo)
 		tell(diags, creation.Notices)
 		if planned.DiskAction, memo = encodeAction(creation.Action), creation.Memo; creation.UUID != "" {
@@ -63,11 +64,12 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		if planned.BIOSDrift = prior.BIOSDrift; decision.Work.Clean || decision.Work.Service || !req.Config.Raw.IsFullyKnown() {
 			planned.BIOSDrift = types.MapUnknown(types.StringType)
 		}
-		planned.Claim, planned.DiskAction = prior.Claim, prior.DiskAction
+		planned.Claim, planned.DiskAction, planned.Downtime = prior.Claim, prior.DiskAction, prior.Downtime
 		planned.ProvisionState, planned.PowerState, planned.InstanceUUID = prior.ProvisionState, prior.PowerState, prior.InstanceUUID
 		if diags.Append(resp.Plan.Set(ctx, planned)...); decision.Pending || !resp.Plan.Raw.Equal(req.State.Raw) {
 			planned.ProvisionState, planned.PowerState, planned.InstanceUUID = types.StringUnknown(), types.StringUnknown(), types.StringUnknown()
 			planned.DiskAction = changedAction(decision.Action, prior.DiskAction, req.Config.Raw.IsFullyKnown())
+			planned.Downtime = changedDowntime(decision.Downtime, prior.Downtime, req.Config.Raw.IsFullyKnown())
 			if planned.Claim.IsNull() {
 				planned.Claim = types.StringUnknown()
 			}

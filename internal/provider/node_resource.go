@@ -101,7 +101,7 @@ func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		state.refresh(ctx, diags, refresh.Node, ports)
 		state.BIOSDrift = stringMap(refresh.BIOSDrift)
 	}
-	state.DiskAction = encodeAction(plan.None)
+	state.DiskAction, state.Downtime = encodeAction(plan.None), types.StringNull()
 	saveNotes(ctx, diags, resp.Private, refresh.Notes)
 	diags.Append(resp.State.Set(ctx, state)...)
 }
@@ -123,8 +123,7 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	notes := loadNotes[plan.NodeNotes](ctx, diags, req.Private)
 	setIdentity(ctx, diags, resp.Identity, prior.ID)
 	spec := planned.spec(ctx, diags, &config)
-	ctx, cancel := withTimeout(ctx, diags, planned.Timeouts.Update)
-	defer cancel()
+	timeout := timeoutOf(diags, planned.Timeouts.Update) //nolint:contextcheck // See timeoutOf.
 	if diags.HasError() {
 		return
 	}
@@ -138,15 +137,12 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	if !prior.Claim.IsNull() {
 		spec.RestorePortDefaults(earlier)
 	}
-	// An import must not power-cycle a running host.
-	if spec.PowerTarget == earlier.PowerTarget || (notes.Imported && notes.State.Deployed()) {
-		spec.PowerTarget = ""
-	}
 
 	decision := r.planner.Policy.UpdateNode(prior.enrolled(ctx, notes), planned.settings(ctx))
+	spec.PowerTarget = decision.Power
 	claimed, err := node.Update(ctx, r.run, node.Change{
 		UUID: prior.ID.ValueString(), Claim: prior.Claim.ValueString(),
-		Spec: spec, Planned: decision.Progress,
+		Spec: spec, Planned: decision.Progress, Timeout: timeout, Defers: decision.Defers && r.planner.HasDeploymentTurn(text(prior.ID)),
 		Permit: r.permit(&planned, spec, decision.Work), Resend: spec.ChangedSecrets(earlier),
 	})
 	if report(diags, "Unable to update node", prior.label(), err); err != nil {
@@ -169,7 +165,10 @@ func (r *nodeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 		return
 	}
 
-	err := node.Delete(ctx, r.run, r.planner.NodeRemoval(have, memo))
+	removal, err := r.planner.NodeRemoval(ctx, have, memo)
+	if err == nil {
+		err = node.Delete(ctx, r.run, removal)
+	}
 	if reportDelete(diags, "Unable to delete node", have.Label, err); err == nil {
 		r.planner.Destroyed(memo.Promises)
 	}

@@ -79,7 +79,9 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 		"service_when_deployed": optionalBool("Applies `firmware` and `bios_settings` to a deployed host too, by servicing. That reboots it, in its turn if it is in a rollout group, " +
 			"and leaves its disks alone. Needs API 1.87."),
 		"target_power_state": optionalString("`power on`, `power off`, `rebooting`, `soft power off` or `soft rebooting`. " +
-			"It is sent at create and when it changes, and is not enforced in between."),
+			"It is sent at create and when it changes, and is not enforced in between. A deployed host goes down in its deployment's turn."),
+		"skip_hooks": optionalBool("Services the host, or changes its power, without its deployment's `rollout.before`, `rollout.after` and `ready.command`. " +
+			"It is for a node whose deployment is in another configuration, or that has none."),
 		"power_state_timeout": schema.Int64Attribute{
 			Optional:            true,
 			MarkdownDescription: "Seconds that Ironic waits for the BMC to reach `target_power_state`.",
@@ -97,6 +99,7 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 			MarkdownDescription: "Ironic's value of each applied BIOS setting that is no longer as configured. Null if there is none.",
 		},
 		"disk_action":     diskActionAttribute("`none`, `clean`, or `reimage` if a replacement undeploys an unfinished deployment"),
+		"downtime":        downtimeAttribute("`service`, `reboot` or `power off`"),
 		"claim":           computedString("A random value that ties this resource to the marker on the node."),
 		"instance_uuid":   computedString("The instance or allocation that holds the node."),
 		"provision_state": computedString("Ironic's provision state."),

@@ -41,7 +41,7 @@ var (
 
 const (
 	leavesManageable = " The node must not be deployed. It is left `manageable`; with `available = true`, the next plan makes it available again."
-	takesATurn       = " A member of a rollout group waits for its turn."
+	takesATurn       = " A running host waits for its turn."
 )
 
 func newInspectAction() action.Action {
@@ -58,9 +58,11 @@ func newCleanAction() action.Action {
 }
 
 func newServiceAction() action.Action {
+	own := stepArguments()
+	own["skip_hooks"] = skipHooksAttribute()
 	return &operationAction{
-		verb: ironic.VerbService, own: stepArguments(),
-		description: "Runs service steps on a deployed host, which reboots. `allow_wipe = false` refuses any step that is not known to leave the disks alone." +
+		verb: ironic.VerbService, own: own,
+		description: "Runs service steps on a deployed host, which reboots. `allow_wipe = false`, or `protected` on its deployment, refuses any step that is not known to leave the disks alone." +
 			takesATurn + " Needs API 1.87.",
 	}
 }
@@ -68,14 +70,22 @@ func newServiceAction() action.Action {
 func newRescueAction() action.Action {
 	return &operationAction{
 		verb: ironic.VerbRescue, description: "Reboots a deployed host into the rescue system, and leaves its disks alone." + takesATurn,
-		own: map[string]schema.Attribute{"password": schema.StringAttribute{
+		own: map[string]schema.Attribute{"skip_hooks": skipHooksAttribute(), "password": schema.StringAttribute{
 			Required: true, WriteOnly: true, MarkdownDescription: "The password of the user `rescue`. Give it from an ephemeral variable, which a saved plan does not hold.",
 		}},
 	}
 }
 
 func newUnrescueAction() action.Action {
-	return &operationAction{verb: ironic.VerbUnrescue, description: "Reboots a rescued host into its own system. For a member of a rollout group, it ends once the host is ready."}
+	return &operationAction{verb: ironic.VerbUnrescue, description: "Reboots a rescued host into its own system. It ends once the host is ready, if Ironic holds the whole check."}
+}
+
+func skipHooksAttribute() schema.Attribute {
+	return schema.BoolAttribute{
+		Optional: true,
+		MarkdownDescription: "An action cannot run the `rollout.before`, `rollout.after` or `ready.command` of the host's deployment, " +
+			"and so refuses to take down a host that has one. This lets it go on without them.",
+	}
 }
 
 func stepArguments() map[string]schema.Attribute {
@@ -113,19 +123,17 @@ func (a *operationAction) ValidateConfig(ctx context.Context, req action.Validat
 }
 
 func (a *operationAction) ModifyPlan(ctx context.Context, req action.ModifyPlanRequest, resp *action.ModifyPlanResponse) {
-	if id, request, _ := a.decode(ctx, &resp.Diagnostics, req.Config); a.services != nil && !resp.Diagnostics.HasError() {
+	if id, request := a.decode(ctx, &resp.Diagnostics, req.Config); a.services != nil && !resp.Diagnostics.HasError() {
 		tell(&resp.Diagnostics, a.planner.Operate(ctx, id, request.Operation))
 	}
 }
 
 func (a *operationAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	diags := &resp.Diagnostics
-	id, request, timeout := a.decode(ctx, diags, req.Config)
+	id, request := a.decode(ctx, diags, req.Config)
 	if diags.HasError() || !a.requireKnown(diags) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	request.Permit = a.planner.Policy.PermitOperation(id, request.Operation)
 	request.Progress = func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) }
 	report(diags, "Unable to "+string(a.verb)+" node", id, operation.Do(ctx, a.run, id, request))
@@ -135,22 +143,23 @@ func (a *operationAction) Invoke(ctx context.Context, req action.InvokeRequest, 
 type operationModel struct {
 	NodeUUID, Runbook, Password types.String
 	Steps                       types.Dynamic
-	DisableRamdisk              types.Bool
+	DisableRamdisk, SkipHooks   types.Bool
 	Timeout                     types.Int64
 }
 
 // decode reports each bad value on its attribute. Unknown values count as unset.
-func (a *operationAction) decode(ctx context.Context, diags *diag.Diagnostics, config tfsdk.Config) (id string, request operation.Request, timeout time.Duration) {
+func (a *operationAction) decode(ctx context.Context, diags *diag.Diagnostics, config tfsdk.Config) (id string, request operation.Request) {
 	var m operationModel
 	for name, into := range map[string]any{
-		"node_uuid": &m.NodeUUID, "timeout": &m.Timeout, "steps": &m.Steps, "runbook": &m.Runbook, "password": &m.Password, "disable_ramdisk": &m.DisableRamdisk,
+		"node_uuid": &m.NodeUUID, "timeout": &m.Timeout, "steps": &m.Steps, "runbook": &m.Runbook, "password": &m.Password,
+		"disable_ramdisk": &m.DisableRamdisk, "skip_hooks": &m.SkipHooks,
 	} {
 		if config.Schema.GetAttributes()[name] != nil {
 			diags.Append(config.GetAttribute(ctx, path.Root(name), into)...)
 		}
 	}
 	request = operation.Request{DisableRamdisk: m.DisableRamdisk.ValueBool(), Password: usertext.TrimSecret(m.Password.ValueString()), Operation: plan.Operation{
-		Verb: a.verb, Unknown: !fullyKnown(ctx, m.Steps, m.Runbook),
+		Verb: a.verb, SkipHooks: skipsHooks(m.SkipHooks), Unknown: !fullyKnown(ctx, m.Steps, m.Runbook),
 		Steps: decodeSteps(diags, m.Steps, hardware.ParseManualSteps), Runbook: argument(diags, path.Root("runbook"), m.Runbook, parseRunbookID),
 	}}
 	switch hasSteps := len(request.Steps) > 0; {
@@ -162,8 +171,11 @@ func (a *operationAction) decode(ctx context.Context, diags *diag.Diagnostics, c
 	case !m.Password.IsNull() && !m.Password.IsUnknown() && strings.TrimSpace(request.Password) == "":
 		invalid(diags, path.Root("password"), errors.New("it is required, and must not be empty"))
 	}
-	return nonEmptyArgument(diags, "node_uuid", m.NodeUUID, ironic.ParseID), request, cmp.Or(time.Duration(m.Timeout.ValueInt64())*time.Second, defaultTimeout)
+	request.Timeout = cmp.Or(time.Duration(m.Timeout.ValueInt64())*time.Second, defaultTimeout)
+	return nonEmptyArgument(diags, "node_uuid", m.NodeUUID, ironic.ParseID), request
 }
+
+func skipsHooks(value types.Bool) bool { return value.ValueBool() || value.IsUnknown() }
 
 func parseRunbookID(text string) (string, error) {
 	if id, err := parseRecordUUID(text); err == nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planner"
+	"github.com/metalseed/terraform-provider-ironic/internal/planrecord"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
@@ -81,7 +82,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 	}
 	built.planner = &planner.Planner{
 		Policy: plan.Policy{AllowWipe: unlessFalse(m.AllowWipe), OnLostHost: argument(diags, path.Root("on_lost_host"), m.OnLostHost, parseOnLostHost)},
-		Caches: built.caches, Bootstrap: built.bootstrap,
+		Caches: built.caches, Bootstrap: built.bootstrap, Record: planrecord.In(surroundings.DataDir),
 	}
 	if !known {
 		return built
@@ -116,7 +117,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 
 	built.caches.Web = httpClient
 	built.run = &provision.Run{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed}
-	built.run.Rollouts = &rollout.Coordinator{Members: built.run.Members, Probe: rollout.Probe, Log: logInfo}
+	built.run.Rollouts = &rollout.Coordinator{Members: built.run.Members, Probe: rollout.Probe, Commands: cmp.Or[rollout.Commands](surroundings.Commands, rollout.Processes{}), Log: logInfo}
 	if surroundings.Probe != nil {
 		built.run.Rollouts.Probe = surroundings.Probe
 	}

@@ -29,6 +29,7 @@ type StepError struct {
 // ReasonLostRace means that Ironic took someone else's verb in place of ours.
 const ReasonLostRace = "someone else changed its state at the same moment"
 
+// StepError describes an instruction of the kind Failed or Refuse.
 func (h *Host) StepError(goal Goal, step Instruction) error { return h.failure(goal, step) }
 
 func (h *Host) failure(goal Goal, step Instruction) *StepError {
@@ -70,7 +71,7 @@ var stepTexts = map[ironic.Verb]struct{ name, advice string }{
 	ironic.VerbService:  {"servicing", "The host is still deployed, but may be down until a servicing succeeds. Check the steps, or the BIOS and firmware settings, and on the host's console that it boots the agent"},
 	ironic.VerbRescue:   {"the rescue", "Check the node's rescue_kernel and rescue_ramdisk, and the host's console"},
 	ironic.VerbUnrescue: {"the unrescue", "Check that Ironic can reach the BMC"},
-	ironic.VerbUndeploy: {"the undeploy", "If the BMC has a new address, first apply with -target on the node alone. " +
+	ironic.VerbUndeploy: {"the undeploy", "If the BMC has a new address or password, first apply with -target on the node alone. " +
 		`If the host is gone for good, see "A host is dead" in the recovery guide: on_destroy = "forget" on the deployment and "unregister" on the node remove it with no BMC. ` +
 		"Otherwise check that Ironic can reach the BMC"},
 }
@@ -150,6 +151,7 @@ func (e *UnfinishedError) Error() string {
 // ErrNotOurs means that another resource or person has taken a host over.
 var ErrNotOurs = errors.New(plan.TakenOver)
 
+// NotOurs is ErrNotOurs for one node.
 func NotOurs(node *ironic.Node) error {
 	return fmt.Errorf("node %s was left as it is: %w. To manage it here again, remove this resource from state and import the node", node.Label(), ErrNotOurs)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 // Fit is what decides whether a node can take a deploy. A plan fills it with what the node will have by then.
@@ -17,24 +18,39 @@ type Fit struct {
 	Retired          bool
 	RootDevice       ironic.Document
 	NetworkInterface string
+	AgentURLs        []string
+	// OtherDeployInterface says that the node gets another before the deploy, or one that is not known yet.
+	OtherDeployInterface bool
 }
 
 // FitOf describes a node as it is.
 func FitOf(node *ironic.Node) Fit {
-	return Fit{node: node, Retired: node.Retired, RootDevice: node.Properties().Object("root_device"), NetworkInterface: node.Interface("network")}
+	return Fit{
+		node: node, Retired: node.Retired, RootDevice: node.Properties().Object("root_device"),
+		NetworkInterface: node.Interface("network"), AgentURLs: plan.AgentURLs(node),
+	}
 }
 
-// Check fails for what Ironic would find only after it has erased or rebooted the host. verb is the deploy or a rebuild.
-func (f Fit) Check(ctx context.Context, client *ironic.Client, info ironic.Document, vifs []string, verb ironic.Verb) error {
-	if f.Retired && verb == ironic.VerbDeploy {
+// AsPlanned describes the node as an update from one configuration to another will leave it.
+func (f Fit) AsPlanned(before, after plan.NodeSettings) Fit {
+	f.Retired = after.Lifecycle.Retired || (f.Retired && !before.Lifecycle.Retired)
+	f.RootDevice, f.NetworkInterface, f.AgentURLs = after.RootDevice, after.NetworkInterface, after.AgentURLs
+	f.OtherDeployInterface = after.DeployInterface != f.node.Interface("deploy")
+	return f
+}
+
+// Check fails for what Ironic would find only after it has erased or rebooted the host.
+func (f Fit) Check(ctx context.Context, client *ironic.Client, write Write) error {
+	if f.Retired && write.Verb == ironic.VerbDeploy {
 		return errors.New("its node is retired, and Ironic deploys no retired node. Remove retired first")
 	}
-	if err := f.CheckVIFs(ctx, client, vifs, verb); err != nil {
+	if err := f.CheckVIFs(ctx, client, write.VIFs, write.Verb); err != nil {
 		return err
 	}
-	return f.checkRootDisk(ctx, client, info)
+	return f.checkRootDisk(ctx, client, write.InstanceInfo)
 }
 
+// CheckVIFs fails if the host would lack the VIFs that are wanted, or those that it has now. verb may be empty.
 func (f Fit) CheckVIFs(ctx context.Context, client *ironic.Client, wanted []string, verb ironic.Verb) error {
 	switch {
 	case f.NetworkInterface == "noop" && len(wanted) > 0:

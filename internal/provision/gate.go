@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -41,7 +40,7 @@ func (h *Host) Pass(goal Goal, verb ironic.Verb) error {
 // moment is a node at one provision_updated_at.
 type moment struct{ node, stamp string }
 
-// passSteps is pass for a verb together with its steps.
+// passSteps is Pass for a verb together with its steps.
 func (h *Host) passSteps(goal Goal, transition ironic.Transition) error {
 	if reason := h.Permit.StepRefusal(transition); reason != "" {
 		return h.StepError(goal, Refusal("%s", reason))
@@ -49,20 +48,27 @@ func (h *Host) passSteps(goal Goal, transition ironic.Transition) error {
 	return h.Pass(goal, transition.Verb)
 }
 
-// NeedsTurn reports whether a verb would take down a running member of a rollout group.
-func (h *Host) NeedsTurn(verb ironic.Verb) bool {
-	return h.Status.State == ironic.Active && marker.OfRollout(h.Node).Group != "" && h.Permit.CountsAgainstBudget(verb)
-}
-
-// passNow is pass for the moment of sending, by which a member must also have its turn.
+// passNow is Pass for the moment of sending, by which a running host must also have its turn.
 func (h *Host) passNow(goal Goal, transition ironic.Transition) error {
-	if err := h.passSteps(goal, transition); err != nil {
+	if err := h.passSteps(goal, transition); err != nil || !h.Permit.NeedsTurn(transition.Verb) {
 		return err
 	}
-	if _, hasTurn := h.Run.turns.Load(h.Node.UUID); h.NeedsTurn(transition.Verb) && !hasTurn {
-		return h.StepError(goal, Refusal("it is a member of group %s and has not been given its turn, so it was left as it is. Plan again", marker.OfRollout(h.Node).Group))
+	return h.requireTurn(goal)
+}
+
+func (h *Host) requireTurn(goal Goal) error {
+	if _, hasTurn := h.Run.turns.Load(h.Node.UUID); h.Status.State == ironic.Active && !hasTurn {
+		return h.StepError(goal, Refusal("it runs a system and has not been given its turn, so it was left as it is. Plan again"))
 	}
 	return nil
+}
+
+// DetachVIF is no verb, but it can cut a running host off as surely as one.
+func (h *Host) DetachVIF(ctx context.Context, id string) error {
+	if err := h.requireTurn("detach a VIF"); err != nil {
+		return err
+	}
+	return h.Client.DetachVIF(ctx, h.Node.UUID, id)
 }
 
 // transition reports false if someone else moved the node first.

@@ -20,10 +20,12 @@ type Host struct {
 	Progress func(string)
 }
 
+// Host starts to work on a node, with no permit.
 func (r *Run) Host(node *ironic.Node) *Host {
 	return &Host{Run: r, Client: r.Client, Node: node, Status: node.Status}
 }
 
+// See takes a reply of Ironic's as the newest reading, and passes its error on.
 func (h *Host) See(node *ironic.Node, err error) error {
 	if err == nil {
 		h.Node, h.Status = node, node.Status
@@ -31,6 +33,7 @@ func (h *Host) See(node *ironic.Node, err error) error {
 	return err
 }
 
+// Reread renews the full reading.
 func (h *Host) Reread(ctx context.Context) error {
 	return h.See(h.Client.Nodes().Get(ctx, h.Node.UUID))
 }
@@ -43,11 +46,12 @@ func (h *Host) RereadIfMoved(ctx context.Context) error {
 	return h.Reread(ctx)
 }
 
+// Update sends the patch that diff makes of the node, if it is not empty.
 func (h *Host) Update(ctx context.Context, diff func(*ironic.Node) (ironic.Patch, error)) error {
 	before := h.Node
 	node, err := h.Client.Nodes().Update(ctx, before, diff)
 	if node == before {
-		return err // Nothing was read, so status stays the newer of the two.
+		return err // Nothing was read, so Status stays the newer of the two.
 	}
 	return h.See(node, err)
 }

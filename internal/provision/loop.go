@@ -14,12 +14,12 @@ func (h *Host) Reach(ctx context.Context, goal Goal) error {
 	return h.ReachWith(ctx, goal, ironic.Transition{Verb: GoalVerbs[goal]})
 }
 
-// ReachWith is reach for a goal whose own verb carries steps or a config drive.
+// ReachWith is Reach for a goal whose own verb carries steps or a config drive.
 func (h *Host) ReachWith(ctx context.Context, goal Goal, final ironic.Transition) error {
 	return h.ReachAfter(ctx, goal, final, "")
 }
 
-// ReachAfter is reachWith for a run that takes the verb last, which is running, for its own.
+// ReachAfter is ReachWith for work that Ironic is doing already. last is its verb, which this run then treats as its own.
 func (h *Host) ReachAfter(ctx context.Context, goal Goal, final ironic.Transition, last ironic.Verb) error {
 	watch := h.Client.Watch(h.Node.UUID)
 	defer watch.Close()
@@ -103,10 +103,8 @@ func (h *Host) boots(verb ironic.Verb) bool {
 	return verb == ironic.VerbInspect || verb == ironic.VerbClean || (verb == ironic.VerbProvide && !plan.SkipsCleaning(h.Node))
 }
 
+// AwaitBootFiles waits until the host's agent and the given images are served.
 func (h *Host) AwaitBootFiles(ctx context.Context, images ...string) error {
-	if h.Run.AwaitServed == nil {
-		return nil
-	}
 	return h.Run.AwaitServed(ctx, append(images, plan.AgentURLs(h.Node)...)...)
 }
 

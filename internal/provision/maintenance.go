@@ -1,8 +1,8 @@
 package provision
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	faultPower     = "power failure"
 	faultCleaning  = "clean failure"
 	faultServicing = "service failure"
 )
@@ -34,9 +35,10 @@ func (h *Host) RetryInMaintenance(ctx context.Context, change func() error) erro
 	if h.Status.Maintenance || h.Status.Running() != "" {
 		return refusal
 	}
-	return errors.Join(h.DuringMaintenance(ctx, change), h.Reread(ctx))
+	return cmp.Or(h.DuringMaintenance(ctx, change), h.Reread(ctx))
 }
 
+// DuringMaintenance turns maintenance on for one change.
 func (h *Host) DuringMaintenance(ctx context.Context, change func() error) error {
 	err := h.Client.StartMaintenance(ctx, h.Node.UUID, marker.MaintenanceReason)
 	if err == nil {
@@ -48,7 +50,7 @@ func (h *Host) DuringMaintenance(ctx context.Context, change func() error) error
 		defer cancel()
 	}
 	if endErr := h.Client.EndMaintenance(ctx, h.Node.UUID); ironic.KindOf(endErr) != ironic.NotFound {
-		return errors.Join(err, endErr)
+		return cmp.Or(err, endErr)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
-// SetMembership stores a host's membership, or removes it if it has no group.
+// SetMembership stores a host's membership. The zero value removes it.
 func (h *Host) SetMembership(ctx context.Context, membership marker.Membership) error {
 	if marker.OfRollout(h.Node).Membership == membership {
 		return nil
@@ -24,38 +25,36 @@ func (h *Host) SetMembership(ctx context.Context, membership marker.Membership) 
 	if err := h.RereadIfMoved(ctx); err != nil {
 		return err
 	}
+	return h.changeRollout(ctx, func(stored *marker.Rollout) { stored.Membership = membership })
+}
+
+// PatchMembership is SetMembership as part of another patch.
+func (h *Host) PatchMembership(patch *ironic.Patch, node *ironic.Node, membership marker.Membership) error {
+	if membership.Group != "" {
+		h.Run.roster.add(node.UUID)
+	}
+	return marker.PatchRollout(patch, node, func(stored *marker.Rollout) { stored.Membership = membership })
+}
+
+func (h *Host) changeRollout(ctx context.Context, change func(*marker.Rollout)) error {
 	return h.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		err = h.PatchMembership(&patch, node, membership)
+		err = marker.PatchRollout(&patch, node, change)
 		return patch, err
 	})
 }
 
-// PatchMembership is setMembership as part of another patch. It keeps an announcement.
-func (h *Host) PatchMembership(patch *ironic.Patch, node *ironic.Node, membership marker.Membership) error {
-	mark := marker.OfRollout(node)
-	switch {
-	case mark.Membership == membership:
-		return nil
-	case membership.Group == "":
-		return patch.Keys(node.Fields, "extra", ironic.Keys{Dropped: []string{marker.RolloutKey}})
-	}
-	h.Run.roster.add(node.UUID)
-	mark.Membership = membership
-	return patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{marker.RolloutKey: mark}})
-}
-
-// announce tells other runs that this one is about to take the host down.
-func (h *Host) announce(ctx context.Context, announcement string) error {
-	if err := h.Reread(ctx); err != nil {
+// announce tells other runs that this one holds a place for a host. It is also called
+// beside the host's own work, so it makes a reading of its own.
+func (r *Run) announce(ctx context.Context, uuid, announcement string) error {
+	node, err := r.Client.Nodes().Get(ctx, uuid)
+	if err != nil {
 		return err
 	}
-	h.Run.roster.add(h.Node.UUID)
-	return h.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		mark := marker.OfRollout(node)
-		if mark.Announcement, mark.Since = announcement, node.StateChangedAt; mark.Group != "" {
-			err = patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: ironic.Document{marker.RolloutKey: mark}})
+	r.roster.add(uuid)
+	return r.Host(node).changeRollout(ctx, func(stored *marker.Rollout) {
+		if stored.Announcement, stored.Since = announcement, ""; announcement != "" {
+			stored.Since = node.StateChangedAt
 		}
-		return patch, err
 	})
 }
 
@@ -76,37 +75,46 @@ func (r *roster) all() (uuids []string) {
 
 const memberFields = "uuid,name,provision_state,provision_updated_at,power_state,target_power_state,extra,instance_info"
 
-// Members lists a rollout group.
-func (r *Run) Members(ctx context.Context, group string) (members []rollout.Member, err error) {
+// fewHosts is the most that are read one by one, which spares a small run the listing of a large fleet.
+const fewHosts = 8
+
+// Members lists the members of a named group, and the hosts with the given UUIDs.
+func (r *Run) Members(ctx context.Context, group string, uuids []string) (members []rollout.Member, err error) {
 	var nodes []*ironic.Node
-	if r.roster.searched.Load() {
-		nodes, err = r.Client.Nodes().List(ctx, url.Values{"fields": {memberFields}})
-	} else {
+	known := uuids
+	switch {
+	case group != "" && !r.roster.searched.Load():
 		nodes, _, _, err = r.Client.AllNodes(ctx, memberFields)
+	case group != "" || len(uuids) > fewHosts:
+		nodes, err = r.Client.Nodes().List(ctx, url.Values{"fields": {memberFields}})
+	}
+	if group != "" {
+		known = slices.Compact(slices.Sorted(slices.Values(append(r.roster.all(), uuids...))))
 	}
 	if err == nil {
-		nodes, err = r.Client.WithUnlisted(ctx, nodes, r.roster.all())
+		nodes, err = r.Client.WithUnlisted(ctx, nodes, known)
 	}
 	if err != nil {
 		return nil, err
 	}
 	for _, node := range nodes {
-		mark := marker.OfRollout(node)
-		if mark.Group != "" {
+		stored := marker.OfRollout(node)
+		if stored.Group != "" {
 			r.roster.add(node.UUID)
 		}
-		if mark.Group != group {
+		if (group == "" || stored.Group != group) && !slices.Contains(uuids, node.UUID) {
 			continue
 		}
-		member := rollout.Member{UUID: node.UUID, Name: node.Label(), Membership: mark.Membership, Status: node.Status}
-		if deployment, _ := marker.OfDeployment(node); deployment != nil { // Its own resource reports a damaged one.
-			member.Unfinished = deployment.Phase != marker.Finished
+		if stored.Since != node.StateChangedAt {
+			stored.Announcement = ""
 		}
-		if mark.Since == node.StateChangedAt {
-			member.Announcement = mark.Announcement
-		}
-		members = append(members, member)
+		deployment, _ := marker.OfDeployment(node) // Its own resource reports a damaged one.
+		members = append(members, rollout.Member{
+			UUID: node.UUID, Name: node.Label(), Rollout: stored, Status: node.Status, Unfinished: deployment.Stage(node) == marker.Begun,
+		})
 	}
-	r.roster.searched.Store(true)
+	if group != "" {
+		r.roster.searched.Store(true)
+	}
 	return members, nil
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
 var powerTargets = []ironic.Verb{ironic.VerbPowerOn, ironic.VerbPowerOff, ironic.VerbReboot, ironic.VerbSoftPowerOff, ironic.VerbSoftReboot}
@@ -47,4 +49,12 @@ func (h *Host) Power(ctx context.Context, target ironic.Verb, timeout time.Durat
 	default:
 		return h.RereadIfMoved(ctx)
 	}
+}
+
+// PowerReason returns the reason of the turn that a power target needs, or "" if it takes no running host down.
+func (h *Host) PowerReason(target ironic.Verb) marker.Reason {
+	if h.Status.State != ironic.Active {
+		return ""
+	}
+	return plan.ReasonOf(target)
 }

@@ -1,6 +1,6 @@
-// Package provision takes nodes to goals. A pure table gives the next step for
-// each state, one loop runs it, and markers in Ironic let a later run find and
-// finish what an earlier one began.
+// Package provision takes nodes to goals. A pure table gives the next instruction for
+// each state, and one loop follows it. The gate decides whether a verb may be sent, and
+// the turn decides when. The packages below it do the work of each kind of resource.
 package provision
 
 import (
@@ -11,20 +11,22 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
-// Run does the work of one Terraform run.
+// Run is what the resources of one Terraform run share.
 type Run struct {
 	Client *ironic.Client
-	// AwaitServed, if set, gets the URLs that a host is about to boot from,
+	// AwaitServed gets the URLs that a host is about to boot from,
 	// and returns once those that it cares about are served.
 	AwaitServed func(ctx context.Context, urls ...string) error
-	// CheckServed, if set, fails at once for such a URL that is not served.
-	CheckServed func(ctx context.Context, urls ...string) error
+	// CheckServed fails at once for such a URL that is not served.
+	CheckServed CheckServed
 	Rollouts    *rollout.Coordinator
 
 	Locks  Locks
 	roster roster
-	// turns holds the UUIDs of the members that may go down now.
+	// turns holds the UUIDs of the hosts that may go down now.
 	turns sync.Map
+	// nodeWork holds, by UUID, the *NodeWork that waits for the turn of the host's deployment.
+	nodeWork sync.Map
 	// earlierStamps maps a moment after this run serviced or rescued a host to the moment before.
 	earlierStamps sync.Map
 }

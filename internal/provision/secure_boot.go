@@ -54,3 +54,9 @@ func CapabilitiesOf(node *ironic.Node) map[string]string {
 	}
 	return capabilities
 }
+
+// turnedSecureBootOn reports whether the host's deploy asked for secure boot. Where secure boot
+// was on without that, the agent has already booted under it once.
+func turnedSecureBootOn(node *ironic.Node) bool {
+	return strings.EqualFold(node.InstanceInfo().Object("capabilities").Text(secureBoot), "true")
+}

@@ -33,18 +33,15 @@ func (h *Host) CheckSteps(ctx context.Context, goal Goal, transition ironic.Tran
 	if goal == Service {
 		urls = append(urls, plan.AgentURLs(h.Node)...)
 	}
-	if h.Run.CheckServed == nil || len(urls) == 0 {
-		return nil
-	}
-	if err := h.Run.CheckServed(ctx, urls...); err != nil {
+	if err := h.Run.CheckServed(ctx, "", urls...); err != nil {
 		return h.StepError(goal, Refusal("it was left as it is, because %v", err))
 	}
 	return nil
 }
 
-// KeepingSystem is reachAfter for work that changes a deployed node's state, but not its system.
+// KeepingSystem is ReachAfter for work that changes a deployed node's state, but not its system.
 func (h *Host) KeepingSystem(ctx context.Context, goal Goal, transition ironic.Transition, running ironic.Verb) error {
-	if mark, _ := marker.OfDeployment(h.Node); running == "" && mark != nil && mark.Phase == marker.Rebuilding && !(mark.Phase == marker.Rebuilding && mark.Stage(h.Node) == marker.Begun) {
+	if mark, _ := marker.OfDeployment(h.Node); running == "" && mark != nil && mark.Phase == marker.Rebuilding && mark.Stage(h.Node) == marker.Undescribed {
 		err := h.Update(ctx, func(*ironic.Node) (patch ironic.Patch, _ error) {
 			patch.Add(marker.DeploymentPath+"/unsent", true)
 			return patch, nil

@@ -195,6 +195,7 @@ func onRunningHost(node ironic.Status, goal Goal, last ironic.Verb) Instruction 
 	}
 }
 
+// NeedsState refuses work that starts only from the given states.
 func NeedsState(states []ironic.State) Instruction {
 	quoted := make([]string, len(states))
 	for i, state := range states {
@@ -263,6 +264,7 @@ func once(verb, last ironic.Verb) Instruction {
 	return Instruction{Kind: Send, Verb: verb}
 }
 
+// Refusal is the instruction not to try anything, with the reason.
 func Refusal(format string, args ...any) Instruction {
 	return Instruction{Kind: Refuse, Reason: fmt.Sprintf(format, args...)}
 }
@@ -272,7 +274,7 @@ func Observed(node ironic.Status, goal Goal, last ironic.Verb) ironic.Verb {
 	switch running := node.Running(); {
 	case goal == Undeploy && !node.State.Deployed():
 		return ironic.VerbUndeploy // Whatever is deployed from now on is someone else's.
-	case last == "" && running != ironic.VerbClean && running != ironic.VerbService && running != ironic.VerbRescue: // Another's has other steps than ours, or another password.
+	case last == "" && running != ironic.VerbClean && running != ironic.VerbService && running != ironic.VerbRescue: // Someone else's cleaning, servicing or rescue may have other steps or another password, so it is not taken for ours.
 		return running
 	default:
 		return last

@@ -8,9 +8,10 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
+// TearDown undeploys the host, and waits for the cleaning that follows.
 func (h *Host) TearDown(ctx context.Context) error {
 	if h.Node.Protected {
-		return h.StepError(Undeploy, Refusal("it is protected; set protected = false and apply, then try again"))
+		return h.protectedError()
 	}
 	if err := h.abortSilentCleaning(ctx); err != nil {
 		return err
@@ -23,6 +24,10 @@ func (h *Host) TearDown(ctx context.Context) error {
 		withdraw()
 	}
 	return err
+}
+
+func (h *Host) protectedError() error {
+	return h.StepError(Undeploy, Refusal("it is protected; set protected = false and apply, then try again"))
 }
 
 // A deployment that is renamed onto another alias of the provider is destroyed

@@ -1,92 +1,252 @@
 package provision
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
+	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
-	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
-// Member describes the node to its group.
-func (h *Host) Member(settings rollout.Settings) rollout.Host {
-	return rollout.Host{UUID: h.Node.UUID, Name: h.Node.Label(), Settings: settings, Announce: h.announce, Newcomer: marker.OfRollout(h.Node).Group == ""}
+// Turn is work that takes a host down, or that brings up a host which is down.
+type Turn struct {
+	Reason marker.Reason
+	Party
+	// Begun says that there is nothing to take down: the host runs nothing yet, or an earlier run has sent the verbs.
+	Begun bool
+	// CannotWait is for the destroy half of a replacement, which Terraform runs before whatever could make room.
+	// Replaced says that another host takes the place of one that is removed.
+	CannotWait, Replaced bool
+
+	// The preflight checks each of these that is set. Goal is that of the first verb. Onto is the node that
+	// gets the Write, if that is another. SparesBMC says that the work does not need the BMC.
+	Goal      Goal
+	Write     *Write
+	Onto      *ironic.Node
+	SparesBMC bool
+	Check     func(context.Context) error
+
+	// Verbs does the work, and Finish records that it has succeeded. Either may be nil.
+	Verbs, Finish func(context.Context) error
+	// EndsDown says that the host is meant to stay down, although the Reason alone does not say so.
+	EndsDown bool
+	// Timeout bounds the verbs and the wait for ready. Waiting for a place does not use it up.
+	Timeout time.Duration
 }
 
-// InTurn does work that takes a running host down, once the host has passed its checks
-// and its group has room. success is how work that succeeds leaves the host.
-func (h *Host) InTurn(ctx context.Context, host rollout.Host, success rollout.Outcome, work func() error) error {
-	if host.Group == "" {
-		if host.Rehearse != nil {
-			if err := host.Rehearse(ctx); err != nil {
-				return err
-			}
-		}
-		return work()
+// NoTimeout is the Timeout of a turn whose work has a limit of its own.
+const NoTimeout = time.Duration(math.MaxInt64)
+
+// Party says how a host takes its turn.
+type Party struct {
+	Rollout rollout.Settings
+	// Peers is as in rollout.Host.
+	Peers map[string]marker.Membership
+	// outside is for work outside the host's deployment, which has only what Ironic holds of the settings.
+	outside, skipHooks bool
+}
+
+// AwaitReady is for a host that is not taken down, but must be seen to serve.
+func (h *Host) AwaitReady(ctx context.Context, party Party) error {
+	return h.Run.Rollouts.AwaitReady(ctx, h.member(Turn{Party: party}))
+}
+
+// TakeTurn is the one way in which a running host goes down. The gate refuses any other.
+func (h *Host) TakeTurn(ctx context.Context, turn Turn) (err error) {
+	rollouts, member := h.Run.Rollouts, h.member(turn)
+	if err := rollouts.CheckPrograms(turn.Rollout); err != nil {
+		return fmt.Errorf("host %s was left as it is: %w", member.Name, err)
 	}
-	end, err := h.Run.Rollouts.Take(ctx, host)
+
+	// 1. Preflight. A failure here concerns this host alone, so it does not stop the group.
+	if !turn.Begun {
+		rollouts.Join(member)
+		if err := h.preflight(ctx, turn); err != nil {
+			return err
+		}
+	}
+
+	// 2. A place in the budget.
+	place, err := h.takePlace(ctx, turn, member)
 	if err != nil {
 		return err
 	}
-	h.Run.turns.Store(host.UUID, true)
-	defer h.Run.turns.Delete(host.UUID)
-	err = work()
-	end(OutcomeOf(err, success))
-	return err
-}
+	defer func() { place.End(turn.outcome(err)) }()
 
-// WithoutTurn is inTurn for work that takes no running host down. It does not wait, but the group learns how it ends.
-func (h *Host) WithoutTurn(host rollout.Host, success rollout.Outcome, work func() error) error {
-	end := h.Run.Rollouts.Resume(host)
-	err := work()
-	end(OutcomeOf(err, success))
-	return err
-}
+	// 3. rollout.before, and a fresh look at the other members.
+	if !turn.Begun {
+		if err := h.prepare(ctx, turn, member, place); err != nil {
+			return err
+		}
+	}
 
-func OutcomeOf(err error, success rollout.Outcome) rollout.Outcome {
+	// 4. The verbs.
+	limited, cancel := context.WithTimeout(ctx, turn.Timeout)
+	defer cancel()
+	if !turn.Begun {
+		h.Run.turns.Store(member.UUID, true)
+	}
+	err = inOrder(turn.Verbs)(limited)
+	h.Run.turns.Delete(member.UUID)
+
+	// 5. ready, and then rollout.after.
+	if err == nil && !turn.endsDown() {
+		err = rollouts.AwaitReady(limited, member)
+	}
 	if err != nil {
-		return rollout.Failed
+		h.endAnnouncement(ctx)
+		return err
 	}
-	return success
+	if err := rollouts.After(ctx, member, turn.Reason); err != nil {
+		h.endAnnouncement(ctx)
+		return fmt.Errorf("the work on host %s is done, but %w. Applying again runs that hook again, and does not repeat the work", member.Name, err)
+	}
+	return h.finish(ctx, turn)
 }
 
-// PowerInTurn is for a power change that takes a member down. A reboot's turn lasts until the host is ready.
-func (h *Host) PowerInTurn(ctx context.Context, target ironic.Verb, change func() error) error {
+func (t Turn) endsDown() bool { return t.EndsDown || t.Reason.LeavesDown() }
+
+func (t Turn) outcome(err error) rollout.Outcome {
 	switch {
-	case !h.NeedsTurn(target):
-		return change()
-	case target == ironic.VerbReboot || target == ironic.VerbSoftReboot:
-		return h.AsMember(ctx, target, rollout.Up, change)
+	case err != nil:
+		return rollout.Failed
+	case t.Replaced:
+		return rollout.Replaced
+	case t.Reason == marker.ToRemove:
+		return rollout.Left
+	case t.endsDown():
+		return rollout.Down
 	default:
-		return h.AsMember(ctx, target, rollout.Down, change)
+		return rollout.Up
 	}
 }
 
-// AsMember is inTurn for work outside the host's deployment, which knows only what the node holds of its group.
-func (h *Host) AsMember(ctx context.Context, verb ironic.Verb, success rollout.Outcome, work func() error) error {
-	host := h.Member(rollout.StoredSettings(marker.OfRollout(h.Node).Membership, web.TLS{}))
-	if host.Group == "" {
-		return work()
+func (h *Host) member(turn Turn) rollout.Host {
+	uuid := h.Node.UUID
+	// Work outside a deployment has no rollout of its own in which to let several hosts stay down.
+	if turn.skipHooks && turn.Rollout.Group == "" && turn.endsDown() {
+		turn.Rollout.Budget = rollout.All
 	}
-	untilReady := func() error {
-		if err := work(); err != nil || success != rollout.Up {
+	return rollout.Host{
+		UUID: uuid, Name: h.Node.Label(), Settings: turn.Rollout, Peers: turn.Peers, CannotWait: turn.CannotWait, TrustsIronic: turn.skipHooks,
+		Announce: func(ctx context.Context, announcement string) error { return h.Run.announce(ctx, uuid, announcement) },
+	}
+}
+
+func (h *Host) takePlace(ctx context.Context, turn Turn, member rollout.Host) (*rollout.Place, error) {
+	rollouts := h.Run.Rollouts
+	switch {
+	case turn.Reason == marker.ToDeploy && turn.Begun:
+		return rollouts.Arrive(member, marker.OfRollout(h.Node).Group == ""), nil
+	case turn.Begun || !h.Status.RunsItsSystem():
+		return rollouts.Hold(member), nil
+	}
+	// Other runs find the announcement by the membership.
+	if !turn.outside && turn.Reason != marker.ToRemove {
+		if err := h.SetMembership(ctx, turn.Rollout.Membership()); err != nil {
+			return nil, err
+		}
+	}
+	h.Tell("waits for its turn")
+	return rollouts.Take(ctx, member)
+}
+
+// prepare runs rollout.before, and notes in Ironic that the turn has begun.
+func (h *Host) prepare(ctx context.Context, turn Turn, member rollout.Host, place *rollout.Place) error {
+	rollouts := h.Run.Rollouts
+	var refusal error
+	if len(member.Before) > 0 {
+		// The hook itself may make the check fail, so the check comes first.
+		isDown := !h.Status.RunsItsSystem() || rollouts.FailsSteadily(ctx, member)
+		switch err := rollouts.Before(ctx, member, turn.Reason); {
+		case err != nil && (!isDown || ctx.Err() != nil):
+			place.Withdraw(ctx)
+			return fmt.Errorf("host %s was left running, because %w", member.Name, err)
+		case err != nil:
+			h.Client.Logf(ctx, "%s is down already, so its turn goes on although %v", member.Name, err)
+		}
+		refusal = place.Confirm(ctx)
+	}
+	if refusal == nil {
+		place.Begin()
+	} else {
+		// The host stays drained. Its marker makes the next apply run rollout.after, even if the edit is undone.
+		place.Withdraw(ctx)
+		var cancel context.CancelFunc
+		ctx, cancel = WithGraceAfterCancel(ctx)
+		defer cancel()
+	}
+	// The wait may have been long, and the gate must judge the node as it is now.
+	if err := h.Reread(ctx); err != nil || turn.outside || h.Status.Running() != "" || (!member.HasRollout && !member.Ready.IsSet()) {
+		return cmp.Or(refusal, err)
+	}
+	return cmp.Or(refusal, h.changeRollout(ctx, func(stored *marker.Rollout) { stored.Turn = turn.Reason }))
+}
+
+// endAnnouncement is for a turn that has failed. After a power change or a refusal, its announcement would stay in force.
+func (h *Host) endAnnouncement(ctx context.Context) {
+	if stored := marker.OfRollout(h.Node); stored.Announcement != "" && stored.Since == h.Status.StateChangedAt {
+		ctx, cancel := WithGraceAfterCancel(ctx)
+		defer cancel()
+		_ = h.Run.announce(ctx, h.Node.UUID, "") // Left there, it lapses.
+	}
+}
+
+// finish records the work first. If the run is cut in between, the next one only repeats rollout.after.
+func (h *Host) finish(ctx context.Context, turn Turn) error {
+	if turn.Finish != nil {
+		if err := turn.Finish(ctx); err != nil {
 			return err
 		}
-		return h.Run.Rollouts.AwaitReady(ctx, host.Name, host.Ready)
 	}
-	if !h.NeedsTurn(verb) {
-		return h.WithoutTurn(host, success, untilReady)
+	if err := h.RereadIfMoved(ctx); err != nil {
+		return err
 	}
-	h.Tell("waits for its turn in group %s", host.Group)
-	return h.InTurn(ctx, host, success, func() error {
-		announcedAt := h.Status.StateChangedAt
-		err := untilReady()
-		if h.Status.StateChangedAt != announcedAt {
-			return err
+	return h.changeRollout(ctx, func(stored *marker.Rollout) {
+		stored.Announcement, stored.Since = "", ""
+		switch {
+		case turn.Reason == marker.ToRemove:
+			stored.Membership, stored.Turn = marker.Membership{}, ""
+		case !turn.outside:
+			stored.Membership, stored.Turn = turn.Rollout.Membership(), ""
 		}
-		// After a power change or a refusal, the announcement would stay in force.
-		return errors.Join(err, host.Announce(ctx, ""))
 	})
+}
+
+// Dismantle undeploys a host for good, where no other host depends on it: it has no named
+// group, or its whole group is destroyed. That needs no turn, so no check or hook can stop it.
+func (h *Host) Dismantle(ctx context.Context, undeploy func(context.Context) error) error {
+	var explained *StepError
+	if err := h.checkGoal(Undeploy); errors.As(err, &explained) {
+		return err
+	}
+	// The host leaves its group first, so that a run which is killed leaves no member that would be down for ever.
+	before := marker.OfRollout(h.Node)
+	leave := func(stored *marker.Rollout) { *stored = marker.Rollout{Version: stored.Version} }
+	if h.Status.Running() == "" {
+		if err := h.changeRollout(ctx, leave); err != nil {
+			return err
+		}
+	}
+	h.Permit = h.Permit.WithoutTurn()
+	if err := undeploy(ctx); err != nil {
+		if h.Status.State == ironic.Active {
+			ctx, cancel := WithGraceAfterCancel(ctx)
+			defer cancel()
+			_ = h.SetMembership(ctx, before.Membership) // Otherwise the next update of its deployment does.
+		}
+		return err
+	}
+	if marker.OfRollout(h.Node) == (marker.Rollout{Version: before.Version}) {
+		return nil
+	}
+	if err := h.Reread(ctx); err != nil {
+		return err
+	}
+	return h.changeRollout(ctx, leave)
 }

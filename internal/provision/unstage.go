@@ -2,13 +2,12 @@ package provision
 
 import (
 	"context"
-	"errors"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
-// Unstage takes back what stage wrote to a node that was never deployed.
+// Unstage takes back what was written to instance_info for a deploy that never began.
 func (h *Host) Unstage(ctx context.Context, claim string) error {
 	if err := h.Reread(ctx); err != nil {
 		return err
@@ -25,9 +24,6 @@ func (h *Host) Unstage(ctx context.Context, claim string) error {
 			mark.Keys = append(mark.Keys, "capabilities")
 		}
 		err = patch.Keys(node.Fields, "instance_info", ironic.Keys{Dropped: append(mark.Keys, marker.Key)})
-		if mark.Phase == marker.Deploying {
-			err = errors.Join(err, h.PatchMembership(&patch, node, marker.Membership{}))
-		}
 		return patch, err
 	})
 }

@@ -8,48 +8,64 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // Coordinator serves the hosts of one run. Runs do not share memory, so all that
-// another must know is in Ironic.
+// another run must know is in Ironic.
 type Coordinator struct {
-	// Members lists a group as Ironic has it now.
-	Members func(ctx context.Context, group string) ([]Member, error)
-	Probe   func(context.Context, Check) error
-	Log     func(ctx context.Context, message string)
+	// Members lists, as Ironic has them now, the members of a named group and the hosts with the given UUIDs.
+	Members func(ctx context.Context, group string, uuids []string) ([]Member, error)
+	// Probe tries a url or tcp check once.
+	Probe    func(context.Context, Check) error
+	Commands Commands
+	Log      func(ctx context.Context, message string)
 
 	mu     sync.Mutex
 	runID  string
 	groups map[string]*group
-	// firstDeploys counts those that are going, and mostFirstDeploys its peak.
+	// firstDeploys counts those that are going, and mostFirstDeploys is its peak.
 	firstDeploys, mostFirstDeploys int
+}
+
+// Host is a host that this run works on.
+type Host struct {
+	UUID, Name string
+	Settings
+	// Peers has, by UUID, the members of its group that the plan is about to work on. Terraform may not have started them yet.
+	Peers map[string]marker.Membership
+	// CannotWait makes Take fail where it would wait.
+	CannotWait bool
+	// TrustsIronic takes Ironic's word for a member whose check cannot be had. It is for skip_hooks.
+	TrustsIronic bool
+	// Announce stores a marker.Rollout's Announcement, or removes it if given "".
+	Announce func(ctx context.Context, announcement string) error
 }
 
 // group is what this run knows of one group. The coordinator's lock guards it.
 type group struct {
 	*Coordinator
 	name string
-	// checks holds those that this run has the configuration of, by UUID.
-	checks map[string]Check
-	// working maps the UUIDs of the hosts that this run has down to their names.
-	working map[string]string
-	ended   map[string]ending
-	// awaited maps the UUIDs of hosts that have left the group to their names, until their replacements begin.
-	awaited map[string]string
-	// drained holds the hosts that have run their before command, and still wait. They go next.
-	drained map[string]bool
-	// changed is closed, and replaced, when a host leaves working.
+	// hosts holds, by UUID, those that this run has the configuration of.
+	hosts map[string]*Host
+	peers map[string]marker.Membership
+	// places holds, by UUID, those that this run has in the budget now.
+	places map[string]*Place
+	ended  map[string]ending
+	// vacancies maps the UUIDs of hosts that have left the group to their names, until their replacements begin.
+	vacancies map[string]string
+	// changed is closed, and replaced, when a host joins or gives its place up.
 	changed chan struct{}
 	latest  *survey
 	// stoppedBy names the first host that failed.
 	stoppedBy string
 }
 
-// ending overrides the surveys that began before it.
+// ending is how a turn of this run has left a host. It overrides the surveys that began before it.
 type ending struct {
-	at   time.Time
-	name string
-	up   bool
+	at      time.Time
+	outcome Outcome
 }
 
 func (c *Coordinator) logf(ctx context.Context, format string, args ...any) {
@@ -58,7 +74,9 @@ func (c *Coordinator) logf(ctx context.Context, format string, args ...any) {
 	}
 }
 
-// join notes a host's own check, which is better than what its membership can store.
+// Join tells the run of a host and its own check, so that the others can look at it.
+func (c *Coordinator) Join(host Host) { c.join(host) }
+
 func (c *Coordinator) join(host Host) *group {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -69,87 +87,61 @@ func (c *Coordinator) join(host Host) *group {
 	if g == nil {
 		g = &group{
 			Coordinator: c, name: host.Group, changed: make(chan struct{}),
-			checks: map[string]Check{}, working: map[string]string{}, awaited: map[string]string{}, ended: map[string]ending{}, drained: map[string]bool{},
+			hosts: map[string]*Host{}, peers: map[string]marker.Membership{}, places: map[string]*Place{}, vacancies: map[string]string{}, ended: map[string]ending{},
 		}
 		c.groups[host.Group] = g
 	}
-	g.checks[host.UUID] = host.Ready
+	maps.Copy(g.peers, host.Peers)
+	if g.hosts[host.UUID] == nil {
+		g.wake() // Its budget may be larger than the one that Ironic holds for it.
+	}
+	g.hosts[host.UUID] = &host
 	return g
 }
 
-func (g *group) isWorking(uuid string) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.working[uuid] != ""
+// title names the group in messages.
+func (g *group) title() string {
+	if g.name == "" {
+		return "this run's hosts"
+	}
+	return "group " + g.name
 }
 
-// Outcome is how a host's work has ended.
-type Outcome int
-
-// The outcomes.
-const (
-	Up Outcome = iota
-	// Down is meant, as after a power off.
-	Down
-	// Failed stops the group.
-	Failed
-	// untouched gives a place back for good, and postponed until there is room again.
-	untouched
-	postponed
-)
-
-func (g *group) leave(host Host, outcome Outcome) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	delete(g.working, host.UUID)
-	delete(g.drained, host.UUID)
-	if outcome == postponed && len(host.Before) > 0 {
-		g.drained[host.UUID] = true
-	}
-	if outcome != untouched && outcome != postponed {
-		g.ended[host.UUID] = ending{at: time.Now(), name: host.Name, up: outcome == Up}
-	}
-	if outcome == Failed && g.stoppedBy == "" {
-		g.stoppedBy = host.Name
-	}
+// wake tells the waiting hosts to look again. It is called with the lock held.
+func (g *group) wake() {
 	close(g.changed)
 	g.changed = make(chan struct{})
 }
 
-// Resume is for a host that is down already, and so needs no turn. Others wait for it as for one.
-func (c *Coordinator) Resume(host Host) (end func(Outcome)) {
-	g := c.join(host)
+// Arrive is Hold for a host that has run nothing so far. newcomer says that its node is no member yet, and so
+// may stand in for one that has left. Unless it does, it is nothing to the group with no name.
+func (c *Coordinator) Arrive(host Host, newcomer bool) *Place {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	g.working[host.UUID] = host.Name
-	return func(outcome Outcome) { g.leave(host, outcome) }
-}
-
-// AwaitReplacement is for a member that leaves, and whose replacement is on a node that is not known yet.
-// It counts as down until its node, or one that is new to the group, begins a first deploy.
-func (c *Coordinator) AwaitReplacement(host Host) {
-	g := c.join(host)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	g.awaited[host.UUID] = host.Name
-}
-
-// FirstDeploy is Resume for a host that runs nothing yet. end returns the most
-// first deploys that this run has had going at once.
-func (c *Coordinator) FirstDeploy(host Host) (end func(Outcome) int) {
-	leave := c.Resume(host)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	awaited := c.groups[host.Group].awaited
-	if _, returns := awaited[host.UUID]; returns {
-		delete(awaited, host.UUID)
-	} else if len(awaited) > 0 && host.Newcomer {
-		delete(awaited, slices.Min(slices.Collect(maps.Keys(awaited))))
+	var vacancy string
+	g := c.groups[host.Group]
+	if g != nil && g.vacancies[host.UUID] != "" {
+		vacancy = host.UUID
+	} else if g != nil && len(g.vacancies) > 0 && newcomer {
+		vacancy = slices.Min(slices.Collect(maps.Keys(g.vacancies)))
 	}
+	if vacancy != "" {
+		delete(g.vacancies, vacancy)
+		g.places[host.UUID] = &Place{host: host, begun: true} // The vacancy must not be free for a moment.
+	}
+	c.mu.Unlock()
+	if vacancy == "" && host.Group == "" {
+		return new(Coordinator).Hold(host)
+	}
+	return c.Hold(host)
+}
+
+// CountFirstDeploy notes that one begins. end returns the most that this run has had going at once.
+func (c *Coordinator) CountFirstDeploy() (end func() int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.firstDeploys++
 	c.mostFirstDeploys = max(c.mostFirstDeploys, c.firstDeploys)
-	return func(outcome Outcome) int {
-		leave(outcome)
+	return func() int {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.firstDeploys--

@@ -1,14 +1,12 @@
 package rollout
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -17,18 +15,12 @@ import (
 
 const (
 	addressProbeTimeout = 10 * time.Second
-	commandProbeTimeout = time.Minute
 	// answerBytes is how much of a reply or of a command's output an error quotes.
 	answerBytes = 300
 )
 
-// Probe tries a check once. Its error is the answer, and holds no secret of the check's.
+// Probe tries a url or tcp check once. Its error is the answer, and holds no secret of the check's.
 func Probe(ctx context.Context, check Check) error {
-	if len(check.Command) > 0 {
-		ctx, cancel := context.WithTimeout(ctx, commandProbeTimeout)
-		defer cancel()
-		return run(ctx, check.Command)
-	}
 	ctx, cancel := context.WithTimeout(ctx, addressProbeTimeout)
 	defer cancel()
 	if check.URL != "" {
@@ -66,40 +58,6 @@ func probeURL(ctx context.Context, check Check) error {
 	}
 	body, _ := io.ReadAll(io.LimitReader(reply.Body, answerBytes)) // The status says enough.
 	return errors.New(quoting(reply.Status, body))
-}
-
-// run names only the program in its error, because arguments may be secret.
-func run(ctx context.Context, command []string) error {
-	var output tail
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...) //nolint:gosec // The configuration's own command, with no shell.
-	// A child of the command may keep its output open.
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return errors.New(quoting(fmt.Sprintf("%s: %v", command[0], cmp.Or(ctx.Err(), err)), output))
-	}
-	return nil
-}
-
-// CheckPrograms fails for a command that could never run, before a host is taken down for it.
-func (s Settings) CheckPrograms() error {
-	for _, command := range [][]string{s.Ready.Command, s.Before} {
-		if len(command) == 0 {
-			continue
-		}
-		if _, err := exec.LookPath(command[0]); err != nil {
-			return fmt.Errorf("%w. A command is a list of a program and its arguments, and runs on this machine with no shell", err)
-		}
-	}
-	return nil
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(data []byte) (int, error) {
-	all := append(*t, data...)
-	*t = all[max(0, len(all)-answerBytes):]
-	return len(data), nil
 }
 
 func quoting(outcome string, said []byte) string {

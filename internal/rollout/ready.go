@@ -13,6 +13,8 @@ const (
 	steadyPasses  = 3
 	probeInterval = time.Second
 	slowestProbe  = 5 * time.Second
+
+	commandProbeTimeout = time.Minute
 )
 
 // NotReadyError means that a host's check did not hold steadily in time.
@@ -21,13 +23,13 @@ type NotReadyError struct {
 	Timeout time.Duration
 	// Answer is the check's last failure.
 	Answer error
-	// FirstDeploys is how many first deploys this run had going at once, if this was one.
+	// FirstDeploys is the most first deploys that this run had going at once, if this was one.
 	FirstDeploys int
 }
 
 func (e *NotReadyError) Error() string {
 	text := fmt.Sprintf("host %s is deployed, but was not ready within %s. The last answer was: %v.\n\n"+
-		"Look at its console. Applying again waits for it and does not image it again; applying other content reimages it", e.Host, e.Timeout, e.Answer)
+		"Look at its console. Applying again waits for it and does not image it again; applying other content writes that", e.Host, e.Timeout, e.Answer)
 	if e.FirstDeploys > 0 {
 		text += fmt.Sprintf(".\n\nIf the check needs a quorum, its hosts must deploy together. This run had %d deploying at once: "+
 			"if the quorum is larger, raise -parallelism to the number of hosts", e.FirstDeploys)
@@ -35,33 +37,57 @@ func (e *NotReadyError) Error() string {
 	return text
 }
 
-// AwaitReady returns once a check holds steadily.
-func (c *Coordinator) AwaitReady(ctx context.Context, host string, check Check) error {
-	if !check.IsSet() {
+// AwaitReady returns once the host's check holds steadily.
+func (c *Coordinator) AwaitReady(ctx context.Context, host Host) error {
+	if !host.Ready.IsSet() {
 		return nil
 	}
-	c.logf(ctx, "waiting for %s to be ready", host)
+	c.logf(ctx, "waiting for %s to be ready", host.Name)
 	for began := time.Now(); ; {
-		answer := c.probeSteadily(ctx, check)
+		answer := c.probe(ctx, host.Name, host.UUID, host.Ready, steadyPasses)
 		switch {
 		case answer == nil:
-			c.logf(ctx, "%s is ready", host)
+			c.logf(ctx, "%s is ready", host.Name)
 			return nil
 		case ctx.Err() != nil:
-			return fmt.Errorf("stopped waiting for host %s to be ready: %w", host, ctx.Err())
-		case time.Since(began) >= check.timeout():
-			return &NotReadyError{Host: host, Timeout: check.timeout(), Answer: answer}
+			return fmt.Errorf("stopped waiting for host %s to be ready: %w", host.Name, ctx.Err())
+		case time.Since(began) >= host.Ready.timeout():
+			return &NotReadyError{Host: host.Name, Timeout: host.Ready.timeout(), Answer: answer}
 		}
 		_ = web.Sleep(ctx, pace(began))
 	}
 }
 
-func (c *Coordinator) probeSteadily(ctx context.Context, check Check) error {
+// FailsSteadily reports whether a host has a check, and fails it several times in a row.
+func (c *Coordinator) FailsSteadily(ctx context.Context, host Host) bool {
+	for try := 1; host.Ready.IsSet() && c.probe(ctx, host.Name, host.UUID, host.Ready, 1) != nil; try++ {
+		if try == steadyPasses {
+			return true
+		}
+		if web.Sleep(ctx, probeInterval) != nil {
+			break
+		}
+	}
+	return false
+}
+
+// probe returns the first failure of a check, or nil once it has passed so many times in a row.
+func (c *Coordinator) probe(ctx context.Context, name, uuid string, check Check, passes int) error {
+	once := func() error {
+		if len(check.Command) == 0 {
+			return c.Probe(ctx, check)
+		}
+		ctx, cancel := context.WithTimeout(ctx, commandProbeTimeout)
+		defer cancel()
+		return c.Commands.Run(ctx, check.Command, environment(name, uuid))
+	}
 	for pass := 1; ; pass++ {
-		if err := c.Probe(ctx, check); err != nil || pass == steadyPasses {
+		if err := once(); err != nil || pass == passes {
 			return err
 		}
-		_ = web.Sleep(ctx, probeInterval)
+		if err := web.Sleep(ctx, probeInterval); err != nil {
+			return err
+		}
 	}
 }
 

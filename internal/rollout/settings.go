@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,11 +25,13 @@ const (
 
 // Settings are a deployment's ready and rollout arguments. The zero value has neither.
 type Settings struct {
-	Ready  Check
-	Group  string
-	Budget Budget
-	// Before is a command that runs in the host's turn.
-	Before []string
+	Ready Check
+	// HasRollout says that rollout is set. Without a Group, the hosts that one run takes down are the group.
+	HasRollout bool
+	Group      string
+	Budget     Budget
+	// Before and After are the commands that begin and end the host's turn.
+	Before, After []string
 }
 
 // Check tells whether a host is ready. It has at most one of URL, TCP and Command.
@@ -41,6 +44,11 @@ type Check struct {
 
 // IsSet reports whether there is anything to check.
 func (c Check) IsSet() bool { return c.URL != "" || c.TCP != "" || len(c.Command) > 0 }
+
+// Equal reports whether two checks are configured alike.
+func (c Check) Equal(other Check) bool {
+	return c.URL == other.URL && c.TCP == other.TCP && slices.Equal(c.Command, other.Command) && c.TLS == other.TLS && c.Timeout == other.Timeout
+}
 
 func (c Check) timeout() time.Duration { return cmp.Or(c.Timeout, DefaultTimeout) }
 
@@ -67,6 +75,15 @@ func (b Budget) Of(members int) int {
 	}
 	return max(1, b.amount)
 }
+
+// All is the budget that lets every member be down.
+var All = Budget{amount: 100, percent: true}
+
+// IsAll reports whether any number of members may be down.
+func (b Budget) IsAll() bool { return b == All }
+
+// IsShare reports whether the budget depends on the number of members.
+func (b Budget) IsShare() bool { return b.percent }
 
 func (b Budget) String() string {
 	if b.percent {

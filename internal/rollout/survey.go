@@ -3,25 +3,29 @@ package rollout
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/web"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 const (
-	// passLifetime is how long a passed check stands for its member.
-	passLifetime = 5 * time.Second
-	// announcementLifetime is far longer than a run takes from its announcement to its verb.
-	announcementLifetime = time.Minute
-	probesAtOnce         = 32
+	// rechecksPerSurvey is how many of the members that have passed are checked again before a turn: those that
+	// passed longest ago. It covers every member of a control plane, and keeps a large fleet's checks in proportion to its size.
+	rechecksPerSurvey = 16
+	probesAtOnce      = 64
 )
 
 // survey is one look at a whole group, which all its waiting hosts share.
 type survey struct {
 	began time.Time
+	// thorough says that a turn may rest on it. Otherwise it only tells waiting hosts whether to try.
+	thorough bool
 	// The other fields are set once done is closed.
 	done    chan struct{}
 	members []surveyed
@@ -32,23 +36,30 @@ type surveyed struct {
 	Member
 	// down says why the member counts against the budget, or is empty.
 	down string
-	// passedAt is when its check last passed, and announcedAt when its announcement was first seen.
-	passedAt, announcedAt time.Time
+	// announced and unchecked say that it counts only because of another run's announcement, or for want of a check.
+	announced, unchecked bool
+	// steadyAt is when its check last held steadily. It is zero if the check has failed since, or the node has changed.
+	steadyAt time.Time
+	// announcedAt is when its present announcement was first seen.
+	announcedAt time.Time
+	// check is kept because working it out is slow. It is nil until it is known.
+	check *Check
 }
 
 // surveySince returns a survey that began no earlier than a time. Hosts that ask during one share the next.
-func (g *group) surveySince(ctx context.Context, since time.Time, certificates web.TLS) (*survey, error) {
+func (g *group) surveySince(ctx context.Context, since time.Time, asking Host, thorough bool) (*survey, error) {
+	serves := func(s *survey) bool { return !s.began.Before(since) && (s.thorough || !thorough) }
 	for {
 		g.mu.Lock()
 		current, previous := g.latest, g.latest
-		if current == nil || (current.isDone() && (current.began.Before(since) || current.err != nil)) {
-			current = &survey{began: time.Now(), done: make(chan struct{})}
+		if current == nil || (current.isDone() && (!serves(current) || current.err != nil)) {
+			current = &survey{began: time.Now(), thorough: thorough, done: make(chan struct{})}
 			g.latest = current
 		}
 		g.mu.Unlock()
 
 		if current != previous {
-			current.members, current.err = g.look(ctx, previous, certificates)
+			current.members, current.err = g.look(ctx, previous, asking, thorough)
 			close(current.done)
 			return current, current.err
 		}
@@ -57,7 +68,7 @@ func (g *group) surveySince(ctx context.Context, since time.Time, certificates w
 			return nil, ctx.Err()
 		case <-current.done:
 		}
-		if !current.began.Before(since) {
+		if serves(current) {
 			return current, current.err
 		}
 	}
@@ -72,34 +83,27 @@ func (s *survey) isDone() bool {
 	}
 }
 
-func (g *group) look(ctx context.Context, previous *survey, certificates web.TLS) ([]surveyed, error) {
-	members, err := g.Members(ctx, g.name)
-	if err != nil {
-		return nil, fmt.Errorf("cannot list the members of group %s: %w", g.name, err)
+func (g *group) look(ctx context.Context, previous *survey, asking Host, thorough bool) ([]surveyed, error) {
+	g.mu.Lock()
+	uuids := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(g.hosts)), maps.Keys(g.peers)))))
+	g.mu.Unlock()
+	if g.name == "" && len(uuids) == 1 {
+		return nil, nil
 	}
-	earlier := map[string]surveyed{}
-	if previous != nil {
-		for _, member := range previous.members {
-			earlier[member.UUID] = member
-		}
+	members, err := g.Members(ctx, g.name, uuids)
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the members of %s: %w", g.title(), err)
 	}
 
-	found := make([]surveyed, len(members))
+	found, passes := g.carryOver(members, previous), 1
+	if thorough {
+		passes = steadyPasses
+	}
 	var probes errgroup.Group
 	probes.SetLimit(probesAtOnce)
-	for i, member := range members {
-		found[i] = surveyed{Member: member, announcedAt: time.Now()}
-		if before := earlier[member.UUID]; before.Member == member {
-			found[i].passedAt, found[i].announcedAt = before.passedAt, before.announcedAt
-		}
-		g.mu.Lock()
-		check, configured := g.checks[member.UUID]
-		g.mu.Unlock()
-		if !configured {
-			check = StoredSettings(member.Membership, certificates).Ready
-		}
+	for _, member := range g.dueForCheck(found, thorough) {
 		probes.Go(func() error {
-			found[i].down = g.judge(ctx, &found[i], check)
+			g.check(ctx, member, asking, passes)
 			return nil
 		})
 	}
@@ -107,31 +111,102 @@ func (g *group) look(ctx context.Context, previous *survey, certificates web.TLS
 	return found, ctx.Err()
 }
 
-// judge returns why a member is down, or "".
-func (g *group) judge(ctx context.Context, member *surveyed, check Check) string {
-	status, probe := member.Status, g.Probe
-	switch {
+// carryOver judges each member by what Ironic says, and keeps what earlier surveys found of one that has not changed.
+func (g *group) carryOver(members []Member, previous *survey) []surveyed {
+	earlier := map[string]surveyed{}
+	if previous != nil {
+		for _, member := range previous.members {
+			earlier[member.UUID] = member
+		}
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	found := make([]surveyed, len(members))
+	for i, member := range members {
+		if planned, isPeer := g.peers[member.UUID]; isPeer {
+			member.Membership = planned
+		}
+		entry, before := surveyed{Member: member, announcedAt: time.Now()}, earlier[member.UUID]
+		if before.Membership == member.Membership {
+			entry.check = before.check
+		}
+		if configured := g.hosts[member.UUID]; configured != nil && configured.Ready.IsSet() {
+			entry.check = &configured.Ready
+		}
+		if before.Status == member.Status {
+			entry.steadyAt = before.steadyAt
+		}
+		if before.Announcement == member.Announcement {
+			entry.announcedAt = before.announcedAt
+		}
+		foreign := member.Announcement != "" && !strings.HasPrefix(member.Announcement, g.runID)
+		if entry.down = entry.downWhateverItsCheck(); entry.down == "" && foreign && time.Since(entry.announcedAt) < announcementLifetime {
+			entry.down, entry.announced = "is about to be taken down by another run", true
+		}
+		found[i] = entry
+	}
+	return found
+}
+
+// dueForCheck returns the members that have not passed steadily yet. A thorough survey adds those that passed longest ago.
+func (g *group) dueForCheck(found []surveyed, thorough bool) (due []*surveyed) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var passed []*surveyed
+	for i := range found {
+		switch member, place := &found[i], g.places[found[i].UUID]; {
+		case member.down != "" || (place != nil && place.begun):
+		case member.steadyAt.IsZero():
+			due = append(due, member)
+		case thorough && place == nil:
+			passed = append(passed, member)
+		}
+	}
+	slices.SortStableFunc(passed, func(a, b *surveyed) int { return a.steadyAt.Compare(b.steadyAt) })
+	return append(due, passed[:min(len(passed), rechecksPerSurvey)]...)
+}
+
+// check sets a member's verdict from its check.
+func (g *group) check(ctx context.Context, member *surveyed, asking Host, passes int) {
+	member.steadyAt = time.Time{}
+	if member.check == nil {
+		check, known := checkOf(member.Member, asking)
+		if !known {
+			member.down, member.unchecked = "cannot be checked by this run", true
+			return
+		}
+		member.check = &check
+	}
+	if !member.check.IsSet() {
+		member.down = member.downForIronic()
+	} else if err := g.probe(ctx, member.Name, member.UUID, *member.check, passes); err != nil {
+		member.down = "fails its check (" + err.Error() + ")"
+	} else if passes == steadyPasses {
+		member.steadyAt = time.Now()
+	}
+}
+
+func (m Member) downWhateverItsCheck() string {
+	switch status := m.Status; {
 	case status.State != ironic.Active:
 		return fmt.Sprintf("is %q", status.State)
 	case status.TargetPowerState != "":
 		return "is changing its power state"
-	case member.Announcement != "" && member.Announcement != g.runID && time.Since(member.announcedAt) < announcementLifetime:
-		return "is about to be taken down by another run"
-	case !check.IsSet() && status.PowerState == string(ironic.VerbPowerOff):
-		return "is powered off"
-	case !check.IsSet() && member.Unfinished:
-		return "has not been seen ready since its last deploy"
-	case !check.IsSet() || time.Since(member.passedAt) < passLifetime:
+	case m.Turn != "" && m.Hooks == marker.HasHooks:
+		return "has not finished its last turn"
+	default:
 		return ""
-	case member.Unfinished:
-		probe = g.probeSteadily
 	}
-	if member.Unfinished && g.isWorking(member.UUID) {
-		return "is not ready yet" // Its own resource is asking already.
+}
+
+// downForIronic judges a member that has no check.
+func (m Member) downForIronic() string {
+	switch {
+	case !m.Status.RunsItsSystem():
+		return "is powered off"
+	case m.Unfinished:
+		return "has not been seen ready since its last deploy"
+	default:
+		return ""
 	}
-	if err := probe(ctx, check); err != nil {
-		return "fails its check (" + err.Error() + ")"
-	}
-	member.passedAt = time.Now()
-	return ""
 }

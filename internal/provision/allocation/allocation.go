@@ -2,8 +2,8 @@
 package allocation
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,7 +12,6 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
-	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -27,9 +26,14 @@ type Spec struct {
 }
 
 func (s Spec) digest() string {
-	return plan.Fingerprint("allocation", []any{
+	return marker.Fingerprint("allocation", []any{
 		s.Name, s.Extra, s.ResourceClass, slices.Sorted(slices.Values(s.Candidates)), slices.Sorted(slices.Values(s.Traits)),
 	})
+}
+
+// Request is the same for two specs that ask for the same kind of node.
+func (s Spec) Request() string {
+	return ironic.Text([]any{s.ResourceClass, slices.Sorted(slices.Values(s.Candidates)), slices.Sorted(slices.Values(s.Traits))})
 }
 
 // Resumes reports whether an allocation was made from the same settings.
@@ -106,7 +110,7 @@ func Create(ctx context.Context, run *provision.Run, spec Spec) (*ironic.Allocat
 	case allocation != nil && allocation.State == ironic.AllocationFailed:
 		ctx, cancel := provision.WithGraceAfterCancel(ctx)
 		defer cancel()
-		return nil, errors.Join(err, run.Client.Allocations().Delete(ctx, allocation.UUID))
+		return nil, cmp.Or(err, run.Client.Allocations().Delete(ctx, allocation.UUID))
 	case allocation != nil:
 		return nil, &provision.UnfinishedError{What: "allocation", UUID: allocation.UUID, Err: err}
 	case ironic.IsDown(err) || ctx.Err() != nil:

@@ -2,7 +2,6 @@ package deployment
 
 import (
 	"context"
-	"errors"
 	"maps"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
@@ -10,26 +9,8 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
-// rebuild writes a new system over a host's root disk, or finishes an earlier
-// run's rebuild to the same content. The claim stays, so that state still
-// matches wherever the run is cut.
-func rebuild(ctx context.Context, run *provision.Run, nodeUUID, claim string, deployment Spec) (*ironic.Node, error) {
-	if err := run.Client.Supports(ctx, deployment.Transition(ironic.VerbRebuild)); err != nil {
-		return nil, err
-	}
-	h, err := ownDeployment(ctx, run, nodeUUID, claim)
-	if err != nil {
-		return nil, err
-	}
-	h.Permit = deployment.Permit
-	d := &attempt{Host: h, Spec: deployment}
-	d.mark = marker.Deployment{Header: marker.NewHeader(deployment.Digest(nodeUUID)), Phase: marker.Rebuilding}
-	d.mark.Claim = claim
-	if err := d.withRetries(ctx, d.tryRebuild); err != nil {
-		return nil, err
-	}
-	return d.Node, nil
-}
+// rebuild writes the content over a host's root disk, or waits for an earlier run's rebuild to the same content.
+func (d *attempt) rebuild(ctx context.Context) error { return d.withRetries(ctx, d.tryRebuild) }
 
 func (d *attempt) tryRebuild(ctx context.Context) error {
 	if err := d.Reach(ctx, provision.Settle); err != nil {
@@ -45,10 +26,9 @@ func (d *attempt) tryRebuild(ctx context.Context) error {
 	if earlier.Owner() != d.mark.Claim {
 		return provision.NotOurs(d.Node)
 	}
-	if d.hasContentOf(earlier) && d.Node.State == ironic.Active &&
-		(earlier.Phase == marker.Finished || (earlier.Phase == marker.Rebuilding && earlier.Stage(d.Node) == marker.Begun)) {
-		d.mark.Instance = earlier.Instance
-		return d.complete(ctx, d.mark.Claim)
+	if verdict := d.verdict(earlier); verdict == marker.Resume || verdict == marker.Done {
+		d.watch(earlier)
+		return nil
 	}
 
 	if err := d.Pass(provision.Rebuild, ironic.VerbRebuild); err != nil {
@@ -58,7 +38,7 @@ func (d *attempt) tryRebuild(ctx context.Context) error {
 		if d.Protected == nil || *d.Protected {
 			return d.StepError(provision.Rebuild, provision.Refusal("it is protected; set protected = false"))
 		}
-		if err := patchDeployment(ctx, d.Host, nil, d.Protected); err != nil {
+		if err := adjust(ctx, d.Host, nil, d.Protected); err != nil {
 			return err
 		}
 	}
@@ -68,12 +48,11 @@ func (d *attempt) tryRebuild(ctx context.Context) error {
 	}
 	err = d.ReachWith(ctx, provision.Rebuild, d.Transition(ironic.VerbRebuild))
 	if wasRefused(ctx, err) {
-		return errors.Join(err, d.restoreStaged(ctx, before))
+		if undoErr := d.restoreStaged(ctx, before); undoErr != nil {
+			d.Client.Logf(ctx, "could not take back the preparations for the rebuild of %s: %v", d.Node.Label(), undoErr)
+		}
 	}
-	if err != nil {
-		return err
-	}
-	return d.complete(ctx, d.mark.Claim)
+	return err
 }
 
 // restoreStaged puts back what staging a rebuild changed, so that the node again describes the system that it runs.

@@ -17,7 +17,7 @@ import (
 // This file puts back what Ironic has lost with its database. None of it holds
 // a permit, so it can neither write a disk nor reboot a host.
 
-// adoptAgain adopts a running host whose node was enrolled again, and gives it the deployment's marker back.
+// adoptAgain adopts a running host whose node was enrolled again or restored from a backup, and gives it the deployment's marker back.
 func adoptAgain(ctx context.Context, run *provision.Run, have plan.Deployed, deployment Spec) (*ironic.Node, error) {
 	node, err := run.Client.Nodes().Get(ctx, have.UUID)
 	if ironic.KindOf(err) == ironic.NotFound {
@@ -26,8 +26,11 @@ func adoptAgain(ctx context.Context, run *provision.Run, have plan.Deployed, dep
 	if err != nil {
 		return nil, err
 	}
-	h := run.Host(node)
+	h, restored := run.Host(node), have.IsNewerThan(node)
 	mark := marker.Deployment{Header: marker.NewHeader(deployment.Digest(have.UUID)), Phase: marker.Finished, FinishedAt: have.DeployedAt}
+	if restored {
+		mark.Instance = node.InstanceUUID
+	}
 	mark.Claim, mark.Keys = have.Claim, slices.Sorted(maps.Keys(deployment.InstanceInfo))
 
 	// write changes instance_info, for as long as the node waits for this.
@@ -37,17 +40,25 @@ func adoptAgain(ctx context.Context, run *provision.Run, have plan.Deployed, dep
 		}
 		return h.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 			own, _ := marker.OfDeployment(node) // A damaged one is not ours.
-			if own != nil && own.Claim == have.Claim {
+			if own.Owner() == have.Claim && own != nil && own.FinishedAt == have.DeployedAt {
 				return nil, nil
 			}
-			if progress, err := plan.ProgressOf(node, ""); err != nil || progress.Recovery == "" {
+			enrolment, err := marker.OfNode(node)
+			if err != nil || (enrolment.Recovering(node) == "" && !restored) {
 				return nil, cmp.Or(err, provision.NotOurs(node))
 			}
+			// A restored record must say that it is being recovered, since the adoption makes it newer than state.
+			switch recovery := "/extra/" + marker.Key + "/recovery"; {
+			case enrolment == nil:
+			case adopted && enrolment.Recovery != "":
+				patch.Remove(recovery)
+			case !adopted && enrolment.Recovery == "":
+				patch.Add(recovery, marker.RecoveryAdopt)
+			}
 			if adopted {
-				patch.Remove("/extra/" + marker.Key + "/recovery")
 				patch.Field(node.Fields, "protected", deployment.Protected != nil && *deployment.Protected)
 			}
-			err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: wanted}), h.PatchMembership(&patch, node, deployment.Rollout.Membership()))
+			err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: wanted, Dropped: []string{marker.Key}}), h.PatchMembership(&patch, node, deployment.Rollout.Membership()))
 			return patch, err
 		})
 	}

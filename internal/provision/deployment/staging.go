@@ -12,7 +12,6 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
-	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
 // stage writes instance_info and the marker, once nothing stands in the way of
@@ -93,51 +92,4 @@ func (d *attempt) staleKeys(earlier *marker.Deployment) []string {
 		stale = append(stale, "capabilities")
 	}
 	return stale
-}
-
-// complete marks the deployment as finished and ours, provided that the marker
-// still holds the claim under which it was watched.
-func (d *attempt) complete(ctx context.Context, watchedClaim string) error {
-	if err := d.awaitReady(ctx); err != nil {
-		return err
-	}
-	if err := d.Reread(ctx); err != nil {
-		return err
-	}
-	d.mark.Phase, d.mark.Since, d.mark.Keys = marker.Finished, "", slices.Sorted(maps.Keys(d.InstanceInfo))
-	d.mark.Drive, d.mark.FinishedAt = false, d.Node.StateChangedAt
-	return d.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		current, err := marker.OfDeployment(node)
-		if err != nil {
-			return nil, err
-		}
-		if !d.hasContentOf(current) || node.State != ironic.Active ||
-			(current.Claim != watchedClaim && current.Claim != d.mark.Claim) {
-			return nil, provision.NotOurs(node)
-		}
-		if d.Protected != nil {
-			patch.Field(node.Fields, "protected", *d.Protected)
-		}
-		err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: ironic.Document{marker.Key: d.mark}}),
-			d.PatchMembership(&patch, node, d.Rollout.Membership()))
-		return patch, err
-	})
-}
-
-// awaitReady comes before a deployment is marked as finished, so the next run resumes a wait that was cut.
-func (d *attempt) awaitReady(ctx context.Context) error {
-	err := d.Run.Rollouts.AwaitReady(ctx, d.Node.Label(), d.Rollout.Ready)
-	if !errors.As(err, new(*rollout.NotReadyError)) || d.mark.Phase != marker.Deploying {
-		return err
-	}
-	if markErr := d.Reread(ctx); markErr != nil {
-		return errors.Join(err, markErr)
-	}
-	return errors.Join(err, d.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
-		current, err := marker.OfDeployment(node)
-		if d.hasContentOf(current) && current.Phase == marker.Deploying && !current.NotReady {
-			patch.Add(marker.DeploymentPath+"/not_ready", true)
-		}
-		return patch, err
-	}))
 }

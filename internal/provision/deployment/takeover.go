@@ -1,8 +1,8 @@
 package deployment
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -28,7 +28,10 @@ func (d *attempt) takeOver(ctx context.Context, earlier *marker.Deployment) erro
 			return nil
 		}
 	}
-	if err := d.Run.Rollouts.AwaitReady(ctx, d.Node.Label(), d.Rollout.Ready); err != nil {
+	if err := d.lock(); err != nil {
+		return err
+	}
+	if err := d.AwaitReady(ctx, d.Party); err != nil {
 		return err
 	}
 	notice := func(keys ironic.Keys) error {
@@ -54,17 +57,17 @@ func (d *attempt) takeOver(ctx context.Context, earlier *marker.Deployment) erro
 			patch.Field(node.Fields, "protected", *d.Protected)
 		}
 		patch.Add(marker.DeploymentPath+"/claim", d.mark.Claim)
+		takeBack(&patch, node)
 		return patch, check(node, earlier.Claim, d.mark.Claim)
 	})
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(web.Sleep(ctx, rivalWindow), d.Reread(ctx)); err != nil {
+	if err := cmp.Or(web.Sleep(ctx, rivalWindow), d.Reread(ctx)); err != nil {
 		return err
 	}
 	if err := check(d.Node, d.mark.Claim); err != nil {
 		return err
 	}
-	d.takenOver = true
-	return errors.Join(d.SetMembership(ctx, d.Rollout.Membership()), setVIFs(ctx, d.Host, d.VIFs, nil))
+	return cmp.Or(d.SetMembership(ctx, d.Rollout.Membership()), setVIFs(ctx, d.Host, d.VIFs, nil))
 }

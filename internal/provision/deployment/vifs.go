@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -21,7 +20,7 @@ func setVIFs(ctx context.Context, h *provision.Host, wanted, dropped []string) e
 	// Each VIF takes one port, so the dropped ones make room first.
 	for _, id := range dropped {
 		if err == nil && slices.Contains(attached, id) {
-			err = h.Client.DetachVIF(ctx, h.Node.UUID, id)
+			err = h.DetachVIF(ctx, id)
 		}
 	}
 	for _, id := range wanted {
@@ -33,16 +32,4 @@ func setVIFs(ctx context.Context, h *provision.Host, wanted, dropped []string) e
 		return fmt.Errorf("cannot set the VIFs of node %s: %w", h.Node.Label(), err)
 	}
 	return nil
-}
-
-// updateVIFs is for an update that keeps the host deployed.
-func updateVIFs(ctx context.Context, run *provision.Run, have plan.Deployed, wanted []string) error {
-	if have.TearingDown || slices.Equal(have.VIFs, wanted) {
-		return nil
-	}
-	h, err := ownDeployment(ctx, run, have.UUID, have.Claim)
-	if err != nil {
-		return err
-	}
-	return setVIFs(ctx, h, wanted, plan.DroppedVIFs(have.VIFs, wanted))
 }

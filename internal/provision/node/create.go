@@ -2,12 +2,14 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -21,7 +23,7 @@ import (
 
 // Create enrols a node, or resumes an earlier run's, and takes it as far as
 // the spec says. If Ironic fails a step, the node comes back with the error,
-// for a destroy to remove. After any other error it is left to be resumed.
+// for a destroy to remove. After any other error it is left to be resumed. ctx must have a deadline.
 func Create(ctx context.Context, run *provision.Run, spec Spec, permit plan.Permit) (*provision.Claimed, error) {
 	if err := run.Client.AwaitAPI(ctx); err != nil {
 		return nil, err
@@ -42,6 +44,9 @@ func Create(ctx context.Context, run *provision.Run, spec Spec, permit plan.Perm
 	} else {
 		err = change.resume(ctx)
 	}
+	if deadline, _ := ctx.Deadline(); err == nil {
+		err = change.conclude(ctx, Change{Timeout: time.Until(deadline)}, false)
+	}
 	claimed := &provision.Claimed{Node: change.Node, Claim: change.mark.Claim, TakenOver: takenOver}
 	var taken *port.MACTakenError
 	switch _, stepFailed := provision.FailedStep(err); {
@@ -54,7 +59,7 @@ func Create(ctx context.Context, run *provision.Run, spec Spec, permit plan.Perm
 		return claimed, err
 	case errors.As(err, &taken) && change.Status.State == ironic.Enroll:
 		// Applying again cannot help, so leave nothing behind.
-		return nil, errors.Join(err, run.Client.Nodes().Delete(ctx, change.Node.UUID))
+		return nil, cmp.Or(err, run.Client.Nodes().Delete(ctx, change.Node.UUID))
 	default:
 		return nil, &provision.UnfinishedError{What: "node", UUID: change.Node.UUID, Err: err}
 	}
@@ -174,7 +179,7 @@ func (c *work) finishFresh(ctx context.Context) error {
 func (c *work) resume(ctx context.Context) error {
 	earlier, err := marker.OfNode(c.Node)
 	if earlier == nil {
-		return errors.Join(err, provision.NotOurs(c.Node))
+		return cmp.Or(err, provision.NotOurs(c.Node))
 	}
 	c.expectedClaim = earlier.Claim
 	if err := c.settle(ctx, earlier.Owned); err != nil {

@@ -15,9 +15,12 @@ type Removal struct {
 	UUID, Claim string
 	// Unregister drops the record even of a running host, which keeps running.
 	Unregister bool
-	// UnfinishedDeployment is the claim of the only deployment that may be undeployed.
-	UnfinishedDeployment string
-	Permit               plan.Permit
+	// Undeploys says that the node holds a deployment that no resource has in its state, and DeploymentClaim is that one's.
+	Undeploys       bool
+	DeploymentClaim string
+	// InTurn says that its host is a member of a group in which others stay. SkipHooks is as in Spec.
+	InTurn, SkipHooks bool
+	Permit            plan.Permit
 }
 
 // Delete removes a node from Ironic. It returns ErrNotOurs, and does
@@ -47,14 +50,8 @@ func deleteNode(ctx context.Context, run *provision.Run, removal Removal) error 
 		if removal.Unregister {
 			return unregister(ctx, h)
 		}
-		deployment, err := marker.OfDeployment(node)
-		if err != nil {
+		if err := undeployLeftover(ctx, h, removal); err != nil {
 			return err
-		}
-		if deployment != nil && deployment.Phase == marker.Deploying && deployment.Claim == removal.UnfinishedDeployment {
-			if err := h.TearDown(ctx); err != nil {
-				return err
-			}
 		}
 	}
 	if err := h.AwaitLiveCleaning(ctx); err != nil {
@@ -82,6 +79,22 @@ func deleteNode(ctx context.Context, run *provision.Run, removal Removal) error 
 		return run.Client.Nodes().Delete(ctx, node.UUID)
 	}
 	return err
+}
+
+// undeployLeftover undeploys a system that a create left unfinished, or that a replacement handed on to no one.
+func undeployLeftover(ctx context.Context, h *provision.Host, removal Removal) error {
+	left, err := marker.OfDeployment(h.Node)
+	if left == nil || !removal.Undeploys || left.Claim != removal.DeploymentClaim || (left.Phase != marker.Deploying && left.HandedOn == "") {
+		return err
+	}
+	if !removal.InTurn {
+		return h.Dismantle(ctx, h.TearDown)
+	}
+	party, err := h.Outside(removal.SkipHooks)
+	if err != nil {
+		return err
+	}
+	return h.TakeTurn(ctx, provision.Turn{Reason: marker.ToRemove, Party: party, Goal: provision.Undeploy, Verbs: h.TearDown, Timeout: provision.NoTimeout})
 }
 
 // release takes back our own hold on a node that runs nothing.

@@ -6,11 +6,8 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
-	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
-	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // This file gives a host the RAID, BIOS settings and firmware that it lacks.
@@ -45,26 +42,6 @@ func (c *work) clean(ctx context.Context) error {
 		}
 	}
 	return c.applyHardware(ctx, false, func() error { return c.ReachWith(ctx, provision.Clean, transition) })
-}
-
-func (c *work) service(ctx context.Context) error {
-	steps := c.steps(hardware.RAIDPlan{})
-	transition := ironic.Transition{Verb: ironic.VerbService, Steps: plan.StepDocuments(steps)}
-	if err := c.CheckSteps(ctx, provision.Service, transition, steps); err != nil {
-		return err
-	}
-	return c.AsMember(ctx, ironic.VerbService, rollout.Up, func() error {
-		return c.applyHardware(ctx, true, func() error { return c.KeepingSystem(ctx, provision.Service, transition, "") })
-	})
-}
-
-// awaitServiced ends a servicing whose run was cut: Ironic has done its part, but the system may still be booting.
-func (c *work) awaitServiced(ctx context.Context) error {
-	host := c.Member(rollout.StoredSettings(marker.OfRollout(c.Node).Membership, web.TLS{}))
-	if host.Group == "" || c.Status.State != ironic.Active || c.Status.PowerState == string(ironic.VerbPowerOff) {
-		return nil
-	}
-	return c.WithoutTurn(host, rollout.Up, func() error { return c.Run.Rollouts.AwaitReady(ctx, host.Name, host.Ready) })
 }
 
 // applyHardware notes the work in the marker before and after it.

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ import (
 func (c *work) applySettings(ctx context.Context, owned marker.Ownership, resend []string) error {
 	if c.spec.Lifecycle.Retired && c.Status.State == ironic.Available {
 		// Ironic retires no available node.
-		if err := errors.Join(c.Reach(ctx, provision.Withdraw), c.RereadIfMoved(ctx)); err != nil {
+		if err := cmp.Or(c.Reach(ctx, provision.Withdraw), c.RereadIfMoved(ctx)); err != nil {
 			return err
 		}
 	}

@@ -35,6 +35,8 @@ type Spec struct {
 	// PowerTarget is asked for once, after all else.
 	PowerTarget  ironic.Verb
 	PowerTimeout time.Duration
+	// SkipHooks lets the node take its host down although the deployment's hooks cannot be had.
+	SkipHooks bool
 }
 
 // PortSpec is a port that is configured as part of its node.
@@ -88,7 +90,7 @@ func ImpliedInterfaces(ofBMC map[string]string, lifecycle plan.Lifecycle, curren
 func (s Spec) digest() string {
 	visible := maps.Clone(s.DriverInfo)
 	maps.DeleteFunc(visible, func(key string, _ any) bool { return ironic.IsSecretKey(key) })
-	return plan.Fingerprint("node", []any{s.Fields, visible, s.Properties, s.Capabilities, s.Extra, s.macs()})
+	return marker.Fingerprint("node", []any{s.Fields, visible, s.Properties, s.Capabilities, s.Extra, s.macs()})
 }
 
 // Machine identifies the host that the spec describes.

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
@@ -64,27 +65,45 @@ type Change struct {
 	Permit  plan.Permit
 	// Resend is from Spec.ChangedSecrets.
 	Resend []string
+	// Defers says that work which takes the host down is left to the turn of its deployment.
+	Defers bool
+	// Timeout bounds the work. The wait for a turn has its own.
+	Timeout time.Duration
 }
 
 // Update applies the spec, and does no work beyond what was planned.
 func Update(ctx context.Context, run *provision.Run, update Change) (*provision.Claimed, error) {
+	limited, cancel := context.WithTimeout(ctx, update.Timeout)
+	defer cancel()
+	change, services, err := updateAtOnce(limited, run, update)
+	if err == nil {
+		err = change.conclude(ctx, update, services)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &provision.Claimed{Node: change.Node, Claim: change.mark.Claim}, nil
+}
+
+// updateAtOnce does all that needs no turn. services says that a servicing is still to come.
+func updateAtOnce(ctx context.Context, run *provision.Run, update Change) (_ *work, services bool, _ error) {
 	node, err := run.Client.Nodes().Get(ctx, update.UUID)
 	if ironic.KindOf(err) == ironic.NotFound && update.Planned.Recovery != "" {
 		node, err = enrolAgain(ctx, run, update)
 	}
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	earlier, err := marker.OfNode(node)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if earlier.TakenFrom(update.Claim) {
-		return nil, provision.NotOurs(node)
+		return nil, false, provision.NotOurs(node)
 	}
 	change, err := newWork(ctx, run, update.Spec, node.Fields, update.Spec.Lifecycle.BuildsRAID(update.Planned))
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	change.Host = run.Permitted(node, update.Permit)
 	change.mark.Done = true
@@ -101,26 +120,29 @@ func Update(ctx context.Context, run *provision.Run, update Change) (*provision.
 		}
 	}
 	if err := change.settle(ctx, owned); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 
 	work, progress, err := change.stillToDo(ctx, update.Planned)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	change.record(progress)
+	switch target := update.Spec.PowerTarget; {
+	case earlier != nil && earlier.PowerOwed == target:
+		change.mark.PowerOwed = target
+	case update.Planned.PowerOwed == target:
+		change.spec.PowerTarget = "" // It has been reached since the plan's last refresh.
+	}
 	if err := change.applySettings(ctx, owned, update.Resend); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if earlier != nil && earlier.Servicing && !work.Service {
-		if err := change.awaitServiced(ctx); err != nil {
-			return nil, err
+		if err := change.awaitServiced(ctx, update.Timeout); err != nil {
+			return nil, false, err
 		}
 	}
-	if err := change.finish(ctx, work); err != nil {
-		return nil, err
-	}
-	return &provision.Claimed{Node: change.Node, Claim: change.mark.Claim}, nil
+	return change, work.Service, change.finish(ctx, work)
 }
 
 // stillToDo is the planned work, less the steps that have finished since.
@@ -145,7 +167,7 @@ func (c *work) stillToDo(ctx context.Context, planned plan.Progress) (plan.Work,
 		c.lacking = c.lacking.WithoutRAID()
 	}
 	work.Clean = work.Clean && !c.lacking.IsEmpty()
-	// The plan has said that a host which this apply undeploys is not serviced.
+	// A host that this apply has undeployed gets its settings by a later cleaning.
 	work.Service = work.Service && !c.lacking.IsEmpty() && now.State.Deployed()
 	// What the plan took on trust, from an import or from before Ironic lost the node, goes into the marker.
 	now.Recovery = planned.Recovery
@@ -191,14 +213,5 @@ func (c *work) finish(ctx context.Context, work plan.Work) error {
 	if err != nil {
 		return err
 	}
-	if err := c.patchSettings(ctx, marker.Ownership{}, nil); err != nil {
-		return err
-	}
-	if c.spec.PowerTarget != "" {
-		change := func() error { return c.Power(ctx, c.spec.PowerTarget, c.spec.PowerTimeout) }
-		if err := c.PowerInTurn(ctx, c.spec.PowerTarget, change); err != nil {
-			return err
-		}
-	}
-	return startWantedMaintenance(ctx, c.Host, c.spec)
+	return c.patchSettings(ctx, marker.Ownership{}, nil)
 }

@@ -13,9 +13,6 @@ func (c *work) prepare(ctx context.Context, work plan.Work) error {
 		c.mark.Adopted = true
 		return c.Reach(ctx, provision.Adopt)
 	}
-	if work.Service {
-		return c.service(ctx)
-	}
 	if work.Manage {
 		if err := c.Reach(ctx, provision.Manage); err != nil {
 			return err

@@ -2,22 +2,26 @@
 package operation
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
-	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
-// Request is an action's request, other than for power.
+// Request is what an action asks for.
 type Request struct {
 	plan.Operation
 	DisableRamdisk bool
 	Password       string
 	Permit         plan.Permit
+	// Timeout bounds the work. The wait for a turn has its own.
+	Timeout time.Duration
 	// Progress is called on the caller's goroutine.
 	Progress func(string)
 }
@@ -30,38 +34,46 @@ var (
 	idleStates = []ironic.State{ironic.Manageable, ironic.Available, ironic.Enroll, ironic.InspectFailed, ironic.CleanFailed}
 )
 
-// Do carries out an action on a node, by UUID or name, whoever manages it.
-func Do(ctx context.Context, run *provision.Run, id string, operation Request) error {
-	transition, err := transitionFor(ctx, run, operation)
+// Do carries out an action on a node, by UUID or name.
+func Do(ctx context.Context, run *provision.Run, id string, request Request) error {
+	limited, cancel := context.WithTimeout(ctx, request.Timeout)
+	defer cancel()
+	transition, err := transitionFor(limited, run, request)
 	if err != nil {
 		return err
 	}
-	node, err := run.Client.Nodes().Get(ctx, id)
+	node, err := run.Client.Nodes().Get(limited, id)
 	if err != nil {
 		return err
 	}
-	h, goal := run.Permitted(node, operation.Permit), operationGoals[operation.Verb]
-	h.Progress = operation.Progress
+	h, goal := run.Permitted(node, request.Permit), operationGoals[request.Verb]
+	h.Progress = request.Progress
 	running, err := runningWork(h, goal, transition)
 	if err == nil && running == "" {
-		err = h.CheckSteps(ctx, goal, transition, operation.Steps)
+		err = h.CheckSteps(limited, goal, transition, request.Steps)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	work := func() error { return h.KeepingSystem(ctx, goal, transition, running) }
-	switch goal {
-	case provision.Rescue:
-		err = h.AsMember(ctx, operation.Verb, rollout.Down, work)
-	case provision.Service, provision.Unrescue:
-		err = h.AsMember(ctx, operation.Verb, rollout.Up, work)
+	case goal == provision.Inspect || goal == provision.Clean:
+		err = h.ReachAfter(limited, goal, transition, running)
 	default:
-		err = h.ReachAfter(ctx, goal, transition, running)
+		err = inTurn(ctx, h, request, provision.Turn{
+			Reason: cmp.Or(plan.ReasonOf(request.Verb), marker.ToReboot), Begun: running != "" || goal == provision.Unrescue, Timeout: request.Timeout,
+			Verbs: func(ctx context.Context) error { return h.KeepingSystem(ctx, goal, transition, running) },
+		})
 	}
 	if err == nil {
 		h.Tell("is now %q", h.Status.State)
 	}
 	return err
+}
+
+func inTurn(ctx context.Context, h *provision.Host, request Request, turn provision.Turn) (err error) {
+	if turn.Party, err = h.Outside(request.SkipHooks); err != nil {
+		return err
+	}
+	return h.TakeTurn(ctx, turn)
 }
 
 // transitionFor reads a runbook's steps, so that the gate can judge them.
@@ -90,6 +102,8 @@ func runningWork(h *provision.Host, goal provision.Goal, transition ironic.Trans
 		return running, nil
 	case running != "":
 		return "", h.StepError(goal, provision.Refusal("Ironic is busy with other work on it%s. Try again once that has ended", inStep(h.Node)))
+	case goal == provision.Service && h.Node.Protected && plan.DiskWriters(plan.StepsOf(transition.Steps)) != "":
+		return "", h.StepError(goal, provision.Refusal("%s", plan.ProtectedFromSteps(plan.StepsOf(transition.Steps))))
 	case isIdleWork && progress.Recovery != "":
 		return "", h.StepError(goal, provision.Refusal("Ironic had lost it, and it may be running. Finish its recovery first"))
 	case isIdleWork && h.Status.State.Deployed():

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
@@ -18,16 +17,22 @@ const (
 	powerProgressInterval = 10 * time.Second
 )
 
-// SetPower takes a node, by UUID or name, to a power target, whoever manages it.
-// A timeout of zero leaves Ironic its own. progress is called on the caller's goroutine.
-func SetPower(ctx context.Context, run *provision.Run, id string, target ironic.Verb, permit plan.Permit, timeout time.Duration, progress func(string)) error {
+// SetPower takes a node, by UUID or name, to the power target in request.Verb. A timeout of zero leaves Ironic its own.
+func SetPower(ctx context.Context, run *provision.Run, id string, request Request) error {
 	node, err := run.Client.Nodes().Get(ctx, id)
 	if err != nil {
 		return err
 	}
-	h := run.Permitted(node, permit)
-	h.Progress = progress
-	return h.PowerInTurn(ctx, target, func() error { return powerWithProgress(ctx, h, target, timeout, progress) })
+	h := run.Permitted(node, request.Permit)
+	h.Progress = request.Progress
+	change := func(ctx context.Context) error {
+		return powerWithProgress(ctx, h, request.Verb, request.Timeout, request.Progress)
+	}
+	if reason := h.PowerReason(request.Verb); reason != "" {
+		// The change has its own limit, and so has the wait for ready.
+		return inTurn(ctx, h, request, provision.Turn{Reason: reason, Verbs: change, Timeout: provision.NoTimeout})
+	}
+	return change(ctx)
 }
 
 func powerWithProgress(ctx context.Context, h *provision.Host, target ironic.Verb, timeout time.Duration, progress func(string)) error {

@@ -1,4 +1,4 @@
-package plan
+package marker
 
 import (
 	"crypto/pbkdf2"

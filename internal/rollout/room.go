@@ -1,0 +1,195 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// room says whether a host may go down now.
+type room struct {
+	title string
+	// down maps the names of the other members that count against the budget to the reasons.
+	down            map[string]string
+	members, budget int
+	// wasDown says that the host itself counts already.
+	wasDown               bool
+	othersLeaveRoom, free bool
+	// fullOfOwn says that this run's own places fill the budget, and working that it has sent verbs for one of them.
+	fullOfOwn, working bool
+	// onlyUnchecked says that there would be room if the members that cannot be checked were up.
+	onlyUnchecked bool
+	// stopped says that an earlier failure bars the host. stoppedBy names the host that failed.
+	stopped   bool
+	stoppedBy string
+}
+
+// standing is one member's part in the budget.
+type standing struct {
+	name string
+	// down says why the member counts, or is empty.
+	down string
+	// waits says that it only holds a place, and unchecked that it counts only for want of a check.
+	waits, unchecked, unfinished bool
+}
+
+// standings lays what this run has done since a survey over it. It is called with the lock held.
+func (g *group) standings(asking Host, seen *survey) map[string]standing {
+	all := map[string]standing{asking.UUID: {name: asking.Name}}
+	for _, member := range seen.members {
+		entry := standing{name: member.Name, down: member.down, waits: member.announced, unchecked: member.unchecked, unfinished: member.Unfinished}
+		// Without a name, a group has only hosts that this run is yet to work on, and each of those then brings its own check.
+		if member.unchecked && (asking.TrustsIronic || g.name == "") {
+			entry.down, entry.unchecked = member.downForIronic(), false
+		}
+		all[member.UUID] = entry
+	}
+	for uuid, ending := range g.ended {
+		switch name := g.hosts[uuid].Name; {
+		case ending.outcome == Left || ending.outcome == Replaced:
+			delete(all, uuid)
+		case ending.at.Before(seen.began):
+		case ending.outcome == Up:
+			all[uuid] = standing{name: name}
+		default:
+			all[uuid] = standing{name: name, down: "has just gone down"}
+		}
+	}
+	for uuid, name := range g.vacancies {
+		all[uuid] = standing{name: name, down: "is being replaced"}
+	}
+	for uuid, place := range g.places {
+		if uuid != asking.UUID {
+			all[uuid] = standing{name: place.host.Name, down: "is having its turn", waits: !place.begun && all[uuid].down == ""}
+		}
+	}
+	return all
+}
+
+// roomFor is called with the lock held.
+func (g *group) roomFor(host Host, seen *survey) room {
+	all := g.standings(host, seen)
+	own := all[host.UUID]
+	found := room{title: g.title(), down: map[string]string{}, members: len(all), wasDown: own.down != "" && !own.unchecked && !own.waits, stoppedBy: g.stoppedBy}
+	found.budget = g.smallestBudget(host, seen, len(all))
+	waiting, unchecked, ownPlaces := 0, 0, 0
+	for uuid, member := range all {
+		if uuid == host.UUID || member.down == "" {
+			continue
+		}
+		found.down[member.name] = member.down
+		if member.waits {
+			waiting++
+		}
+		if member.unchecked {
+			unchecked++
+		}
+		if place := g.places[uuid]; place != nil {
+			ownPlaces, found.working = ownPlaces+1, true
+		}
+	}
+	others := len(found.down)
+	found.othersLeaveRoom, found.fullOfOwn = others < found.budget, ownPlaces >= found.budget
+	found.onlyUnchecked = unchecked > 0 && others-unchecked < found.budget
+	found.stopped = g.stoppedBy != "" && !found.wasDown
+	// A host that is down goes before those that only wait. If too many fail their checks, the check may be
+	// what is broken, so only a host that has never been ready on its present system is sure to be down.
+	repairs := found.wasDown && (own.unfinished || others-waiting-unchecked < found.budget)
+	found.free = repairs || (found.othersLeaveRoom && !found.stopped)
+	return found
+}
+
+// smallestBudget lets the most careful configuration win. It is called with the lock held.
+func (g *group) smallestBudget(host Host, seen *survey, members int) int {
+	budget := host.Budget.Of(members)
+	for _, member := range seen.members {
+		settings := StoredSettings(member.Membership)
+		if configured := g.hosts[member.UUID]; configured != nil {
+			settings = configured.Settings
+		}
+		budget = min(budget, settings.Budget.Of(members))
+	}
+	return budget
+}
+
+// waiting follows one host's wait for room.
+type waiting struct {
+	// stuckSince is when this run last had another host in its turn.
+	stuckSince time.Time
+	logged     string
+}
+
+func newWaiting() *waiting { return &waiting{stuckSince: time.Now()} }
+
+// failure returns an error once waiting for room is of no use.
+func (w *waiting) failure(r room, host Host) error {
+	patience := host.Ready.timeout()
+	if r.onlyUnchecked {
+		patience = min(patience, arrivalPatience)
+	}
+	switch {
+	case r.stopped:
+		return fmt.Errorf("host %s was left as it is, because the turns of %s stopped at host %s. Deal with that host's error, then apply again", host.Name, r.title, r.stoppedBy)
+	case host.CannotWait || (!r.working && time.Since(w.stuckSince) >= patience):
+		return r.refusal(host)
+	default:
+		return nil
+	}
+}
+
+// pause ends when it is worth looking again.
+func (w *waiting) pause(ctx context.Context, g *group, r room, host Host, changed <-chan struct{}) error {
+	if waitsFor := strings.Join(slices.Sorted(maps.Keys(r.down)), ", "); w.logged == "" || (!r.working && waitsFor != w.logged) {
+		g.logf(ctx, "%s waits for its turn among %s; down: %s", host.Name, r.title, waitsFor)
+		w.logged = waitsFor
+	}
+	// While this run's own hosts fill the budget, only the end of a turn can free a place.
+	var again <-chan time.Time
+	if !r.fullOfOwn {
+		again = time.After(pace(w.stuckSince))
+	}
+	select {
+	case <-again:
+	case <-changed:
+	case <-ctx.Done():
+		return fmt.Errorf("host %s was left as it is, since its wait for a turn was cut short: %w", host.Name, ctx.Err())
+	}
+	if r.working {
+		w.stuckSince = time.Now()
+	}
+	return nil
+}
+
+func (r room) refusal(host Host) error {
+	const named = 10
+	var text strings.Builder
+	fmt.Fprintf(&text, "host %s was left as it is. Among %s, %d of %d may be down, and these count as down:\n", host.Name, r.title, r.budget, r.members)
+	for i, name := range slices.Sorted(maps.Keys(r.down)) {
+		if i == named {
+			fmt.Fprintf(&text, "\n- and %d more", len(r.down)-named)
+			break
+		}
+		fmt.Fprintf(&text, "\n- %s %s", name, r.down[name])
+	}
+	switch {
+	case host.CannotWait:
+		text.WriteString("\n\nTerraform destroys this deployment before it does anything else, so the host cannot wait for its turn. Replace one host at a time")
+	case r.onlyUnchecked:
+		text.WriteString("\n\n" + ShareChecks)
+	case r.wasDown:
+		text.WriteString("\n\nThis host fails its check too. With so many down the check itself may be what is broken, so none is touched. " +
+			"Correct ready, or repair those hosts, or raise rollout.max_unavailable")
+	default:
+		text.WriteString("\n\nRepair that host, then apply again. If this same apply is meant to repair it, Terraform may have held it back because of -parallelism, " +
+			`and applying again goes on from there. If it has left for good, see "Members" in the upgrade guide`)
+	}
+	return errors.New(text.String())
+}
+
+// ShareChecks is the cure for a member that cannot be checked.
+const ShareChecks = "Ironic holds no command, secret or certificate, so a member that the run does not work on is checked with those of the host that waits. " +
+	"Give all members the same ready.command, which gets IRONIC_NODE_NAME and IRONIC_NODE_UUID, or the same login, query and certificates for ready.url. Apply that on its own first"
