@@ -73,8 +73,11 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 		"adopt":     optionalBool("Take a running host into Ironic as `active`, with no inspection, cleaning or reboot."),
 		"raid_config": optionalString("JSON of a BareMetalHost's `spec.raid`, applied by `clean`. Unset leaves RAID alone; an empty list of volumes clears it. " +
 			"On a deployed host, a change waits until the host is undeployed. Software volumes choose the `agent` RAID interface."),
-		"bios_settings": optionalString("JSON list of `{name, value}`, applied by `clean` as `raid_config` is, or under `service_when_deployed`. " +
-			"A setting that changes afterwards shows in `bios_drift`, and is applied again."),
+		"bios_settings": schema.StringAttribute{
+			Optional: true, Sensitive: true,
+			MarkdownDescription: "JSON list of `{name, value}`, applied by `clean` as `raid_config` is, or under `service_when_deployed`. " +
+				"A setting that changes afterwards shows in `bios_drift`, and is applied again. Plans hide the list, because it may hold a password.",
+		},
 		"firmware": firmwareAttribute(),
 		"service_when_deployed": optionalBool("Applies `firmware` and `bios_settings` to a deployed host too, by servicing. That reboots it, in its turn if it is in a rollout group, " +
 			"and leaves its disks alone. Needs API 1.87."),

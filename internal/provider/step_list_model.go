@@ -73,7 +73,7 @@ func (m *stepListModel[K]) schema(ctx context.Context, _ string) schema.Schema {
 			"id":   stableString("The UUID in Ironic."),
 			"name": schema.StringAttribute{Required: true, MarkdownDescription: "A trait, such as `CUSTOM_RAID1`."},
 			"steps": schema.DynamicAttribute{
-				Required:            true,
+				Required: true, Sensitive: true,
 				MarkdownDescription: stepsDescription + " " + steps + " A secret that Ironic would not mask, such as a BIOS password, is refused: set that in the node's `bios_settings`.",
 			},
 			"extra": optionalMap("Free-form notes. Ironic does not mask them."),

@@ -12,6 +12,21 @@ func biosStep(name, value, more string) string {
 	return fmt.Sprintf(`[{ interface = "bios", step = "apply_configuration", args = { settings = [{ name = %q, value = %s }] }%s }]`, name, value, more)
 }
 
+func TestPlansHideABIOSPassword(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	config := func(password string) string {
+		return providerBlock(ironic) + nodeBlock(ironic.Name("host"), fakeHardware, "clean = true", biosSetting("SetupPassword", password))
+	}
+	w := workspace(t, config("hunter2"))
+	out := apply(w)
+	plansNothing(t, w)
+	w.Write("main.tf", config("hunter3"))
+	out += w.Run("plan") + w.Run("plan", "-destroy")
+	mentions(t, out, "~ bios_settings")
+	omits(t, "the output", out, "hunter")
+}
+
 func TestStoredStepsRefuseABIOSPassword(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.New(t)
@@ -35,7 +50,7 @@ func TestABIOSPasswordThatIsKnownOnlyAtApplyIsNotStored(t *testing.T) {
 }
 
 // The refusal rests on which arguments Ironic masks, so this runs against a real one too.
-func TestABIOSPasswordThatIsStoredAlreadyCanBeRemoved(t *testing.T) {
+func TestABIOSPasswordThatIsStoredAlreadyCanBeRemovedUnseen(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.New(t)
 	name := customTrait(ironic, "stored")
@@ -49,7 +64,6 @@ func TestABIOSPasswordThatIsStoredAlreadyCanBeRemoved(t *testing.T) {
 
 	w := workspace(t, providerBlock(ironic)+block(`resource "ironic_deploy_template" "it"`, text("name", name), "steps = "+biosStep("Turbo", `"On"`, ", priority = 10")))
 	w.Run("import", "ironic_deploy_template.it", name)
-	apply(w)
-	omits(t, "the template", shown(), "hunter2")
+	omits(t, "the output or Ironic", apply(w)+shown(), "hunter2")
 	plansNothing(t, w)
 }

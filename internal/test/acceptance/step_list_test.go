@@ -39,7 +39,7 @@ func TestRunbookAndDeployTemplateThroughTheirLife(t *testing.T) {
 
 			theirs := testbed.Object{"interface": "bios", "step": "other", "args": testbed.Object{}, map[bool]string{true: "order", false: "priority"}[kind == "runbook"]: 1}
 			ironic.Call(http.MethodPatch, route, []testbed.Object{{"op": "add", "path": "/steps", "value": []testbed.Object{theirs}}})
-			mentions(t, apply(w), `"other"`, "1 changed")
+			mentions(t, apply(w), "~ steps", "1 changed")
 			equal(t, "steps", len(ironic.Call(http.MethodGet, route, nil).Objects("steps")), 2)
 
 			w.Run("state", "rm", address)
