@@ -39,7 +39,10 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 			"name":      optionalString("A label for the deployment. It is not sent to Ironic."),
 			"instance_info": optionalMap("What to deploy, such as `image_source` and `image_checksum`. `capabilities` is `key:value,key:value`. " +
 				"It may be empty if `deploy_steps` install the system."),
-			"deploy_steps": optionalString("JSON list of `{interface, step, args, priority}`. Needs API 1.69."),
+			"deploy_steps": schema.StringAttribute{
+				Optional: true, Sensitive: true,
+				MarkdownDescription: "JSON list of `{interface, step, args, priority}`. Plans hide it, because it may hold a password. Needs API 1.69.",
+			},
 
 			"user_data":            secret("User data for the config drive, such as Ignition or cloud-config: UTF-8 text of at most 16 MiB."),
 			"user_data_wo":         writeOnly,

@@ -90,7 +90,7 @@ func skipHooksAttribute() schema.Attribute {
 
 func stepArguments() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"steps":   schema.DynamicAttribute{Optional: true, MarkdownDescription: stepsDescription + " They run in this order."},
+		"steps":   schema.DynamicAttribute{Optional: true, WriteOnly: true, MarkdownDescription: stepsDescription + " They run in this order. Plans hide them, because they may hold a password."},
 		"runbook": schema.StringAttribute{Optional: true, MarkdownDescription: "UUID or name of a runbook, in place of `steps`. The node needs the trait of that name. Needs API 1.92."},
 	}
 }

@@ -67,3 +67,16 @@ func TestABIOSPasswordThatIsStoredAlreadyCanBeRemovedUnseen(t *testing.T) {
 	omits(t, "the output or Ironic", apply(w)+shown(), "hunter2")
 	plansNothing(t, w)
 }
+
+func TestPlansHideABIOSPasswordInTheStepsOfADeployOrAnAction(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	w, name := powerActionWorkspace(t, ironic), ironic.Name("host")
+	ironic.Enrol(name)
+	out := w.Run(operate(w, "clean", name, "steps = "+biosStep("SetupPassword", `"hunter2"`, ""))...)
+	w.Write("action.tf", block(`resource "ironic_deployment" "host"`, text("node_uuid", name), ownImage(emptyCache(t), "os.qcow2"),
+		"deploy_steps = jsonencode("+biosStep("SetupPassword", `"hunter2"`, ", priority = 10")+")"))
+	out += w.Run("plan")
+	mentions(t, out, "+ deploy_steps", `is now "manageable"`)
+	omits(t, "the output", out, "hunter2")
+}
