@@ -69,7 +69,7 @@ func contentChanges(have Deployed, want Settings, held ironic.Document) (found c
 		{"deploy_steps", StepDocuments(have.Steps), StepDocuments(want.Steps)},
 		{"metadata", have.Metadata, want.Metadata},
 		{"network_data", have.NetworkData, want.NetworkData},
-		{"vendor_data", have.VendorData, want.VendorData},
+		{"vendor_data", vendorDataMeaning(have.VendorData), vendorDataMeaning(want.VendorData)},
 	} {
 		switch {
 		case want.isUnknown(part.attribute):
@@ -84,7 +84,7 @@ func contentChanges(have Deployed, want Settings, held ironic.Document) (found c
 func userDataChange(have Deployed, want Settings) causes {
 	sameData := have.userDataIdentity(bootimage.Unsigned) == want.userDataIdentity(bootimage.Unsigned)
 	wasWriteOnly := have.WriteOnlyUserData != "" || (have.UserData == "" && have.Version != "")
-	hasFingerprint := func() bool { return have.WriteOnlyUserData == UserDataFingerprint(have.UUID, want.UserData) }
+	hasFingerprint := func() bool { return isUserDataFingerprint(have.WriteOnlyUserData, have.UUID, want.UserData) }
 	differs := causes{hidden("the user data changes")}
 
 	switch {
@@ -123,14 +123,6 @@ func userDataChange(have Deployed, want Settings) causes {
 	return nil
 }
 
-// UserDataFingerprint stands for write-only user data in private state; "" stands for none.
-func UserDataFingerprint(nodeUUID, data string) string {
-	if data == "" {
-		return ""
-	}
-	return marker.Fingerprint(nodeUUID, userdata.Identity(data))
-}
-
 // readChanges lists the differences from what an import read off the node.
 // A key that only one side has, or that Ironic works out itself, proves nothing.
 func readChanges(have Deployed, want Settings) (found causes) {
@@ -141,4 +133,20 @@ func readChanges(have Deployed, want Settings) (found causes) {
 		}
 	}
 	return found
+}
+
+// UserDataFingerprint stands for write-only user data in private state; "" stands for none.
+func UserDataFingerprint(nodeUUID, data string) string {
+	if data == "" {
+		return ""
+	}
+	return marker.Fingerprint(nodeUUID, userdata.Meaning(data))
+}
+
+// isUserDataFingerprint also accepts the fingerprints of earlier releases, which were made from the text.
+func isUserDataFingerprint(stored, nodeUUID, data string) bool {
+	if data == "" {
+		return stored == ""
+	}
+	return slices.ContainsFunc(userdata.Spellings(data), func(spelling string) bool { return marker.Fingerprint(nodeUUID, spelling) == stored })
 }

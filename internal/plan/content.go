@@ -97,6 +97,18 @@ func (c Content) userDataAddress(form urlForm) (address string, ok bool) {
 	return counted.String(), true
 }
 
+// vendorDataMeaning compares the member "cloud-init" as user data, which is what cloud-init reads it as.
+func vendorDataMeaning(vendorData any) any {
+	members, _ := vendorData.(map[string]any)
+	data, isText := members["cloud-init"].(string)
+	if !isText {
+		return vendorData
+	}
+	members = maps.Clone(members)
+	members["cloud-init"] = userdata.Meaning(data)
+	return members
+}
+
 // Digest stands for the content in a node's marker.
 func (c Content) Digest(nodeUUID string) string {
 	return marker.Fingerprint(nodeUUID, c.digestInput(bootimage.Unsigned, c.userDataIdentity(bootimage.Unsigned)))

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 func TestOnlyAnotherImageIsAChange(t *testing.T) {
@@ -71,6 +72,24 @@ func TestMarkersOfEveryReleaseStandForReformattedUserData(t *testing.T) {
 		}
 		if other := (Content{InstanceInfo: info, UserData: row.other}); other.HasDigest(node, row.byText) || other.HasDigest(node, row.byMeaning) {
 			t.Errorf("%q passes for %q", row.other, row.data)
+		}
+	}
+}
+
+func TestWriteOnlyAndVendorDataCountByMeaning(t *testing.T) {
+	const node, data = "node", "#cloud-config\nhostname: a"
+	for wanted, same := range map[string]bool{data: true, data + "\n": true, data + "b": false} {
+		// Earlier releases stored a fingerprint of the text.
+		for _, stored := range []string{marker.Fingerprint(node, data), UserDataFingerprint(node, data)} {
+			if isUserDataFingerprint(stored, node, wanted) != same {
+				t.Errorf("write-only data %q: want the same = %t", wanted, same)
+			}
+		}
+		var have Deployed
+		var want Settings
+		have.VendorData, want.VendorData = map[string]any{"cloud-init": data}, map[string]any{"cloud-init": wanted}
+		if changes := contentChanges(have, want, nil); (len(changes) == 0) != same {
+			t.Errorf("vendor data %q: got the changes %q", wanted, changes)
 		}
 	}
 }
