@@ -5,12 +5,26 @@ import (
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 func TestCreate(t *testing.T) {
 	old, digest := running(), settings().Digest("uuid")
 	site := func(state ironic.State, digest string, finished bool) Site {
-		return Site{UUID: "uuid", Label: "h", State: state, Digest: digest, Finished: finished}
+		if state == "" {
+			return Site{UUID: "uuid", Label: "h"}
+		}
+		mark := marker.Deployment{Header: marker.NewHeader(digest), Phase: map[bool]marker.Phase{true: marker.Finished, false: marker.Deploying}[finished]}
+		node := &ironic.Node{Status: ironic.Status{Name: "h", State: state}}
+		if node.UUID = "uuid"; digest != "" {
+			node.Fields = ironic.Document{"instance_info": map[string]any{marker.Key: mark}}
+		}
+		return SiteOf(node)
+	}
+	handedOn := func(digest string, kind marker.HandOn) Site {
+		found := site(ironic.Active, digest, true)
+		found.HandedOn = kind
+		return found
 	}
 	for name, row := range map[string]struct {
 		create Create
@@ -27,18 +41,69 @@ func TestCreate(t *testing.T) {
 		"other settings":          {Create{Site: site(ironic.Active, "other", true), NothingRefreshed: true}, Reimage, "Apply will fail for host h"},
 		"a failed teardown":       {Create{Site: site(ironic.TeardownFailed, digest, true), NothingRefreshed: true}, Deploy, "!Host h already runs another system"},
 		"a taint":                 {Create{Site: site(ironic.Active, digest, true), Replaces: &old}, Reimage, "Host h will be reimaged"},
-		"after its undeploy":      {Create{Site: site(ironic.Available, "", false), AfterUndeploy: true}, Reimage, ""},
+		"after its undeploy":      {Create{Site: site(ironic.Available, "", false), AfterDestroy: true}, Reimage, ""},
+		"a taint that was cut":    {Create{Site: handedOn(digest, marker.ReimageAlways)}, Reimage, "Host h will be reimaged"},
+		"a change that was cut":   {Create{Site: handedOn("other", marker.ReimageIfChanged)}, Reimage, "Host h will be reimaged"},
+		"a change that is undone": {Create{Site: handedOn(digest, marker.ReimageIfChanged)}, None, "Host h is taken back as it runs"},
 		"a taint and a move": {
-			Create{Site: Site{UUID: "other", Label: "other"}, Leaves: []Deployed{old}}, Deploy, "Host other will be imaged; Host h will be undeployed",
+			Create{Site: Site{UUID: "other", Label: "other"}, Leaves: &old}, Deploy, "Host other will be imaged; Host h will be undeployed",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			row.create.Want = settings()
 			decision := wipesAllowed.Create(row.create)
-			if decision.Action != row.action || (decision.Takeover != "") != (row.action == None) {
+			if decision.Action != row.action || (decision.Takeover != "") != strings.HasSuffix(row.says, "taken over") {
 				t.Errorf("got action %q and takeover %q, want %q", decision.Action, decision.Takeover, row.action)
 			}
 			says(t, decision.Notices, row.says)
+		})
+	}
+}
+
+func TestWhatAReplacementOwes(t *testing.T) {
+	other, unknown := settings(), settings()
+	other.UserData, unknown.Unknown = "two", []string{"user_data"}
+	for name, row := range map[string]struct {
+		create Create
+		action DiskAction
+		handOn marker.HandOn
+	}{
+		"a taint":                     {Create{Want: settings()}, Reimage, marker.ReimageAlways},
+		"a taint and other content":   {Create{Want: other}, Reimage, marker.ReimageIfChanged},
+		"a taint and unknown content": {Create{Want: unknown}, Reimage, marker.ReimageAlways},
+		"other content":               {Create{Want: other, ForContent: true}, Reimage, marker.ReimageIfChanged},
+		"unknown content":             {Create{Want: unknown, ForContent: true}, Undecided, marker.ReimageIfChanged},
+		"the node is replaced too":    {Create{}, Reimage, ""},
+	} {
+		old := running()
+		row.create.Replaces = &old
+		if got := wipesAllowed.Create(row.create); got.Action != row.action || got.HandOn != row.handOn {
+			t.Errorf("%s: got %q and %q", name, got.Action, got.HandOn)
+		}
+	}
+}
+
+func TestHowADestroyTakesItsHostDown(t *testing.T) {
+	member := running()
+	member.Rollout.Group = "g"
+	for name, row := range map[string]struct {
+		have        Deployed
+		destruction Destruction
+		way         Way
+		says        string
+	}{
+		"no group":           {running(), Destruction{}, WithoutTurn, ""},
+		"others stay":        {member, Destruction{}, InTurn, ""},
+		"the whole group":    {member, Destruction{GroupEnds: true}, WithoutTurn, ""},
+		"the same node":      {member, Destruction{Replaced: true, Seen: true, SameNode: true}, ComesBack, ""},
+		"another node":       {running(), Destruction{Replaced: true, Seen: true}, Replaced, ""},
+		"a taint, and blind": {running(), Destruction{Replaced: true}, InTurn, "!Host h was not undeployed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			removal, refusals := wipesAllowed.Remove(row.have, row.destruction)
+			if says(t, refusals, row.says); removal.Way != row.way {
+				t.Errorf("got way %d, want %d", removal.Way, row.way)
+			}
 		})
 	}
 }

@@ -16,7 +16,9 @@ func says(t *testing.T, notices Notices, want string) {
 			notice.Summary = "!" + notice.Summary
 		}
 		summaries = append(summaries, notice.Summary)
-		if !strings.HasSuffix(notice.Detail, ".") || strings.Contains(notice.Detail, "%!") {
+		// A detail ends with a full stop, or with a line of HCL to add.
+		last := notice.Detail[strings.LastIndex(notice.Detail, "\n")+1:]
+		if (!strings.HasSuffix(last, ".") && !strings.HasPrefix(last, "  ")) || strings.Contains(notice.Detail, "%!") {
 			t.Errorf("%q has the detail %q", notice.Summary, notice.Detail)
 		}
 	}

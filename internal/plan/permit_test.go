@@ -74,7 +74,7 @@ func TestServicingWritesADiskOnlyIfThePlanSaidThatItMay(t *testing.T) {
 	} {
 		row.operation.Verb = ironic.VerbService
 		for policy, want := range map[Policy]string{wipesAllowed: row.open, {}: row.locked} {
-			permit, notices := policy.PermitOperation("uuid", row.operation), policy.Operate("h", row.operation)
+			permit, notices := policy.PermitOperation("uuid", row.operation), policy.Operate(Site{Label: "h"}, row.operation)
 			if (permit.StepRefusal(writes) == "") != (row.mayWrite && policy.AllowWipe) || permit.StepRefusal(spares) != "" || notices[len(notices)-1].Summary != want {
 				t.Errorf("%s under %+v: got %+v and %+v", name, policy, permit, notices)
 			}

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
+	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
 func image(url string) ironic.Document { return ironic.Document{"image_source": url} }
@@ -33,9 +35,17 @@ func duringApply(u *Update) { u.Refreshed = false }
 func unknownNode(u *Update) { u.Node, u.Want.Node = UnknownNode, "" }
 func otherNode(u *Update)   { u.Node, u.Destination = OtherNode, Site{Label: "other"} }
 
-func rolls(u *Update) { u.Want.Group, u.Want.WantedMembership = "g", "g" }
+func rolls(u *Update) { u.Want.Rollout = rollout.Settings{HasRollout: true, Group: "g"} }
 func notReady(u *Update) {
 	u.Have.UnfinishedReimage, u.Have.UnreadyDigest = true, u.Want.Digest("uuid")
+}
+
+func nodePlan(planned NodePlan) edit { return func(u *Update) { u.NodePlan = planned } }
+
+// ignored is a state that took a new image under on_change = "ignore", while the host kept the first.
+func ignored(u *Update) {
+	u.Have.MarkerDigest, u.Have.OnChange = u.Have.Digest("uuid"), ChangeIgnore
+	u.Have.InstanceInfo = image("http://mirror.invalid/two")
 }
 
 func onChange(value OnChange) edit { return func(u *Update) { u.Want.OnChange = value } }
@@ -46,6 +56,7 @@ func unknown(attribute string) edit {
 
 func TestUpdate(t *testing.T) {
 	const reimaged, mayReimage = "Host h will be reimaged", "Host h may be reimaged"
+	const rebuilt, mayRebuild = "Host h will be rebuilt", "Host h may be rebuilt"
 	locked, adopts := &Policy{}, &Policy{OnLostHost: LostAdopt}
 	for name, row := range map[string]struct {
 		policy *Policy
@@ -62,49 +73,58 @@ func TestUpdate(t *testing.T) {
 			u.Want.InstanceInfo["root_gb"], u.Held = 20, ironic.Document{"root_gb": 20}
 		}}, ByRecording, None, ""},
 
-		"a new image":           {nil, []edit{newImage}, ByReplacement, Undecided, reimaged},
-		"new user data":         {nil, []edit{newUserData}, ByReplacement, Undecided, reimaged},
-		"new network data":      {nil, []edit{func(u *Update) { u.Want.NetworkData = map[string]any{"links": 1} }}, ByReplacement, Undecided, reimaged},
+		"a new image":           {nil, []edit{newImage}, ByRebuild, Rebuild, rebuilt},
+		"new user data":         {nil, []edit{newUserData}, ByRebuild, Rebuild, rebuilt},
+		"new network data":      {nil, []edit{func(u *Update) { u.Want.NetworkData = map[string]any{"links": 1} }}, ByRebuild, Rebuild, rebuilt},
 		"a rebuild":             {nil, []edit{newImage, onChange(ChangeRebuild)}, ByRebuild, Rebuild, "Host h will be rebuilt"},
 		"ignored":               {nil, []edit{newImage, onChange(ChangeIgnore)}, ByRecording, None, "Host h is not reimaged"},
 		"an unfinished rebuild": {nil, []edit{onChange(ChangeRebuild), func(u *Update) { u.Have.UnfinishedRebuild = true }}, ByRebuild, Rebuild, "Host h will be rebuilt"},
 		"an unfinished reimage": {nil, []edit{func(u *Update) { u.Have.UnfinishedReimage = true }}, ByReimage, Reimage, reimaged},
 		"amid a teardown":       {nil, []edit{func(u *Update) { u.Have.TearingDown = true }}, ByReplacement, Undecided, reimaged},
 
-		"unknown content":               {nil, []edit{unknown("network_data")}, ByReimage, Undecided, mayReimage},
-		"unknown content that differs":  {nil, []edit{newUserData, duringApply}, ByReimage, Reimage, reimaged},
-		"unknown content under replace": {nil, []edit{unknown("user_data"), onChange(ChangeReplace)}, ByReplacement, Undecided, reimaged},
-		"unknown content under rebuild": {nil, []edit{unknown("user_data"), onChange(ChangeRebuild)}, ByRebuild, Undecided, "Host h may be rebuilt"},
-		"an unknown node":               {nil, []edit{unknownNode}, ByMove, Undecided, "Host h may be undeployed"},
-		"an unknown node under replace": {nil, []edit{unknownNode, onChange(ChangeReplace)}, ByMove, Undecided, "Host h may be undeployed"},
-		"an unknown node that differs":  {nil, []edit{otherNode, duringApply}, ByMove, Reimage, "Host h will be undeployed"},
-		"another node":                  {nil, []edit{otherNode, onChange(ChangeIgnore)}, ByReplacement, Undecided, "Host h will be undeployed; Host other will be imaged"},
-		"a replaced node":               {nil, []edit{unknownNode, func(u *Update) { u.NodePlan.Replaced = true }}, ByReplacement, Undecided, reimaged},
-		"a new BMC under a replacement": {nil, []edit{newImage, func(u *Update) { u.NodePlan.NewBMC = true }}, ByReplacement, Undecided, reimaged + "; Host h is undeployed through its old BMC"},
+		"unknown content":                       {nil, []edit{unknown("network_data")}, ByRebuild, Undecided, mayRebuild},
+		"unknown content that differs":          {nil, []edit{newUserData, duringApply}, ByRebuild, Rebuild, rebuilt},
+		"unknown content under replace":         {nil, []edit{unknown("user_data"), onChange(ChangeReplace)}, ByReplacement, Undecided, reimaged},
+		"unknown content under rebuild":         {nil, []edit{unknown("user_data"), onChange(ChangeRebuild)}, ByRebuild, Undecided, "Host h may be rebuilt"},
+		"an unknown node":                       {nil, []edit{unknownNode}, ByMove, Undecided, "Host h may be undeployed"},
+		"an unknown node under replace":         {nil, []edit{unknownNode, onChange(ChangeReplace)}, ByMove, Undecided, "Host h may be undeployed"},
+		"an unknown node that differs":          {nil, []edit{otherNode, duringApply}, ByMove, Reimage, "Host h will be undeployed"},
+		"another node":                          {nil, []edit{otherNode, onChange(ChangeIgnore)}, ByReplacement, Undecided, "Host h will be undeployed; Host other will be imaged"},
+		"a replaced node":                       {nil, []edit{unknownNode, func(u *Update) { u.NodePlan.Replaced = true }}, ByReplacement, Undecided, reimaged},
+		"another node, where the old one stays": {nil, []edit{otherNode, nodePlan(NodePlan{Kept: true})}, ByMove, Reimage, "Host h will be undeployed; Host other will be imaged"},
+		"a member whose old node is destroyed":  {nil, []edit{otherNode, rolls, nodePlan(NodePlan{Destroyed: true})}, ByReplacement, Undecided, "Host h will be undeployed; Host other will be imaged"},
 
-		"reimage":                         {nil, []edit{newImage, onChange(ChangeReimage)}, ByReimage, Reimage, reimaged},
-		"a rollout":                       {nil, []edit{newImage, rolls}, ByReimage, Reimage, reimaged},
-		"a rollout that is unknown":       {nil, []edit{newImage, unknown("rollout")}, ByReimage, Reimage, reimaged},
-		"a rollout to another node":       {nil, []edit{otherNode, rolls}, ByMove, Reimage, "Host h will be undeployed; Host other will be imaged"},
-		"a rollout whose undeploy failed": {nil, []edit{newImage, rolls, func(u *Update) { u.Have.State = ironic.TeardownFailed }}, ByReplacement, Undecided, reimaged},
-		"only joining a group":            {locked, []edit{rolls}, ByAdjusting, None, ""},
-		"not ready yet":                   {locked, []edit{newImage, notReady}, ByFinishing, None, "Host h has not been seen ready"},
-		"not ready, and going back":       {nil, []edit{newImage, notReady, func(u *Update) { u.Want = settings() }}, ByReimage, Reimage, reimaged},
-		"not ready, and unknown":          {nil, []edit{newImage, notReady, unknown("user_data")}, ByReimage, Undecided, mayReimage},
+		"replace":                       {nil, []edit{newImage, onChange(ChangeReplace)}, ByReplacement, Undecided, reimaged},
+		"an unknown on_change":          {nil, []edit{newImage, unknown("on_change")}, ByRebuild, Undecided, mayReimage},
+		"one that proves to be replace": {nil, []edit{newImage, onChange(ChangeReplace), duringApply}, ByReimage, Reimage, reimaged},
+		"still ignored":                 {nil, []edit{ignored, newImage, onChange(ChangeIgnore)}, ByRecording, None, "Host h is not reimaged"},
+		"no longer ignored":             {nil, []edit{ignored, newImage}, ByRebuild, Rebuild, rebuilt},
+		"ignored, and then undone":      {nil, []edit{ignored}, ByRecording, None, ""},
 
-		"locked":                  {locked, []edit{newImage}, ByReplacement, Undecided, "!Plan would touch the disks of host h"},
+		"reimage":                                 {nil, []edit{newImage, onChange(ChangeReimage)}, ByReimage, Reimage, reimaged},
+		"a rollout":                               {nil, []edit{newImage, rolls}, ByRebuild, Rebuild, rebuilt},
+		"a rollout that is unknown":               {nil, []edit{newImage, unknown("rollout")}, ByRebuild, Rebuild, rebuilt},
+		"a rollout to another node":               {nil, []edit{otherNode, rolls}, ByMove, Reimage, "Host h will be undeployed; Host other will be imaged"},
+		"a rollout whose undeploy failed":         {nil, []edit{newImage, rolls, func(u *Update) { u.Have.State = ironic.TeardownFailed }}, ByReimage, Reimage, reimaged},
+		"an allocated host whose undeploy failed": {nil, []edit{newImage, func(u *Update) { u.Have.State, u.Have.Allocated = ironic.TeardownFailed, true }}, ByReplacement, Undecided, reimaged},
+		"only joining a group":                    {locked, []edit{rolls}, ByRecording, None, ""},
+		"not ready yet":                           {locked, []edit{newImage, notReady}, ByFinishing, None, "Host h has not been seen ready"},
+		"not ready, and going back":               {nil, []edit{newImage, notReady, func(u *Update) { u.Want = settings() }}, ByReimage, Reimage, reimaged},
+		"not ready, and unknown":                  {nil, []edit{newImage, notReady, unknown("user_data")}, ByReimage, Undecided, mayReimage},
+
+		"locked":                  {locked, []edit{newImage, onChange(ChangeReplace)}, ByReplacement, Undecided, "!Plan would touch the disks of host h"},
 		"locked, and a rebuild":   {locked, []edit{newImage, onChange(ChangeRebuild)}, ByRecording, None, "!Plan would touch the disks of host h"},
 		"locked, and unknown":     {locked, []edit{unknown("user_data")}, ByRecording, None, "Apply may fail for host h"},
-		"protected":               {nil, []edit{newImage, protected}, ByReplacement, Undecided, reimaged + "; !Host h is protected"},
-		"protected, in place":     {nil, []edit{newImage, protected, duringApply}, ByReimage, Reimage, reimaged + "; !Host h is protected"},
-		"never undeployed":        {nil, []edit{newImage, forgets}, ByReplacement, Undecided, reimaged + "; !Cannot replace a deployment that is never undeployed"},
+		"protected":               {nil, []edit{newImage, protected}, ByRebuild, Rebuild, rebuilt + "; !Host h is protected"},
+		"protected, in place":     {nil, []edit{newImage, protected, onChange(ChangeReimage)}, ByReimage, Reimage, reimaged + "; !Host h is protected"},
+		"never undeployed":        {nil, []edit{newImage, forgets, onChange(ChangeReimage)}, ByReimage, Reimage, reimaged + "; !Cannot replace a deployment that is never undeployed"},
 		"old state":               {nil, []edit{outdated}, ByRecording, None, "State is older than host h"},
 		"old state, and a change": {nil, []edit{outdated, newImage, onChange(ChangeRebuild)}, ByRebuild, Rebuild, "Host h will be rebuilt; !State is older than host h"},
 		"old state catching up":   {nil, []edit{outdated, newImage, func(u *Update) { u.Have.MarkerDigest = u.Want.Digest("uuid") }}, ByCatchingUp, None, ""},
 
 		"imported, with user data":        {nil, []edit{imported, newUserData}, ByRecording, None, "Host h is not reimaged"},
-		"imported, then a new image":      {nil, []edit{imported, newImage}, ByReplacement, Undecided, reimaged},
-		"imported, then an unknown image": {nil, []edit{imported, unknown("instance_info")}, ByReimage, Undecided, mayReimage},
+		"imported, then a new image":      {nil, []edit{imported, newImage}, ByRebuild, Rebuild, rebuilt},
+		"imported, then an unknown image": {nil, []edit{imported, unknown("instance_info")}, ByRebuild, Undecided, mayRebuild},
 		"importing with another image":    {nil, []edit{imported, newImage, func(u *Update) { u.JustImported = true }}, ByRecording, None, "!Imported host h runs another image"},
 		"imported on another node":        {nil, []edit{imported, otherNode}, ByRecording, None, "!Imported deployment is on another node"},
 
@@ -119,27 +139,37 @@ func TestUpdate(t *testing.T) {
 			}
 			decision := cmp.Or(row.policy, &wipesAllowed).Update(update)
 			if decision.Method != row.step || decision.Action != row.action {
-				t.Errorf("got step %q and action %q, want %q and %q", decision.Method, decision.Action, row.step, row.action)
+				t.Errorf("got method %q and action %q, want %q and %q", decision.Method, decision.Action, row.step, row.action)
 			}
 			says(t, decision.Notices, row.says)
 		})
 	}
 }
 
-func TestPlanSpeaksOnceOfHostsThatGoDownTogether(t *testing.T) {
-	var together Together
-	member := Settings{Group: "g", Budget: "1", HasCheck: true}
-	for _, row := range [][2]string{{"a", ""}, {"a", ""}, {"b", "Several running hosts go down together"}, {"c", ""}} {
-		host := running()
-		host.NodeName = row[0]
-		says(t, together.GoesDown(host, settings()), row[1])
+func TestDowntimeThatWritesNoDisk(t *testing.T) {
+	dropsVIF := func(u *Update) { u.Have.VIFs = []string{"vif"} }
+	for name, row := range map[string]struct {
+		edits    []edit
+		downtime marker.Reason
+		adjusts  bool
+	}{
+		"nothing":                     {nil, "", false},
+		"joining a group":             {[]edit{rolls}, "", true},
+		"its node is rebooted":        {[]edit{nodePlan(NodePlan{Downtime: marker.ToReboot})}, marker.ToReboot, true},
+		"a rebuild and a servicing":   {[]edit{newImage, nodePlan(NodePlan{Downtime: marker.ToService})}, marker.ToService, false},
+		"a VIF is dropped":            {[]edit{dropsVIF}, marker.ToService, true},
+		"a rebuild drops a VIF":       {[]edit{dropsVIF, newImage}, marker.ToService, false},
+		"the VIFs are unknown":        {[]edit{dropsVIF, unknown("vifs")}, UndecidedDowntime, true},
+		"its last turn is unfinished": {[]edit{func(u *Update) { u.Have.UnfinishedTurn = marker.ToReboot }}, "", true},
+		"it was handed on":            {[]edit{func(u *Update) { u.Have.HandedOn = true }}, "", true},
+		"it is someone else's":        {[]edit{func(u *Update) { u.Have.Taken = true }, nodePlan(NodePlan{Downtime: marker.ToReboot})}, "", false},
+	} {
+		update := Update{Have: running(), Want: settings(), Refreshed: true}
+		for _, edit := range row.edits {
+			edit(&update)
+		}
+		if got := wipesAllowed.Update(update); got.Downtime != row.downtime || got.Adjusts != row.adjusts {
+			t.Errorf("%s: got downtime %q, and adjusts is %t", name, got.Downtime, got.Adjusts)
+		}
 	}
-	for _, want := range []string{"Hosts join group g as they go down", ""} {
-		says(t, together.GoesDown(running(), member), want)
-	}
-	says(t, together.GoesDown(running(), Settings{Group: "g"}), "Group g has a member with no ready check")
-
-	says(t, together.Member("a", member), "")
-	says(t, together.Member("b", Settings{Group: "other", Budget: "2"}), "")
-	says(t, together.Member("c", Settings{Group: "g", Budget: "2"}), "!Members of group g disagree on max_unavailable")
 }

@@ -50,8 +50,9 @@ func stringOf(node ast.Node) string {
 	return text
 }
 
-func TestEveryVerbIsClassified(t *testing.T) {
-	var verbs []ironic.Verb
+// clientVerbs returns every verb that the client declares.
+func clientVerbs(t *testing.T) (verbs []ironic.Verb) {
+	t.Helper()
 	walkProduct(t, func(file string, node ast.Node) {
 		if spec, isValue := node.(*ast.ValueSpec); isValue && strings.HasPrefix(file, "ironic/") {
 			if name, named := spec.Type.(*ast.Ident); named && name.Name == "Verb" && len(spec.Values) == 1 {
@@ -62,7 +63,11 @@ func TestEveryVerbIsClassified(t *testing.T) {
 	if !slices.Contains(verbs, ironic.VerbUndeploy) || !slices.Contains(verbs, ironic.VerbSoftReboot) {
 		t.Fatalf("the client's verbs were not found, only %q", verbs)
 	}
-	for _, verb := range verbs {
+	return verbs
+}
+
+func TestEveryVerbIsClassified(t *testing.T) {
+	for _, verb := range clientVerbs(t) {
 		if plan.EffectOf(verb, false) == plan.Unclassified {
 			t.Errorf("%q is not classified: add it to plan.EffectOf", verb)
 		}
@@ -76,13 +81,13 @@ func TestOnlyTheGateSendsVerbs(t *testing.T) {
 			routes = append(routes, file)
 		}
 		if call, isCall := node.(*ast.CallExpr); isCall {
-			// Content.Transition, which only builds a request, takes one argument.
-			if method, isMethod := call.Fun.(*ast.SelectorExpr); isMethod && len(call.Args) > 1 && slices.Contains([]string{"Transition", "StartPower"}, method.Sel.Name) {
+			// Content.Transition and Host.DetachVIF are not the client's, and take fewer arguments.
+			if method, isMethod := call.Fun.(*ast.SelectorExpr); isMethod && len(call.Args) > 2 && slices.Contains([]string{"Transition", "StartPower", "DetachVIF"}, method.Sel.Name) {
 				senders = append(senders, file)
 			}
 		}
 	})
-	if want := []string{"provision/gate.go", "provision/gate.go"}; !slices.Equal(senders, want) {
+	if want := []string{"provision/gate.go", "provision/gate.go", "provision/gate.go"}; !slices.Equal(senders, want) {
 		t.Errorf("verbs are sent from %q, and not only from the gate", senders)
 	}
 	if want := []string{"ironic/transition.go", "ironic/transition.go"}; !slices.Equal(routes, want) {
@@ -103,5 +108,47 @@ func TestVerbWithoutAPermitNeverReachesTheClient(t *testing.T) {
 	}
 	if err := h.startPower(t.Context(), Settle, ironic.VerbReboot, 0); err == nil {
 		t.Error("a reboot passed")
+	}
+}
+
+func TestNoVerbTakesARunningHostDownOutsideItsTurn(t *testing.T) {
+	node := &ironic.Node{Status: ironic.Status{State: ironic.Active}}
+	node.UUID = "uuid"
+	// The run has no client, so a request that passed would panic.
+	h := new(Run).Host(node)
+	for _, verb := range clientVerbs(t) {
+		if verb == ironic.VerbPowerOn || plan.EffectOf(verb, false) == plan.Harmless {
+			continue
+		}
+		permit := plan.Policy{AllowWipe: true}.PermitOperation("uuid", plan.Operation{Verb: verb})
+		permits := []plan.Permit{permit}
+		if verb != ironic.VerbUndeploy {
+			permits = append(permits, permit.WithoutTurn())
+		}
+		for _, h.Permit = range permits {
+			_, err := h.transition(t.Context(), Settle, ironic.Transition{Verb: verb})
+			for _, err := range []error{err, h.startPower(t.Context(), Settle, verb, 0), h.DetachVIF(t.Context(), "vif")} {
+				if err == nil || !strings.Contains(err.Error(), "has not been given its turn") {
+					t.Errorf("%s: got %v", verb, err)
+				}
+			}
+		}
+	}
+}
+
+func TestOnlyTheTurnOpensTheGateForARunningHost(t *testing.T) {
+	var openers []string
+	walkProduct(t, func(file string, node ast.Node) {
+		selector, isSelector := node.(*ast.SelectorExpr)
+		if !isSelector {
+			return
+		}
+		owner, isField := selector.X.(*ast.SelectorExpr)
+		if isField && ((owner.Sel.Name == "turns" && selector.Sel.Name == "Store") || (owner.Sel.Name == "Permit" && selector.Sel.Name == "WithoutTurn")) {
+			openers = append(openers, file)
+		}
+	})
+	if want := []string{"provision/turn.go", "provision/turn.go"}; !slices.Equal(openers, want) {
+		t.Errorf("the gate is opened in %q, and not only by TakeTurn and Dismantle", openers)
 	}
 }

@@ -38,9 +38,10 @@ func TestProbeGivesTheAnswerAndNoSecret(t *testing.T) {
 		{Check{TCP: plain.Listener.Addr().String()}, "<nil>"},
 		{Check{TCP: closed.Listener.Addr().String()}, "refused"},
 		{Check{Command: []string{"test", "$(no shell); *", "=", "$(no shell); *"}}, "<nil>"},
+		{Check{Command: []string{"sh", "-c", `echo "$IRONIC_NODE_NAME $IRONIC_NODE_UUID"; false`}}, "h uuid"},
 		{Check{Command: []string{"sh", "-c", "seq 100000; echo not yet >&2; exit 3", "secret"}}, "100000 not yet"},
 	} {
-		if got := fmt.Sprint(Probe(t.Context(), row.check)); !strings.Contains(got, row.want) || strings.Contains(got, "secret") || len(got) > 2*answerBytes {
+		if got := fmt.Sprint((&Coordinator{Probe: Probe, Commands: Processes{}}).probe(t.Context(), "h", "uuid", row.check, 1)); !strings.Contains(got, row.want) || strings.Contains(got, "secret") || len(got) > 2*answerBytes {
 			t.Errorf("%+v: got %q, want %q", row.check, got, row.want)
 		}
 	}

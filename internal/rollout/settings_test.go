@@ -1,13 +1,8 @@
 package rollout
 
 import (
-	"strings"
 	"testing"
 	"time"
-
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/marker"
-	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 func TestBudgetIsNeverNothing(t *testing.T) {
@@ -61,23 +56,4 @@ func FuzzParsersAcceptTheirOwnResults(f *testing.F) {
 		}
 		_, _ = ParseURL(text)
 	})
-}
-
-func TestMembershipHoldsNoCommandOrSecret(t *testing.T) {
-	for want, check := range map[string]Check{
-		`"url":"http://host/health"`: {URL: "http://host/health"},
-		`"tcp":"host:443"`:           {URL: "https://user:secret@host/health"},
-		`"tcp":"host:80"`:            {URL: "http://host/health?token=secret"},
-		`"needs_certificates":true`:  {URL: "https://host/", TLS: web.TLS{ClientCert: "secret", ClientKey: "secret"}},
-		`"max_unavailable":"1"}`:     {Command: []string{"secret"}},
-	} {
-		stored := ironic.Text(Settings{Group: "g", Ready: check, Before: []string{"secret"}}.Membership())
-		if !strings.Contains(stored, want) || strings.Contains(stored, "secret") {
-			t.Errorf("got %s, want %s in it", stored, want)
-		}
-	}
-	private := marker.Membership{URL: "https://host:2379/health", NeedsCertificates: true}
-	if got := StoredSettings(private, web.TLS{}).Ready; got.URL != "" || got.TCP != "host:2379" {
-		t.Errorf("without certificates, the check is %+v", got)
-	}
 }

@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// rechecksPerSurvey is how many of the members that have passed are checked again before a turn: those that
-	// passed longest ago. It covers every member of a control plane, and keeps a large fleet's checks in proportion to its size.
-	rechecksPerSurvey = 16
+	// Before a turn, a group of up to smallGroup members is checked whole. A larger one has rechecksPerTurn of the members that
+	// have passed checked again, those that passed longest ago, so that a fleet's checks stay in proportion to its size.
+	smallGroup = 16
+	rechecksPerTurn = 4
 	probesAtOnce      = 64
 )
 
@@ -153,6 +154,15 @@ func (g *group) dueForCheck(found []surveyed, thorough bool) (due []*surveyed) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	var passed []*surveyed
+	rechecks := 0
+	for _, place := range g.places {
+		if !place.begun {
+			rechecks += rechecksPerTurn
+		}
+	}
+	if len(found) <= smallGroup {
+		rechecks = smallGroup
+	}
 	for i := range found {
 		switch member, place := &found[i], g.places[found[i].UUID]; {
 		case member.down != "" || (place != nil && place.begun):
@@ -163,7 +173,7 @@ func (g *group) dueForCheck(found []surveyed, thorough bool) (due []*surveyed) {
 		}
 	}
 	slices.SortStableFunc(passed, func(a, b *surveyed) int { return a.steadyAt.Compare(b.steadyAt) })
-	return append(due, passed[:min(len(passed), rechecksPerSurvey)]...)
+	return append(due, passed[:min(len(passed), rechecks)]...)
 }
 
 // check sets a member's verdict from its check.
