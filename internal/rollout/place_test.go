@@ -123,9 +123,11 @@ func together(hosts int, work func(i int) error) string {
 }
 
 func TestChecksForEachHostDoNotGrowWithTheGroup(t *testing.T) {
-	for _, budget := range []int{1, 10} {
+	// Each host is probed once, then steadily before the first turn and after its own, and each turn rechecks a few.
+	const most = 1 + steadyPasses*(2+rechecksPerTurn)
+	for budget, sizes := range map[int][]int{1: {50, 100}, 10: {50, 500}} {
 		perHost := map[int]float64{}
-		for _, hosts := range []int{50, 500} {
+		for _, hosts := range sizes {
 			synctest.Test(t, func(t *testing.T) {
 				s := newSite(hosts)
 				s.setBudget(budget)
@@ -146,9 +148,8 @@ func TestChecksForEachHostDoNotGrowWithTheGroup(t *testing.T) {
 				}
 			})
 		}
-		// The first turn checks all members in place of some, which saves a small group a little.
-		if t.Logf("under a budget of %d, the checks for each host were %v", budget, perHost); perHost[500] > 1.1*perHost[50] {
-			t.Error("they have grown")
+		if t.Logf("under a budget of %d, the checks for each host were %v", budget, perHost); max(perHost[sizes[0]], perHost[sizes[1]]) > most {
+			t.Errorf("that is more than %d", most)
 		}
 	}
 }
