@@ -68,8 +68,7 @@ resource "ironic_deployment" "master" {
   user_data     = jsonencode({ ignition = { version = "3.2.0" } })
 
   # Nothing boots here, so the mirror stands in for each master's own service.
-  ready   = { url = "${var.mirror_url}/${each.key}" }
-  rollout = { group = "masters", max_unavailable = 1 }
+  ready = { url = "${var.mirror_url}/${each.key}" }
 }
 
 output "masters" {

@@ -91,8 +91,9 @@ resource "ironic_deployment" "member" {
     runcmd = ["mountpoint /var/lib/etcd && chown etcd: /var/lib/etcd && systemctl enable --now --no-block etcd"]
   })}"
 
-  # A rebuild keeps the data disk, so each member comes back as itself.
-  on_change = "rebuild"
-  ready     = { url = "http://${local.ip[each.key]}:2381/health", timeout = var.ready_timeout }
-  rollout   = { group = "etcd", max_unavailable = 1 }
+  # A new image rebuilds the root disk and keeps the data disk, so each member comes back as itself.
+  ready = { url = "http://${local.ip[each.key]}:2381/health", timeout = var.ready_timeout }
+
+  # In a named group, a member that is down holds up the others even if the plan does not change it.
+  rollout = { group = "etcd" }
 }

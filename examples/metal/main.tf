@@ -39,6 +39,9 @@ resource "ironic_deployment" "master" {
   instance_info = ironic_image_cache.os[each.value.image_url].instance_info
   user_data     = coalesce(each.value.user_data, "#cloud-config\nhostname: ${each.key}\n")
   on_change     = each.value.on_change
+
+  # These hosts serve nothing, so they may all go down together. Give real masters a ready check instead.
+  rollout = { max_unavailable = "100%" }
 }
 
 data "ironic_inventory" "master" {

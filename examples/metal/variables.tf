@@ -4,7 +4,7 @@ variable "masters" {
     bmc       = string
     mac       = string
     image_url = string
-    on_change = optional(string, "replace")
+    on_change = optional(string)
     user_data = optional(string)
   }))
 }

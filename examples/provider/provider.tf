@@ -11,7 +11,7 @@ provider "ironic" {
 
 variable "masters" {
   description = "By host name. A bmc looks like redfish-virtualmedia://192.0.2.10/redfish/v1/Systems/1."
-  type        = map(object({ bmc = string, mac = string }))
+  type        = map(object({ bmc = string, mac = string, ip = string }))
 }
 
 variable "bmc_password" {
@@ -48,4 +48,5 @@ resource "ironic_deployment" "master" {
   node_uuid     = ironic_node.master[each.key].id
   instance_info = ironic_image_cache.os.instance_info
   user_data     = file(var.ignition_file)
+  ready         = { tcp = "${each.value.ip}:6443" }
 }

@@ -37,7 +37,6 @@ resource "ironic_deployment" "master" {
   instance_info = ironic_image_cache.os.instance_info
   user_data     = file("master.ign")
 
-  # With these, a new image goes to one master at a time, and each must be back before the next.
-  ready   = { tcp = "${each.value.ip}:6443" }
-  rollout = { group = "masters", max_unavailable = 1 }
+  # A new image goes to one master at a time, and each must pass this check before the next.
+  ready = { tcp = "${each.value.ip}:6443" }
 }

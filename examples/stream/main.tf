@@ -50,13 +50,16 @@ resource "ironic_node" "master" {
   available = true
 }
 
-# Metadata of another release names another image, and so plans to reimage the masters.
+# Metadata of another release names another image, and so plans to rebuild the masters.
 resource "ironic_deployment" "master" {
   for_each = var.masters
 
   node_uuid     = ironic_node.master[each.key].id
   instance_info = ironic_image_cache.hosts.instance_info
   user_data     = var.ignition
+
+  # The masters are rebuilt one at a time. Without this check, a plan that rebuilds several of them fails.
+  ready = each.value.ip == null ? null : { tcp = "${each.value.ip}:22" }
 }
 
 output "bootstrap_vm_disk" {

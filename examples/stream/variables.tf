@@ -31,8 +31,8 @@ variable "vm_image_directory" {
 }
 
 variable "masters" {
-  description = "Each master's BMC address and boot MAC address, by host name."
-  type        = map(object({ bmc = string, mac = string }))
+  description = "Each master's BMC address and boot MAC address, by host name. Add its own IP address before you change the image."
+  type        = map(object({ bmc = string, mac = string, ip = optional(string) }))
 }
 
 variable "bmc_username" {

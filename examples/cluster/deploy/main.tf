@@ -60,7 +60,7 @@ resource "ironic_deployment" "master" {
   instance_info = ironic_image_cache.os.instance_info
   user_data     = provider::ironic::pointer_ignition(local.config.api_vips[0], each.value.role, local.ca_pem, each.value)
 
-  # The cluster upgrades its own hosts, so nothing here may reimage them.
+  # The cluster upgrades its own hosts, so nothing here may write their disks again.
   on_change  = "ignore"
   on_destroy = "forget"
 }

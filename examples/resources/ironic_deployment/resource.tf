@@ -12,7 +12,7 @@ resource "ironic_deployment" "web" {
     image_checksum = "http://172.22.0.2:80/images/debian-12.qcow2.sha256sum"
   }
 
-  # These make the config drive. A change to them reimages the host.
+  # These make the config drive. A change to them writes the host's root disk anew.
   metadata  = { hostname = "web-0" }
   user_data = <<-EOT
     #cloud-config
