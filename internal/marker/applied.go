@@ -5,7 +5,8 @@ import (
 	"maps"
 )
 
-// Applied identifies the Hardware that a host has been given. It is a stored format.
+// Applied holds digests of the RAID, BIOS settings and firmware that a host has been given. It is stored in the node's
+// marker.
 type Applied struct {
 	RAID string `json:"raid,omitempty"`
 	BIOS string `json:"bios,omitempty"`
@@ -16,7 +17,8 @@ type Applied struct {
 	Watched []string `json:"watched,omitempty"`
 }
 
-// Stored is for a marker or a Progress, where nil stands for the first release's form.
+// Stored returns a pointer to a copy, as Node and plan.Progress hold it. There, nil means that the first release wrote
+// the marker.
 func (a Applied) Stored() *Applied { return &a }
 
 // Or fills in the parts that a lacks from another.
@@ -31,7 +33,8 @@ func (a Applied) Or(other Applied) Applied {
 	return a
 }
 
-// Without drops the parts that another has, since work that fails leaves those unknown.
+// Without drops the parts that another has. It is for work that failed, after which the state of those parts is not
+// known.
 func (a Applied) Without(other Applied) Applied {
 	if other.RAID != "" {
 		a.RAID = ""

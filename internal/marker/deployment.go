@@ -63,8 +63,8 @@ func OfDeployment(node *ironic.Node) (*Deployment, error) {
 	return read[Deployment](node.InstanceInfo(), "node "+node.Label())
 }
 
-// Owner returns the claim, or "" if there is no marker. The state of an imported
-// deployment has no claim either, so equal claims always mean "ours".
+// Owner returns the claim, or "" if there is no marker. The state of an imported deployment has no claim either, so a
+// resource owns the deployment whenever its claim equals Owner.
 func (d *Deployment) Owner() string {
 	if d == nil {
 		return ""

@@ -11,7 +11,7 @@ type Node struct {
 	Header
 	// Done is false until the create has finished.
 	Done bool `json:"done"`
-	// Owned is what the configuration set, and so what its removal may remove.
+	// Owned names what the configuration has set. Only these are removed from the node when they leave the configuration.
 	Owned     Ownership `json:"owned"`
 	Inspected bool      `json:"inspected,omitempty"`
 	Adopted   bool      `json:"adopted,omitempty"`
@@ -32,7 +32,8 @@ type Node struct {
 	Recovery Recovery `json:"recovery,omitempty"`
 }
 
-// Ownership holds names only, never values.
+// Ownership names the fields, keys, ports and traits that a configuration has set on a node. It never holds their
+// values.
 type Ownership struct {
 	Fields       []string `json:"fields,omitempty"`
 	DriverInfo   []string `json:"driver_info,omitempty"`
@@ -72,7 +73,8 @@ func (m *Node) AppliedBy(node ironic.Status) (applied *Applied, cleanedWith stri
 	}
 }
 
-// Recovering returns Recovery while it still holds. It lasts until the node has a deployment's marker, or is put to other use.
+// Recovering returns the marker's Recovery, or "" once the recovery is over. It is over when the node has a deployment's
+// marker, or is neither deployed nor on its way to being adopted.
 func (m *Node) Recovering(node *ironic.Node) Recovery {
 	onItsWay := slices.Contains([]ironic.State{ironic.Enroll, ironic.Verifying, ironic.Manageable, ironic.AdoptFailed}, node.State)
 	if m == nil || node.InstanceInfo()[Key] != nil || (!onItsWay && !node.State.Deployed()) {

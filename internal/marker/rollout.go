@@ -43,8 +43,8 @@ func (m Membership) NeedsConfiguration() bool {
 	return (m.Group != "" && m.Hooks != NoHooks) || m.CheckDigest != "" || m.NeedsCertificates
 }
 
-// Text is the form that plans compare, and that private state holds. It is empty without a
-// group, and leaves out what earlier releases did not store, so that an upgrade plans nothing.
+// Text returns the membership as plans compare it and private state holds it. It is empty without a named group. It
+// leaves out the fields that earlier releases did not store, so that their absence plans no update.
 func (m Membership) Text() string {
 	if m.Group == "" {
 		return ""
@@ -71,8 +71,8 @@ const (
 // LeavesDown reports whether the host is meant to stay down after its turn.
 func (r Reason) LeavesDown() bool { return r == ToPowerOff || r == ToRescue || r == ToRemove }
 
-// Rollout is kept in a node's extra. The deployment's own marker goes with each
-// undeploy, and a host in the middle of a reimage must still count as a member.
+// Rollout is the marker of a deployment's ready and rollout. It is kept in the node's extra, because an undeploy erases
+// the deployment's own marker, and a host in the middle of a reimage must still count as a member.
 type Rollout struct {
 	Version int `json:"version"`
 	Membership
@@ -84,7 +84,8 @@ type Rollout struct {
 	Turn Reason `json:"turn,omitempty"`
 }
 
-// OfRollout reads what it can. The next update of the deployment mends a damaged marker.
+// OfRollout returns the node's rollout marker, or as much of a damaged one as can be read. The next update of the
+// deployment writes it anew.
 func OfRollout(node *ironic.Node) (marker Rollout) {
 	_ = json.Unmarshal([]byte(node.Extra().Text(RolloutKey)), &marker)
 	marker.Version = version

@@ -54,7 +54,7 @@ const (
 	Resume
 	// Done means that the host has the content.
 	Done
-	// Redo means that the host runs something else, which must make way.
+	// Redo means that the host runs other content, which has to be written over.
 	Redo
 )
 

@@ -13,7 +13,7 @@ import (
 
 // cause is one reason why what is on a host may not be what is configured.
 type cause struct {
-	// attribute is one whose planned value differs, as forcing a replacement needs.
+	// attribute names an attribute whose planned value differs from state. Terraform needs one to force a replacement.
 	attribute string
 	text      string
 	unsure    bool
@@ -27,11 +27,13 @@ func notKnown(attribute string) cause {
 	return cause{attribute: attribute, text: attribute + " is not known until apply", unsure: true}
 }
 
-// hidden is a cause that no argument shows. A plan that wipes always changes deployed_at.
+// hidden returns a cause that no argument shows. Its attribute is deployed_at, which changes in every plan that writes a
+// disk.
 func hidden(text string) cause { return cause{attribute: "deployed_at", text: text} }
 
 type causes []cause
 
+// String lists the causes for a message.
 func (c causes) String() string {
 	texts := make([]string, len(c))
 	for i, cause := range c {

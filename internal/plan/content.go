@@ -50,7 +50,7 @@ func AgentURLs(node *ironic.Node) []string {
 // urlForm is the part of a URL that counts.
 type urlForm func(url.URL) url.URL
 
-// asWritten is how the first release's markers count a URL.
+// asWritten keeps a URL's signature in a digest, as the markers of the first release did.
 func asWritten(address url.URL) url.URL { return address }
 
 // imageIdentity reduces instance_info to what ends up on the disk, leaving out

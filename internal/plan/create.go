@@ -20,7 +20,8 @@ type Site struct {
 	SeenAt string
 	// Runs says that the host is "active" and not powered off.
 	Runs, SkipsCleaning, Protected bool
-	// These are from the marker of a deployment on it.
+	// Stage, Phase, Digest, NotReady and HandedOn come from the marker of a deployment on the node. Rollout is the node's
+	// rollout marker.
 	Stage    marker.Stage
 	Phase    marker.Phase
 	Digest   string
@@ -37,7 +38,8 @@ func (s Site) IsReimagedFor(sameContent bool) bool {
 	return s.State.Deployed() && s.State != ironic.TeardownFailed && (s.HandedOn.Reimages(sameContent) || (s.NotReady && !sameContent))
 }
 
-// MayRetry reports whether a create may deploy over a failed deploy. A failed rebuild has data disks that are another resource's.
+// MayRetry reports whether a create may deploy over a failed deploy. After a failed rebuild it may do so only with the
+// same content, because the data disks may belong to another resource.
 func (s Site) MayRetry(sameContent bool) bool {
 	return s.Stage == marker.Failed && (sameContent || s.Phase == marker.Deploying || s.Phase == marker.Reimaging)
 }
@@ -84,7 +86,8 @@ func (p Policy) Create(c Create) (decision Decision) {
 	return decision
 }
 
-// replacement is for a create on the same machine as the deployment that it replaces.
+// replacement returns the disk_action of a create on the same machine as the deployment that it replaces, and how the
+// destroy half marks the host. With no mark, the destroy half does not hand the host on.
 func (c Create) replacement(old Deployed) (DiskAction, marker.HandOn) {
 	switch known := c.Want.contentKnown(); {
 	case old.Forgets:
@@ -100,7 +103,7 @@ func (c Create) replacement(old Deployed) (DiskAction, marker.HandOn) {
 	}
 }
 
-// onSite is for a create that has only Ironic's markers to go by.
+// onSite decides for a create that replaces no deployment in state, from what the markers in Ironic say of the node.
 func (p Policy) onSite(c Create) (decision Decision) {
 	site, want := c.Site, c.Want
 	same := want.hasContent(site.UUID, site.Digest)
@@ -177,7 +180,7 @@ func (p Policy) deploy(site Site, cause string) (decision Decision) {
 	return decision
 }
 
-// TakeoverNotice says that a running host "will be" or "was" taken over.
+// TakeoverNotice warns that a running host is taken over. tense is "will be" in a plan, and "was" in an apply.
 func TakeoverNotice(host, tense string) (notices Notices) {
 	notices.Warn(fmt.Sprintf("Host %s %s taken over", host, tense),
 		"It already runs, from this same configuration, and no disk is touched. Another state may hold it, such as a lost one or a second workspace's. "+

@@ -70,13 +70,14 @@ func (d Deployed) Label() string { return cmp.Or(d.NodeName, d.UUID) }
 // Key tells apart two resources on one node.
 func (d Deployed) Key() string { return d.UUID + "/" + d.Claim }
 
-// Notes is a deployment's private state: a stored format.
+// Notes is a deployment's private state. Terraform stores it, so every later release must be able to read it.
 type Notes struct {
 	// Imported is set from an import until the first update.
 	Imported bool `json:"imported,omitempty"`
 	// WriteOnlyUserData is a UserDataFingerprint, if user_data_wo is in use.
 	WriteOnlyUserData string `json:"write_only_user_data,omitempty"`
-	// DigestBeforeIgnore stands for what a host without a marker runs, once on_change = "ignore" has let state move on.
+	// DigestBeforeIgnore is the digest of what a host without a marker runs. It is set once on_change = "ignore" has put
+	// other content into state.
 	DigestBeforeIgnore string `json:"digest_before_ignore,omitempty"`
 	Observation
 }
@@ -97,14 +98,15 @@ type Observation struct {
 	// UnfinishedRebuild and UnfinishedReimage are set if no run saw that work succeed.
 	UnfinishedRebuild bool `json:"unfinished_rebuild,omitempty"`
 	UnfinishedReimage bool `json:"unfinished_reimage,omitempty"`
-	// UnreadyDigest stands for the content of such work that has only to become ready.
+	// UnreadyDigest is the digest of the content that an unfinished rebuild or reimage has written, if all that is left is
+	// to see the host ready.
 	UnreadyDigest string `json:"unready_digest,omitempty"`
-	// Membership is the Text of what the node holds of a named group, and Group is that group.
+	// Membership is marker.Membership.Text of the node's rollout marker, and Group is the group that it names.
 	Membership string `json:"membership,omitempty"`
 	Group      string `json:"group,omitempty"`
-	// UnfinishedTurn is set if the host is still owed its ready and its rollout.after.
+	// UnfinishedTurn is the reason of a turn whose ready and rollout.after are still to run.
 	UnfinishedTurn marker.Reason `json:"unfinished_turn,omitempty"`
-	// HandedOn is set if the destroy half of a replacement has marked the host, although state holds it.
+	// HandedOn is set if the destroy half of a replacement has marked the host, and this state still holds the deployment.
 	HandedOn bool `json:"handed_on,omitempty"`
 	// PoweredOff and Allocated describe the node.
 	PoweredOff bool `json:"powered_off,omitempty"`
@@ -130,7 +132,8 @@ func (d Deployed) serves() bool {
 	return d.Runs() && d.State == ironic.Active && !d.PoweredOff && d.UnreadyDigest == ""
 }
 
-// HostDigest stands for the content that the host has, which is not state's while on_change is "ignore".
+// HostDigest is the digest of the content that the host has. Under on_change = "ignore", that may differ from the
+// content in state.
 func (d Deployed) HostDigest() string {
 	if known := cmp.Or(d.MarkerDigest, d.DigestBeforeIgnore); known != "" {
 		return known
@@ -138,13 +141,14 @@ func (d Deployed) HostDigest() string {
 	return d.Digest(d.UUID)
 }
 
-// IsNewerThan reports whether state holds a deploy that Ironic's record does not reach to, as after its database was restored.
+// IsNewerThan reports whether state holds a deploy that is later than all that Ironic knows of the node, as after its
+// database was restored from a backup.
 func (d Deployed) IsNewerThan(node *ironic.Node) bool {
 	mark, _ := marker.OfDeployment(node) // A damaged one is reported where it is needed.
 	return IsOlder(node, d.DeployedAt) && (mark == nil || mark.FinishedAt != d.DeployedAt)
 }
 
-// Target is the system that the last refresh saw.
+// Target returns the machine, and the system on it, that the last refresh saw.
 func (d Deployed) Target() Target { return Target{Node: d.UUID, BMC: d.BMC, SeenAt: d.SeenAt} }
 
 // Method is how an update is carried out.
@@ -172,7 +176,8 @@ const (
 type Decision struct {
 	Action DiskAction
 	Method Method
-	// Adjusts says that the update has work that no argument need show: a membership to store, or a turn that writes no disk.
+	// Adjusts says that an update is needed even if no argument has changed: to store a membership, to take back a host that
+	// was handed on, or for a turn that writes no disk.
 	Adjusts bool
 	// Downtime is why a running host goes down with its disks untouched, if it does.
 	Downtime marker.Reason

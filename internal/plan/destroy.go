@@ -8,7 +8,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
-// Destroy is for a deployment that leaves the configuration.
+// Destroy returns the warnings and errors for a deployment that leaves the configuration.
 func (p Policy) Destroy(have Deployed) (notices Notices) {
 	const cause = "its deployment is destroyed"
 	switch {
@@ -39,7 +39,8 @@ const (
 	InTurn Way = iota
 	// WithoutTurn is for a host that has no named group, or whose whole group is destroyed.
 	WithoutTurn
-	// Replaced is for a host in whose place another node is deployed. It takes a turn, but cannot wait for one.
+	// Replaced is for a host whose deployment is created again on another node. It takes a turn, but fails if there is no
+	// room, because Terraform runs this destroy before anything that could make room.
 	Replaced
 	// ComesBack is for a host that the create half deploys again. The destroy only hands it on, or finishes its undeploy.
 	ComesBack
@@ -53,7 +54,8 @@ type Removal struct {
 
 // Destruction is what a destroy knows of the plan that it is part of.
 type Destruction struct {
-	// Replaced says that a create follows. Seen says that its plan knew which deployment it replaces.
+	// Replaced says that a create follows the destroy. Seen says that the plan of that create knew which deployment it
+	// replaces, which it may not for a tainted one.
 	Replaced, Seen bool
 	// SameNode says that the create is on the same node, and HandOn is from its plan.
 	SameNode bool
@@ -88,8 +90,8 @@ func (d Deployed) GroupName() string { return cmp.Or(d.Rollout.Group, d.Group) }
 // IsUndeployedOnDestroy is false where a destroy only removes the resource from state.
 func (d Deployed) IsUndeployedOnDestroy() bool { return !d.Forgets && !d.Taken && d.Lost == "" }
 
-// checkReplaced announces the destroy half of a replacement. It refuses what
-// that half, which sees only the old settings, would get wrong.
+// checkReplaced warns of what a replacement does to the old host. It also refuses what the destroy half would get wrong,
+// since Terraform gives that half only the old settings.
 func (p Policy) checkReplaced(notices *Notices, have Deployed, want Settings, outcome, cause string) {
 	switch {
 	case have.Taken:

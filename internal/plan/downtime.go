@@ -17,8 +17,9 @@ func ReasonOf(verb ironic.Verb) marker.Reason {
 	}[verb]
 }
 
-// UnfinishedTurn returns the reason with which an "active" host is still owed its ready and its rollout.after, or "".
-// A host that runs although its turn was to leave it down is back in service, as a new host would be.
+// UnfinishedTurn returns the reason of a turn that an "active" host began and did not finish, or "". Its ready and its
+// rollout.after are then still to run. If the turn was meant to leave the host down but the host runs, the reason is
+// ToDeploy, so that rollout.after brings it back into service as it would a new host.
 func UnfinishedTurn(node *ironic.Node) marker.Reason {
 	switch reason := marker.OfRollout(node).Turn; {
 	case reason == "" || node.State != ironic.Active:
@@ -32,7 +33,8 @@ func UnfinishedTurn(node *ironic.Node) marker.Reason {
 	}
 }
 
-// LacksHooks says why work outside a deployment is refused, and what to do.
+// LacksHooks returns the message for a node or an action that may not take a host down, because only the host's
+// deployment has its hooks or its check.
 func LacksHooks(stored marker.Membership) string {
 	const cure = "Do by hand what is needed before and after, and set skip_hooks = true"
 	switch {

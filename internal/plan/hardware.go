@@ -95,8 +95,8 @@ func (h Hardware) Lacking(progress Progress) Hardware {
 	return h
 }
 
-// AppliedParts returns what a host has been given. The first release kept one
-// digest of RAID and BIOS together, which only a guess at its settings can take apart.
+// AppliedParts returns what a host has been given. The first release kept one digest of RAID and BIOS together, which
+// can be split only by guessing the settings that it was made from.
 func (p Progress) AppliedParts(nodeUUID string, guesses ...Hardware) marker.Applied {
 	if p.Applied != nil {
 		return *p.Applied
@@ -114,7 +114,8 @@ func (p Progress) AppliedParts(nodeUUID string, guesses ...Hardware) marker.Appl
 	return marker.Applied{}
 }
 
-// firstDigest is the first release's. To that release, an empty list of software volumes needed no work.
+// firstDigest computes the hardware's digest as the first release did. To that release, an empty list of software
+// volumes needed no work.
 func (h Hardware) firstDigest() string {
 	raid, _ := h.RAID.Plan("") // Only a named interface can be the wrong one.
 	if h.RAID.OnlyClearsSoftware() {

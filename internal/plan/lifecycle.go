@@ -12,7 +12,7 @@ import (
 // a deployed node has met.
 type Lifecycle struct {
 	Manage, Clean, Inspect, Available, Adopt bool
-	// Retired holds Available back.
+	// Retired keeps the node from being made available, even if Available is set.
 	Retired, ServiceWhenDeployed bool
 	Hardware
 	// RAIDInterface is empty if it is not known.
@@ -54,8 +54,8 @@ type Progress struct {
 	PowerOwed ironic.Verb `json:"power_owed,omitempty"`
 	// OwnedFields are the top-level fields that the configuration has set.
 	OwnedFields []string `json:"owned_fields,omitempty"`
-	// UnfinishedDeployment is the claim of a deployment of ours that no
-	// resource has in its state. HandedOn says that one did, until the destroy half of a replacement.
+	// UnfinishedDeployment is the claim of a deployment that this provider made, and that no resource has in its state.
+	// HandedOn says that a resource had it until the destroy half of a replacement ran.
 	UnfinishedDeployment string `json:"unfinished_deployment,omitempty"`
 	HandedOn             bool   `json:"handed_on,omitempty"`
 	// LeftInMaintenance is set if a run was killed amid a change.

@@ -36,7 +36,8 @@ type Missing struct {
 	DatabaseLost bool
 }
 
-// OnMissing returns "" if the resource is to leave state, and so be planned anew.
+// OnMissing decides what becomes of a resource whose host Ironic does not know. A loss of "" means that the resource
+// leaves state, and so is planned anew.
 func (p Policy) OnMissing(host Missing) (loss Loss, notices Notices) {
 	switch {
 	case p.OnLostHost == LostAdopt:
@@ -50,13 +51,14 @@ func (p Policy) OnMissing(host Missing) (loss Loss, notices Notices) {
 	return "", notices
 }
 
-// Missing describes a node in state of which Ironic knows only so much.
+// Missing describes a node in state that Ironic has lost. known is the progress that Ironic still has of it, if any.
 func (e Enrolled) Missing(known Progress) Missing {
 	work := e.Lifecycle.Remaining(known)
 	return Missing{Label: e.Label, Ran: e.State != "" && e.State.Deployed(), WouldBoot: work.Clean || work.Inspect || work.Provide}
 }
 
-// OnRestored returns the loss of a deployment whose node Ironic has only from before the deploy, and otherwise "".
+// OnRestored returns a Loss if Ironic's record of the node is from before the deploy, as after a restored backup.
+// Otherwise it returns "".
 func (p Policy) OnRestored(have Deployed, node *ironic.Node) Loss {
 	if enrolment, _ := marker.OfNode(node); !have.IsNewerThan(node) || enrolment.Recovering(node) != "" || have.Taken || have.TearingDown {
 		return ""

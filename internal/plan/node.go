@@ -12,7 +12,7 @@ import (
 
 // NodeSettings is what a node's configuration or state says.
 type NodeSettings struct {
-	// Name is empty if there is none, and Label never is.
+	// Name is the node's name, which may be empty. Label names the node in messages, and is never empty.
 	Name, Label string
 	Machine     hardware.Machine
 	// Simulated says that the driver is fake-hardware, which reaches no machine through its BMC.
@@ -49,7 +49,7 @@ const (
 	NodeUnregister NodeOnDestroy = "unregister"
 )
 
-// NodeNotes is a node's private state: a stored format.
+// NodeNotes is a node's private state. Terraform stores it, so every later release must be able to read it.
 type NodeNotes struct {
 	Progress
 	// Imported is set from an import until the first update.
@@ -179,7 +179,7 @@ func (p Policy) cleaning(notices *Notices, want NodeSettings, progress Progress)
 	return None
 }
 
-// bounds takes each unknown value for the one that leads to less work, and for the one that leads to more.
+// bounds returns the least and the most that the node's settings can ask for, whatever the unknown values prove to be.
 func (s NodeSettings) bounds() (least, most Lifecycle) {
 	least, most = s.Lifecycle, s.Lifecycle
 	least.Adopt, least.Retired = least.Adopt || s.isUnknown("adopt"), least.Retired || s.isUnknown("retired")

@@ -52,7 +52,8 @@ func (s NodeSettings) downtime(decision NodeDecision, have Enrolled) marker.Reas
 	}
 }
 
-// announceService accounts for all hardware that a deployed host lacks: it is serviced, or it waits.
+// announceService warns of the hardware settings that a deployed host lacks: those that servicing will apply, and those
+// that must wait.
 func (s NodeSettings) announceService(notices *Notices, progress Progress) {
 	waiting := s.Lifecycle.Wanted().Lacking(progress)
 	switch _, most := s.bounds(); {

@@ -48,7 +48,8 @@ func Observe(node *ironic.Node, claim string) (Observation, error) {
 	return seen, nil
 }
 
-// IsOlder reports whether Ironic's record of a node ends before a time of Ironic's own at which state saw the node.
+// IsOlder reports whether Ironic's record of a node is older than a timestamp that Ironic gave state earlier, as after
+// its database was restored from a backup.
 func IsOlder(node *ironic.Node, seenAt string) bool {
 	recorded, unknown := time.Parse(time.RFC3339, cmp.Or(node.StateChangedAt, node.CreatedAt))
 	seen, unseen := time.Parse(time.RFC3339, seenAt)

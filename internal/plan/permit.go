@@ -58,9 +58,9 @@ type Target struct {
 type Permit struct {
 	target Target
 	verbs  []ironic.Verb
-	// needsNoTurn is for a host on which no other depends.
+	// needsNoTurn lets a running host be undeployed outside a turn. See WithoutTurn.
 	needsNoTurn bool
-	// sparesDisks limits servicing to the steps that are known to.
+	// sparesDisks limits servicing to the steps that are known to write no disk.
 	sparesDisks bool
 }
 
@@ -124,7 +124,8 @@ func (p Policy) PermitOperation(node string, operation Operation) Permit {
 	return p.permit(Target{Node: node}, operation.Verb)
 }
 
-// WithoutTurn is the permit for a destroy that takes no turn: see Way.
+// WithoutTurn returns a permit that also allows an undeploy outside a turn. It is for a host that has no named group, or
+// whose whole group is destroyed.
 func (p Permit) WithoutTurn() Permit {
 	p.needsNoTurn = true
 	return p
@@ -143,7 +144,8 @@ func (p Permit) Enrolled(uuid string) Permit {
 	return p
 }
 
-// Used is the permit once Ironic has taken a verb, which changes provision_updated_at.
+// Used returns the permit for the verbs that follow one which Ironic has accepted. That verb has changed
+// provision_updated_at, so SeenAt is no longer compared.
 func (p Permit) Used() Permit {
 	p.target.SeenAt = ""
 	return p

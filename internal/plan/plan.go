@@ -11,14 +11,14 @@ import (
 // DiskAction is the most that a change may do to a host's disks: its disk_action.
 type DiskAction string
 
-// The actions.
+// The values of disk_action.
 const (
 	None    DiskAction = "none"
 	Clean   DiskAction = "clean"
 	Deploy  DiskAction = "deploy"
 	Rebuild DiskAction = "rebuild"
 	Reimage DiskAction = "reimage"
-	// Undecided depends on a value that is not known until apply.
+	// Undecided is shown as unknown, because the action depends on a value that is not known until apply.
 	Undecided DiskAction = ""
 )
 
@@ -62,7 +62,7 @@ const (
 
 // wipe describes what a plan does to one host's disks, for a message.
 type wipe struct {
-	// host completes "Host …".
+	// host is the host's name, or words that can stand in for it after "Host".
 	host           string
 	outcome, cause string
 	cost           string

@@ -13,7 +13,8 @@ func (m Method) KeepsSystem() bool { return m == ByRecording || m == ByCatchingU
 // Deploys reports whether the method sends the content to a host.
 func (m Method) Deploys() bool { return m == ByRebuild || m == ByReimage || m == ByMove }
 
-// Protection returns what an update sets, or nil. Removing the argument lifts only a protection that it set.
+// Protection returns the value of "protected" that an update sends, or nil to leave it alone. Removing the argument
+// lifts the protection only if the configuration had set it.
 func (d Deployed) Protection(configured *bool) *bool {
 	if configured == nil && d.Protected && !d.Imported {
 		return new(bool)
@@ -57,7 +58,7 @@ func (d Deployed) DigestBeforeIgnoreAfter(want Settings) string {
 	return d.HostDigest()
 }
 
-// DroppedVIFs returns those that were configured before, and no longer are.
+// DroppedVIFs returns the VIFs that were configured before, and no longer are.
 func DroppedVIFs(before, after []string) []string {
 	return slices.DeleteFunc(slices.Clone(before), func(id string) bool { return slices.Contains(after, id) })
 }

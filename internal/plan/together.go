@@ -10,10 +10,10 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
-// Together is what a plan has decided so far about its hosts. It refuses what no one resource can see.
-// Terraform plans them in any order, so each rule is tried again with each host.
+// Together collects the hosts of one plan, and refuses what is wrong only for several of them at once, such as too many
+// going down. Terraform plans hosts in any order, so every rule is tried again as each host is added.
 type Together struct {
-	// hosts is in the order of planning, and index has each one's place in it.
+	// hosts is in the order of planning, and index maps a Participant's Key to its position there.
 	hosts []Participant
 	index map[string]int
 	said  map[string]bool
@@ -21,16 +21,20 @@ type Together struct {
 
 // Participant is one host's part in a plan.
 type Participant struct {
-	// Key tells it apart, since Terraform plans a replacement twice.
+	// Key is the node's UUID, or "" if that is not known. Terraform plans a replacement twice, and Key keeps the host from
+	// being counted twice. Host is its name in messages.
 	Key, Host string
 	Rollout   rollout.Settings
 	// Unknown says that ready or rollout is not known until apply.
 	Unknown bool
-	// GoesDown says that the host serves, and that the plan is sure to take it down. HasTurn also covers one that is down already.
+	// GoesDown says that the host serves now, and that the plan is sure to take it down. HasTurn says that apply may work on
+	// the host, which is also true of one that is down already.
 	GoesDown, HasTurn bool
-	// StaysDown is for a power off or a rescue. Leaves says that Terraform undeploys it before it deploys anything.
+	// StaysDown says that the host is powered off or rescued, and so does not come back. Leaves says that Terraform
+	// undeploys the host before it deploys any other.
 	StaysDown, Leaves bool
-	// Outside is for work outside a deployment. HasCheck then stands for a check that Ironic does not hold whole.
+	// Outside says that a node or an action takes the host down, so only the settings in its marker are known. HasCheck then
+	// says that its deployment has ready, even if the marker does not hold all of it.
 	Outside, HasCheck, SkipHooks bool
 }
 
@@ -73,7 +77,7 @@ func OutsideParticipation(uuid, host string, stored marker.Membership, reason ma
 	}
 }
 
-// Add notes a host, and returns what the plan as a whole has to say now that it has not said before.
+// Add notes a host, and returns the errors and warnings about the whole plan that no earlier call has returned.
 func (t *Together) Add(host Participant) Notices {
 	if t.index == nil {
 		t.index, t.said = map[string]int{}, map[string]bool{}
@@ -142,7 +146,8 @@ func outsideAdvice(hosts []Participant) string {
 	return "\n\nFor a node or an action, apply that first, or set skip_hooks = true on it."
 }
 
-// checkGroup looks at a named group's members, or at the hosts without one that go down.
+// checkGroup applies the rules for one group: the members of a named group, or the hosts that go down and have no named
+// group.
 func checkGroup(group []Participant) (notices Notices) {
 	if len(group) == 0 {
 		return nil
@@ -184,8 +189,9 @@ func needOwnChecks(title string, group []Participant) (notices Notices) {
 	return notices
 }
 
-// needRoom refuses more hosts than the budget allows that stay down, or that Terraform undeploys before it deploys any.
-// A share of a named group is left to apply, which knows the group's size.
+// needRoom refuses a plan in which the hosts that do not come back would use up the budget. Those are the hosts that
+// stay down, and those that Terraform undeploys before it deploys any. A percentage of a named group is left to apply,
+// which knows the group's size.
 func needRoom(title string, down []Participant, budget rollout.Budget) (notices Notices) {
 	named := down[0].Rollout.Group != ""
 	lasting := those(down, func(host Participant) bool { return host.Leaves || (host.StaysDown && (named || !host.SkipHooks)) })

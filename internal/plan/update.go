@@ -25,7 +25,8 @@ type Update struct {
 	Node Relation
 	// Destination is the other node, if node_uuid names one.
 	Destination Site
-	// Held has keys of instance_info that state lacks, but that the host already has.
+	// Held has the keys of instance_info that the host already has although state lacks them. Adding such a key to the
+	// configuration is no change.
 	Held ironic.Document
 	// Refreshed is false under -refresh=false, and when Terraform plans again
 	// during apply. By then an update may no longer turn into a replacement.
@@ -40,9 +41,10 @@ type Update struct {
 type NodePlan struct {
 	// Replaced says that node_uuid is unknown because the node, or its allocation, is replaced.
 	Replaced bool
-	// Kept and Destroyed are both false for a node that the plan has not come to, or that is in another configuration.
+	// Kept, Destroyed and Cleaned say what the plan does to the node. Kept and Destroyed are both false if Terraform has not
+	// planned the node yet, or if it is in another configuration.
 	Kept, Destroyed, Cleaned bool
-	// Downtime is set for work of the node's that waits for its deployment's turn.
+	// Downtime is set if the node's update takes the host down. That work waits for the deployment's turn.
 	Downtime marker.Reason
 }
 
@@ -126,7 +128,8 @@ func (p Policy) updateContent(u Update) Decision {
 	return decision
 }
 
-// contentChanges compares the configuration with state, or with the host where on_change = "ignore" has let state move on.
+// contentChanges compares the configuration with state. Under on_change = "ignore", state may hold content that the host
+// never got, so it then compares with the digest of what the host has.
 func (u Update) contentChanges() causes {
 	have, changes := u.Have, contentChanges(u.Have, u.Want, u.Held)
 	onHost := cmp.Or(have.MarkerDigest, have.DigestBeforeIgnore)
@@ -144,7 +147,8 @@ func (u Update) contentChanges() causes {
 	}
 }
 
-// Joins reports whether the node's membership of a named group may have to be written. An import alone removes none.
+// Joins reports whether the update may have to write or remove the node's membership of a named group. The first update
+// after an import does not remove a membership just because the configuration names no group.
 func (u Update) Joins() bool {
 	have, want := u.Have, u.Want
 	if have.Taken || (have.Imported && !want.hasGroup()) {
@@ -168,7 +172,8 @@ func (u Update) nodeChange() causes {
 	}
 }
 
-// afterImport takes on trust what the import could not read, and returns the causes that stand.
+// afterImport is for the first update after an import. Content that the import could not read is assumed to be what the
+// host has. It returns the differences that still call for writing the host.
 func (u Update) afterImport(notices *Notices, content causes) causes {
 	host, read := u.Have.Label(), readChanges(u.Have, u.Want)
 	onlyTheImage := !slices.ContainsFunc(content, func(cause cause) bool { return cause.attribute != "instance_info" })
@@ -214,7 +219,8 @@ func (p Policy) rewrite(u Update, node, content causes) Decision {
 		return p.replace(u, all)
 	}
 	unsure := !all.anyCertain()
-	// An undeploy that has begun is finished, unless a rebuild is asked for in so many words.
+	// If an undeploy has failed half way, the default is to finish it with a reimage. Only an explicit on_change = "rebuild"
+	// rebuilds then.
 	rebuilds := (want.OnChange == ChangeRebuild || (want.OnChange == "" && have.State != ironic.TeardownFailed)) && !node.anyCertain() && !have.UnfinishedReimage
 
 	decision := Decision{Method: ByReimage}
@@ -253,7 +259,7 @@ func (p Policy) rewrite(u Update, node, content causes) Decision {
 	return decision
 }
 
-// replace speaks for the create too, whose own warnings Terraform drops.
+// replace plans a replacement. It also gives the warnings of the create half, because Terraform drops those.
 func (p Policy) replace(u Update, all causes) Decision {
 	decision := Decision{Action: Undecided, Method: ByReplacement, Forcing: []string{"deployed_at"}}
 	for _, cause := range all {

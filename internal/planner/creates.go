@@ -47,7 +47,7 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 	case old != nil:
 		next.Removes[old.Key()] = old.Notes
 		if create.Replaces != nil && want.Node != "" {
-			next.Node = old.UUID // It may be named by a name that it gets only in this plan.
+			next.Node = old.UUID // node_uuid may be a name that the node gets only in this plan.
 		}
 		if !notices.HasError() {
 			*notices = append(*notices, p.preflight(ctx, *old, want, plan.Reimage, participant.Leaves)...)
@@ -66,8 +66,8 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 	return decision, next
 }
 
-// placeCreate records a create, and fills in which deployment it replaces. prior is nil
-// unless Terraform planned that one first. newName is for a node that is replaced too.
+// placeCreate notes a create in the ledger, and fills in which deployment it replaces. prior is the replaced deployment
+// if Terraform planned that first, and otherwise nil. newName is the name of the new node, if the node is replaced too.
 func (l *ledger) placeCreate(create *plan.Create, prior *deploymentEntry) (newName string, conflicts plan.Notices) {
 	id := cmp.Or(create.Site.UUID, create.Want.Node)
 	if prior != nil {

@@ -55,7 +55,7 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 		if entry.inPlace = !replaces; update.Node != plan.SameNode || replaces {
 			entry.change = replaced
 		}
-		// The create half speaks for a replacement.
+		// The host of a replacement is added to the plan's hosts when its create half is planned.
 		if !replaces {
 			*notices = slices.Concat(*notices, l.together.Add(participant), l.conflicts(have.UUID))
 		}
@@ -72,8 +72,8 @@ func (l *ledger) nodePlan(uuid, wantedNode string) (planned plan.NodePlan) {
 	return planned
 }
 
-// relation finds out which node an ID means. A name that no node has may be about to be
-// the deployment's own, so a plan that can still leave that to apply does.
+// relation finds out whether an ID means the deployment's present node. If no node has that name, this plan may be about
+// to give it to the present node. So the answer is UnknownNode while canWait says that apply can still decide.
 func (p *Planner) relation(ctx context.Context, have plan.Deployed, id string, canWait bool) (plan.Relation, plan.Site, error) {
 	if id == "" {
 		return plan.UnknownNode, plan.Site{}, nil
@@ -100,7 +100,7 @@ func (p *Planner) relation(ctx context.Context, have plan.Deployed, id string, c
 	}
 }
 
-// site describes a node as well as it can, even with an error.
+// site describes a node. With an error, it still returns what is known from the ID alone.
 func (p *Planner) site(ctx context.Context, id string) (site plan.Site, err error) {
 	seen := func() {
 		p.ledger.with(func(l *ledger) { site = l.sites[id] })
@@ -115,8 +115,8 @@ func (p *Planner) site(ctx context.Context, id string) (site plan.Site, err erro
 	return site, err
 }
 
-// alreadyHeld covers for the older provider, which left keys such as
-// capabilities out of its state although it sent them.
+// alreadyHeld returns the wanted keys of instance_info that the node has although state lacks them. The older provider
+// left keys such as capabilities out of its state although it sent them.
 func (p *Planner) alreadyHeld(ctx context.Context, have plan.Deployed, wanted ironic.Document) (ironic.Document, error) {
 	added := maps.Clone(wanted)
 	maps.DeleteFunc(added, func(key string, _ any) bool { return have.InstanceInfo[key] != nil })

@@ -27,7 +27,8 @@ func (p *Planner) knownNodes(ctx context.Context) []plan.KnownNode {
 	return p.fleet.nodes
 }
 
-// hasNodeFrom reports whether Ironic has a node that it already had at a time. An unknown time proves nothing.
+// hasNodeFrom reports whether any of Ironic's nodes was enrolled at or before a time, which shows that its database was
+// not lost since. It is false if the time is not known.
 func (p *Planner) hasNodeFrom(ctx context.Context, stamp string) (bool, error) {
 	if err := p.listFleet(ctx); err != nil {
 		return false, err

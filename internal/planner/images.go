@@ -13,9 +13,10 @@ type imageEntry struct {
 	// fill is set while the image is not in its cache until apply.
 	fill   *imagecache.Use
 	format bootimage.Format
-	// unplanned is refreshed and not planned, as a tainted resource stays.
+	// unplanned says that the cache resource has been refreshed and not planned yet. A tainted one stays so.
 	unplanned bool
-	// renewed is set, until a plan has said so, if a replacement may fetch other content.
+	// renewed says that a replacement may fetch other content for the same URL. It is cleared once the plan has warned of
+	// that.
 	renewed bool
 }
 

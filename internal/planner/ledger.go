@@ -13,8 +13,8 @@ import (
 type change int
 
 const (
-	// unplanned is refreshed and not planned. It stays so if the resource is
-	// tainted, since Terraform then shows the provider only the create.
+	// unplanned is a resource that has been refreshed and not planned yet. A tainted one stays so, since Terraform then
+	// shows the provider only the create.
 	unplanned change = iota
 	kept
 	replaced
@@ -53,7 +53,8 @@ type ledger struct {
 	// gone holds the UUIDs of the nodes that a refresh removed from state.
 	gone map[string]bool
 
-	// newNodes and newSites leave out what is known to be a replacement. newSites is keyed by node_uuid.
+	// newNodes and newSites hold the nodes and the deployments that the plan creates, except those known to be replacements.
+	// newSites is keyed by node_uuid.
 	newNodes []plan.NodeSettings
 	newSites map[string]bool
 	// emptyNodes names the nodes that are created and run nothing. cleansEmptyNodes says that one of them may be erased.
@@ -63,8 +64,8 @@ type ledger struct {
 	// reallocated holds the nodes whose allocation is replaced.
 	allocates   bool
 	reallocated map[string]bool
-	// newAllocations holds the requests of the nameless ones that are created. endedAllocations
-	// maps the requests of the nameless ones that are destroyed to their running hosts.
+	// newAllocations holds the Spec.Request of each nameless allocation that is created. endedAllocations maps that of each
+	// one that is destroyed to its running host. A request in both is a rename without a moved block.
 	newAllocations   map[string]bool
 	endedAllocations map[string]string
 

@@ -1,6 +1,6 @@
-// Package planner gathers the facts that internal/plan decides from. Terraform
-// plans each resource on its own, so it keeps a ledger of the whole plan, asks
-// Ironic what state cannot say, and makes the part of the preflight that a plan can.
+// Package planner gathers the facts that internal/plan decides from. Terraform plans each resource on its own, so the
+// planner keeps a ledger of the whole plan. It also asks Ironic what state cannot say, runs those checks of the
+// preflight that are possible at plan time, and writes the plan's record for apply.
 package planner
 
 import (
@@ -31,7 +31,7 @@ type Planner struct {
 
 	ledger ledger
 	fleet  fleet
-	// members is every node, as it was before the first destroy of a member.
+	// members holds all of Ironic's nodes. groupEnds lists them once, before the first member of a group is destroyed.
 	members []*ironic.Node
 	// outcomes holds an *outcome for each key of once.
 	outcomes sync.Map
@@ -60,8 +60,8 @@ type Memo[Notes any] struct {
 	// Prior is the ledger's key for the resource that the plan started from.
 	Prior  string      `json:"prior,omitempty"`
 	Method plan.Method `json:"step,omitempty"`
-	// Creates is set in the plan of a create. Terraform then shows the destroy no
-	// other private state, so Removes has that of each resource that it may be for.
+	// Creates is set in the plan of a create. In a replacement, Terraform gives the destroy this memo in place of the old
+	// resource's private state. So Removes carries the private state of each resource that the create may replace.
 	Creates bool             `json:"creates,omitempty"`
 	Removes map[string]Notes `json:"removes,omitempty"`
 	// Node and HandOn are from the plan of a deployment's create. Node is empty if it was not known.
@@ -69,13 +69,15 @@ type Memo[Notes any] struct {
 	HandOn marker.HandOn `json:"hand_on,omitempty"`
 	// Adjusts is as in plan.Decision.
 	Adjusts bool `json:"adjusts,omitempty"`
-	// Plan is set in the plan of a destroy, and finds the others of that plan in its record.
+	// Plan is set in the plan of a destroy. It is the ID under which the plan's record holds the other hosts of the same
+	// plan.
 	Plan string `json:"plan,omitempty"`
-	// Promises name the host whose create was planned as a reimage.
+	// Promises names the resources whose create half was planned as part of this replacement. Terraform plans that create
+	// again after the destroy, and it must get the same disk_action.
 	Promises []string `json:"promises,omitempty"`
 }
 
-// Reaches reports whether Ironic can be asked. A plan of new resources does without it.
+// Reaches reports whether Ironic answers. A plan that only creates resources works without Ironic.
 func (p *Planner) Reaches(ctx context.Context) bool {
 	if p.Client == nil {
 		return false

@@ -14,11 +14,12 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
-// ownURLTimeout is short because only an answer counts: the user's own URLs may be served where this machine cannot look.
+// ownURLTimeout is for a URL that the user wrote. It is short because this machine may be unable to reach a server that
+// the host can, so silence proves nothing.
 const ownURLTimeout = 10 * time.Second
 
-// preflight makes as much of a turn's preflight as a plan can, with the node as the plan will leave it.
-// early says that Terraform undeploys the host before it fills the cache.
+// preflight runs those checks of a turn's preflight that are possible at plan time, on the node as the plan will leave
+// it. early says that Terraform undeploys the host before it fills the cache.
 func (p *Planner) preflight(ctx context.Context, have plan.Deployed, want Wanted, action plan.DiskAction, early bool) (notices plan.Notices) {
 	if !have.Runs() {
 		return nil
@@ -91,11 +92,13 @@ func (p *Planner) checkWrite(ctx context.Context, have plan.Deployed, want Wante
 	})
 }
 
-// CheckServed is a provision.CheckServed.
+// CheckServed fails for the first URL that can be seen not to be served. It implements provision.CheckServed, which
+// explains earlier.
 func (p *Planner) CheckServed(ctx context.Context, earlier string, urls ...string) error {
 	for _, url := range urls {
 		err := p.fetch(ctx, url)
-		// The user's own URLs may be served where this machine cannot look, unless it can see the earlier one.
+		// A server that does not answer may only be out of this machine's reach. That excuse does not hold for a URL that the
+		// provider computed, or if the server of the earlier URL does answer.
 		if imagecache.IsUnreachable(err) && !p.computes(url) && (!p.canLookAt(earlier) || imagecache.IsUnreachable(p.fetch(ctx, earlier))) {
 			continue
 		}

@@ -10,10 +10,12 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
 
-// This file writes and reads the plan's record. Only a plan with a refresh writes
-// it, since nothing else tells a plan from the planning that Terraform repeats during apply.
+// This file writes and reads the plan's record: see package planrecord. Terraform plans each resource again during
+// apply, and that must not overwrite the record. A refresh is the only sign of a real plan, so a create or an update is
+// recorded only after one.
 
-// recordDeployment replaces what an earlier plan said of a host.
+// recordDeployment replaces what an earlier plan said of a host. It removes the entry if this plan has no work for the
+// host.
 func (p *Planner) recordDeployment(uuid string, want plan.Settings, concerned bool, entry planrecord.Entry) {
 	if !concerned {
 		p.Record.Remove(planrecord.Deployment, uuid)
@@ -33,14 +35,16 @@ func (p *Planner) recordCreate(create plan.Create, decision plan.Decision, conce
 	}
 }
 
-// forget drops the entry of a resource that is gone. The others of this apply still need it, so all are read first.
+// forget removes the entry of a resource that is gone. The other resources of this apply still need that entry, so it
+// calls Read first, which keeps all entries in memory.
 func (p *Planner) forget(kind planrecord.Kind, uuid string) {
 	if p.Record.Read(kind, uuid).Plan != "" {
 		p.Record.Remove(kind, uuid)
 	}
 }
 
-// Party says how a deployment takes its turn. id is its node's UUID or name.
+// Party returns a deployment's rollout settings together with the other hosts of its group that the plan recorded. id is
+// its node's UUID or name.
 func (p *Planner) Party(id string, settings rollout.Settings) provision.Party {
 	party := provision.Party{Rollout: settings, Peers: map[string]marker.Membership{}}
 	p.ledger.with(func(l *ledger) { id = cmp.Or(l.sites[id].UUID, id) })
@@ -52,15 +56,16 @@ func (p *Planner) Party(id string, settings rollout.Settings) provision.Party {
 	return party
 }
 
-// Ahead returns the hand-on of a replacement on this node whose create half comes first, as under create_before_destroy.
+// Ahead is for a replacement whose create half runs first, as under create_before_destroy. It returns the mark that the
+// destroy half would have left on the node, or "" if the plan recorded no such replacement.
 func (p *Planner) Ahead(id string) marker.HandOn {
 	var site plan.Site
 	p.ledger.with(func(l *ledger) { site = l.sites[id] })
 	return p.aheadOn(site)
 }
 
-// aheadOn is for a create that is planned again during apply. Terraform then shows the provider
-// nothing of the resource that it replaces, and refuses any disk_action but that of its own plan.
+// aheadOn is Ahead for a site. When Terraform plans such a create again during apply, it shows the provider nothing of
+// the resource that it replaces, and yet demands the same disk_action. Only the plan's record can supply that.
 func (p *Planner) aheadOn(site plan.Site) marker.HandOn {
 	var mayBeApply bool
 	p.ledger.with(func(l *ledger) { mayBeApply = !l.refreshed && len(l.newNodes) == 0 })
@@ -73,8 +78,8 @@ func (p *Planner) aheadOn(site plan.Site) marker.HandOn {
 	return ""
 }
 
-// HasDeploymentTurn reports whether the plan has given a node's deployment an update for the
-// node's work. Without a record that says otherwise it has, and if not, the next plan shows the work again.
+// HasDeploymentTurn reports whether the plan updates a node's deployment, in whose turn the node's work can be done.
+// Without a record it assumes so. If that is wrong, the work is not done, and the next plan shows it again.
 func (p *Planner) HasDeploymentTurn(nodeUUID string) bool {
 	planned := p.Record.Read(planrecord.Node, nodeUUID).Plan
 	return planned == "" || p.Record.Read(planrecord.Deployment, nodeUUID).Plan == planned

@@ -1,8 +1,9 @@
 // Package planrecord passes what a plan has learnt of all its hosts on to the apply.
 //
-// Terraform plans each resource on its own and in any order, and gives the apply only that resource's plan.
-// So the first host that is destroyed cannot know whether the others go too. The plan therefore leaves one small
-// file for each host in Terraform's data folder. The files hold no secret, and an apply without them takes the careful way.
+// Terraform plans each resource on its own and in any order, and gives the apply only that resource's plan. So the first
+// host that is destroyed cannot know whether the others go too. The plan therefore leaves one small file for each host
+// in Terraform's data folder. The files hold no secret. An apply without them assumes the case that is safest for the
+// hosts, such as that the rest of a group stays.
 package planrecord
 
 import (
@@ -20,7 +21,7 @@ import (
 // Kind is what an entry is about.
 type Kind string
 
-// The kinds. The name of a Deployment or a Node is the node's UUID, and that of a Group is its own.
+// The kinds of entry. An Entry's Name is the node's UUID for a Deployment or a Node, and the group's name for a Group.
 const (
 	Deployment Kind = "deployment"
 	// Node is recorded if its work waits for its deployment's turn.
@@ -51,7 +52,8 @@ type Folder struct {
 	entries    func() []Entry
 }
 
-// In returns the folder under Terraform's data folder. If that is "", it is the one that Terraform uses here.
+// In returns the record's folder under dataDir. If dataDir is "", it uses TF_DATA_DIR, or else .terraform, as Terraform
+// does.
 func In(dataDir string) *Folder {
 	folder := &Folder{path: filepath.Join(cmp.Or(dataDir, os.Getenv("TF_DATA_DIR"), ".terraform"), "ironic"), plan: rand.Text()}
 	folder.entries = sync.OnceValue(folder.read)
@@ -65,7 +67,8 @@ func (f *Folder) file(kind Kind, name string) string {
 	return filepath.Join(f.path, string(kind)+"-"+url.QueryEscape(name)+".json")
 }
 
-// Write takes the place of any earlier entry. A folder that cannot be written stops no plan.
+// Write stores an entry in place of any earlier one of the same kind and name. It ignores errors, so that a read-only
+// folder stops no plan.
 func (f *Folder) Write(entry Entry) {
 	entry.Plan = f.plan
 	if encoded, err := json.Marshal(entry); err == nil && os.MkdirAll(f.path, 0o750) == nil {
@@ -97,7 +100,7 @@ func (f *Folder) Deployments(plan string) map[string]Entry {
 	return found
 }
 
-// read passes over a file that is damaged, which is no worse than one that is missing.
+// read loads all entries. It skips a damaged file, which is no worse than a missing one.
 func (f *Folder) read() (entries []Entry) {
 	files, _ := os.ReadDir(f.path)
 	for _, file := range files {

@@ -6,6 +6,7 @@ import "github.com/metalseed/terraform-provider-ironic/internal/ironic"
 type Claimed struct {
 	Node  *ironic.Node
 	Claim string
-	// TakenOver says that a create found its running host finished by another.
+	// TakenOver says that a create found the host already running its content, and took it over from the resource that
+	// deployed it.
 	TakenOver bool
 }

@@ -76,6 +76,7 @@ var stepTexts = map[ironic.Verb]struct{ name, advice string }{
 		"Otherwise check that Ironic can reach the BMC"},
 }
 
+// Error says what failed on which host, and why.
 func (e *StepError) Error() string {
 	if e.Verb == "" {
 		return fmt.Sprintf("Node %s is %q. Cannot %s: %s.", e.Host, e.State, e.Goal, e.Reason)
@@ -118,8 +119,10 @@ type StoppedError struct {
 	Err      error
 }
 
+// Unwrap returns what ended the wait.
 func (e *StoppedError) Unwrap() error { return e.Err }
 
+// Error says how far the host had come when the provider stopped.
 func (e *StoppedError) Error() string {
 	where := fmt.Sprintf("Node %s is %q", e.Host, e.State)
 	if e.Step != "" {
@@ -142,8 +145,10 @@ type UnfinishedError struct {
 	Err        error
 }
 
+// Unwrap returns the create's own failure.
 func (e *UnfinishedError) Unwrap() error { return e.Err }
 
+// Error adds to the create's failure that its object stays in Ironic.
 func (e *UnfinishedError) Error() string {
 	return fmt.Sprintf("%v\n\nThe unfinished %s %s stays in Ironic, and the next apply resumes it.", e.Err, e.What, e.UUID)
 }

@@ -19,7 +19,7 @@ type Fit struct {
 	RootDevice       ironic.Document
 	NetworkInterface string
 	AgentURLs        []string
-	// OtherDeployInterface says that the node gets another before the deploy, or one that is not known yet.
+	// OtherDeployInterface says that the node's deploy_interface changes before the deploy, or is not known yet.
 	OtherDeployInterface bool
 }
 

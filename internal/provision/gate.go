@@ -13,7 +13,7 @@ import (
 // starts with no permit, so a new path can neither write a disk nor reboot a
 // host until a plan allows it.
 
-// Permitted is Host for work that a plan has allowed.
+// Permitted returns a Host that may send the verbs which the permit allows.
 func (r *Run) Permitted(node *ironic.Node, permit plan.Permit) *Host {
 	h := r.Host(node)
 	h.Permit = permit
@@ -63,7 +63,7 @@ func (h *Host) requireTurn(goal Goal) error {
 	return nil
 }
 
-// DetachVIF is no verb, but it can cut a running host off as surely as one.
+// DetachVIF detaches a VIF. That can take a running host off its network, so the gate allows it only in the host's turn.
 func (h *Host) DetachVIF(ctx context.Context, id string) error {
 	if err := h.requireTurn("detach a VIF"); err != nil {
 		return err
@@ -71,7 +71,7 @@ func (h *Host) DetachVIF(ctx context.Context, id string) error {
 	return h.Client.DetachVIF(ctx, h.Node.UUID, id)
 }
 
-// transition reports false if someone else moved the node first.
+// transition sends a provision verb, if the gate allows it. It reports false if someone else moved the node first.
 func (h *Host) transition(ctx context.Context, goal Goal, transition ironic.Transition) (started bool, err error) {
 	if err := h.passNow(goal, transition); err != nil {
 		return false, err

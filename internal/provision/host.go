@@ -25,7 +25,7 @@ func (r *Run) Host(node *ironic.Node) *Host {
 	return &Host{Run: r, Client: r.Client, Node: node, Status: node.Status}
 }
 
-// See takes a reply of Ironic's as the newest reading, and passes its error on.
+// See stores a node that Ironic has returned as the newest reading, unless err is set. It returns err.
 func (h *Host) See(node *ironic.Node, err error) error {
 	if err == nil {
 		h.Node, h.Status = node, node.Status

@@ -9,10 +9,9 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
-// Locks is all the coordination between the resources of one apply, which
-// Terraform runs side by side.
+// Locks keeps the resources of one apply, which Terraform runs side by side, from working on the same object at once.
 type Locks struct {
-	// records holds a channel of one slot for each UUID.
+	// records holds a lock for each UUID, as a channel of one slot.
 	records sync.Map
 	taken   sync.Map
 
@@ -26,7 +25,7 @@ type hostLock struct {
 	released    chan struct{}
 }
 
-// ForDeploy fails if the run is undeploying the host or has deployed it.
+// ForDeploy reserves a host for a deploy. It fails if this run is undeploying the host or has deployed it.
 func (l *Locks) ForDeploy(node *ironic.Node) (release func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -40,7 +39,8 @@ func (l *Locks) ForDeploy(node *ironic.Node) (release func(), err error) {
 	return func() { close(lock.released) }, nil
 }
 
-// ForUndeploy waits for a deploy of the same run, whose claim then decides.
+// ForUndeploy reserves a host for an undeploy. It first waits for any deploy of that host by this run, so the caller
+// must check the host's claim afterwards.
 func (l *Locks) ForUndeploy(ctx context.Context, nodeUUID string) (release func(), err error) {
 	l.mu.Lock()
 	earlier := l.byNode[nodeUUID]
@@ -92,7 +92,7 @@ func (l *Locks) AwaitUndeploys(ctx context.Context, nodeUUIDs []string) error {
 	return nil
 }
 
-// LockRecord makes the resources that share a node or an allocation take turns.
+// LockRecord lets one resource at a time change a node or an allocation that several share.
 func (l *Locks) LockRecord(ctx context.Context, uuid string) (unlock func(), err error) {
 	stored, _ := l.records.LoadOrStore(uuid, make(chan struct{}, 1))
 	slot, _ := stored.(chan struct{})

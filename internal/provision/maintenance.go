@@ -22,8 +22,8 @@ func isLeftover(node ironic.Status) bool {
 		(node.Fault == faultServicing && node.State == ironic.ServiceFailed)
 }
 
-// RetryInMaintenance makes a change that Ironic allows in most states only during
-// maintenance. The other way round, through "manageable", would clean the host.
+// RetryInMaintenance tries a change, and if Ironic refuses it in the node's state, tries it again in maintenance. The
+// alternative, to take the node through "manageable", would clean the host.
 func (h *Host) RetryInMaintenance(ctx context.Context, change func() error) error {
 	refusal := change()
 	if ironic.KindOf(refusal) != ironic.Conflict {

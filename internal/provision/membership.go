@@ -43,8 +43,8 @@ func (h *Host) changeRollout(ctx context.Context, change func(*marker.Rollout)) 
 	})
 }
 
-// announce tells other runs that this one holds a place for a host. It is also called
-// beside the host's own work, so it makes a reading of its own.
+// announce tells other runs that this one holds a place for a host. Renewals call it from another goroutine than the
+// host's work, so it reads the node itself.
 func (r *Run) announce(ctx context.Context, uuid, announcement string) error {
 	node, err := r.Client.Nodes().Get(ctx, uuid)
 	if err != nil {
@@ -58,7 +58,8 @@ func (r *Run) announce(ctx context.Context, uuid, announcement string) error {
 	})
 }
 
-// roster holds the UUIDs of the members that a run knows of, since absence from a list proves nothing.
+// roster holds the UUIDs of the members that a run knows of. Some Ironics leave nodes out of their lists, so a member
+// that a list lacks is asked for by UUID.
 type roster struct {
 	uuids    sync.Map
 	searched atomic.Bool
@@ -75,7 +76,8 @@ func (r *roster) all() (uuids []string) {
 
 const memberFields = "uuid,name,provision_state,provision_updated_at,power_state,target_power_state,extra,instance_info"
 
-// fewHosts is the most that are read one by one, which spares a small run the listing of a large fleet.
+// fewHosts is the largest number of hosts that Members reads one by one. That spares a small run the listing of a large
+// fleet.
 const fewHosts = 8
 
 // Members lists the members of a named group, and the hosts with the given UUIDs.

@@ -12,8 +12,8 @@ import (
 
 // This file is about work on a deployed host that does not come from its deployment, which has the hooks and the check.
 
-// Outside returns the party for such work, from what Ironic holds. It refuses to take
-// a running host down without hooks that it has, unless skip_hooks says so.
+// Outside returns the Party for work by a node or an action, from the rollout marker. It fails for a running host whose
+// hooks or check only its deployment has, unless skipHooks is set.
 func (h *Host) Outside(skipHooks bool) (Party, error) {
 	stored := marker.OfRollout(h.Node).Membership
 	if h.Status.RunsItsSystem() && stored.NeedsConfiguration() && !skipHooks {
@@ -25,7 +25,7 @@ func (h *Host) Outside(skipHooks bool) (Party, error) {
 // NodeWork is the part of a node's update that takes its running host down.
 type NodeWork struct {
 	Reason marker.Reason
-	// Check is its part of the preflight. Service comes before any new content, and Power after it.
+	// Check is run in the preflight. Service runs before any new content is written, and Power runs after that.
 	Check, Service, Power func(context.Context) error
 	// EndsDown says that it leaves the host powered off.
 	EndsDown bool
@@ -35,7 +35,7 @@ type NodeWork struct {
 // Defer leaves a node's work to the turn of its deployment, which Terraform applies after the node.
 func (r *Run) Defer(uuid string, work *NodeWork) { r.nodeWork.Store(uuid, work) }
 
-// Deferred hands a node's waiting work out, once. It is nil if there is none.
+// Deferred returns the work that Defer stored for a node, and forgets it. It returns nil if there is none.
 func (r *Run) Deferred(uuid string) *NodeWork {
 	stored, _ := r.nodeWork.LoadAndDelete(uuid)
 	work, _ := stored.(*NodeWork)
@@ -53,7 +53,7 @@ func (h *Host) With(turn Turn, work *NodeWork) Turn {
 	}
 	turn.Begun, turn.SparesBMC, turn.EndsDown, turn.Timeout = false, false, work.EndsDown, turn.Timeout+work.Timeout
 	turn.Check = inOrder(work.Check, own.Check)
-	// The node's work has a reading of its own, so this host's is renewed after each part.
+	// The node's work uses a Host of its own, so this one must read the node again after each part.
 	turn.Verbs = inOrder(work.Service, h.Reread, own.Verbs, work.Power, h.Reread)
 	return turn
 }

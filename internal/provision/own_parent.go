@@ -8,7 +8,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
-// avoidOwnLock applies the way round ironic.OwnParentDefect, before a verb that may change the power.
+// avoidOwnLock works round ironic.OwnParentDefect. It is called before each verb that may change the power.
 func (h *Host) avoidOwnLock(ctx context.Context) {
 	if h.Node.WouldLockItself() {
 		h.tryDriverInfo(ctx, h.Node, ironic.OwnPowerKey, ironic.Keys{Wanted: ironic.Document{ironic.OwnPowerKey: true}})

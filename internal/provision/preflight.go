@@ -27,7 +27,7 @@ type Write struct {
 	Unknown []string
 }
 
-// Check is the part of the preflight that a plan makes too. It fails if the write can be seen not to work.
+// Check fails if the write can be seen not to work. Both the plan and the turn's preflight call it.
 func (w Write) Check(ctx context.Context, client *ironic.Client, fit Fit, served CheckServed) error {
 	if err := client.Supports(ctx, w.Transition(w.Verb)); err != nil {
 		return err

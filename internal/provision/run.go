@@ -17,7 +17,7 @@ type Run struct {
 	// AwaitServed gets the URLs that a host is about to boot from,
 	// and returns once those that it cares about are served.
 	AwaitServed func(ctx context.Context, urls ...string) error
-	// CheckServed fails at once for such a URL that is not served.
+	// CheckServed fails for a URL that is not served now. Unlike AwaitServed, it does not wait.
 	CheckServed CheckServed
 	Rollouts    *rollout.Coordinator
 
@@ -27,6 +27,7 @@ type Run struct {
 	turns sync.Map
 	// nodeWork holds, by UUID, the *NodeWork that waits for the turn of the host's deployment.
 	nodeWork sync.Map
-	// earlierStamps maps a moment after this run serviced or rescued a host to the moment before.
+	// earlierStamps maps a node's provision_updated_at after this run serviced or rescued it to the value before. The gate
+	// uses it to see that the host still runs the system that the plan was about.
 	earlierStamps sync.Map
 }

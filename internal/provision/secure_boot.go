@@ -14,9 +14,9 @@ import (
 
 const secureBoot = "secure_boot"
 
-// WithSecureBoot returns a copy of instance_info that asks for secure boot if the node's
-// configuration does, and the deployment's has no view. Inspection writes the
-// same capability to say that a host could do it, so only our own counts.
+// WithSecureBoot returns a copy of instance_info that asks for secure boot if the node's configuration does, unless the
+// deployment sets that capability itself. Inspection writes the same capability on the node to say that a host could do
+// it, so it counts only if the configuration set it.
 func WithSecureBoot(node *ironic.Node, configured ironic.Document) ironic.Document {
 	info := ironic.Document{}
 	maps.Copy(info, configured)
@@ -38,7 +38,7 @@ func JSONForm(value any) any {
 	return decoded
 }
 
-// OnlySecureBoot reports whether a node's instance capabilities are just what withSecureBoot adds.
+// OnlySecureBoot reports whether a node's instance capabilities are just what WithSecureBoot adds.
 func OnlySecureBoot(node *ironic.Node) bool {
 	return ironic.Equivalent(node.InstanceInfo()["capabilities"], map[string]string{secureBoot: "true"})
 }

@@ -14,7 +14,7 @@ import (
 // Goal is where a node should get to.
 type Goal string
 
-// The goals. Each text completes "cannot …".
+// The goals. Error messages put each text after "cannot".
 const (
 	Settle   Goal = "wait for the running step" // Any state in which nothing runs.
 	Manage   Goal = "verify the BMC"

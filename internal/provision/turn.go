@@ -19,12 +19,13 @@ type Turn struct {
 	Party
 	// Begun says that there is nothing to take down: the host runs nothing yet, or an earlier run has sent the verbs.
 	Begun bool
-	// CannotWait is for the destroy half of a replacement, which Terraform runs before whatever could make room.
-	// Replaced says that another host takes the place of one that is removed.
+	// CannotWait makes the turn fail if the budget has no room. It is for the destroy half of a replacement, which Terraform
+	// runs before anything that could make room. Replaced says that another host will be deployed in place of this one.
 	CannotWait, Replaced bool
 
-	// The preflight checks each of these that is set. Goal is that of the first verb. Onto is the node that
-	// gets the Write, if that is another. SparesBMC says that the work does not need the BMC.
+	// The preflight checks each of the following that is set. Goal is the goal of the first verb, which the node's state
+	// must allow. Write is the content to be written, and Onto is the node that gets it, if that is not this host. SparesBMC
+	// skips the check of the BMC. Check is any further check.
 	Goal      Goal
 	Write     *Write
 	Onto      *ironic.Node
@@ -42,12 +43,13 @@ type Turn struct {
 // NoTimeout is the Timeout of a turn whose work has a limit of its own.
 const NoTimeout = time.Duration(math.MaxInt64)
 
-// Party says how a host takes its turn.
+// Party holds the settings with which a host takes its turn, and the other hosts that it takes turns with.
 type Party struct {
 	Rollout rollout.Settings
 	// Peers is as in rollout.Host.
 	Peers map[string]marker.Membership
-	// outside is for work outside the host's deployment, which has only what Ironic holds of the settings.
+	// outside says that a node or an action takes the turn, so Rollout has only what the marker holds. skipHooks is the
+	// skip_hooks of that node or action.
 	outside, skipHooks bool
 }
 
@@ -128,7 +130,8 @@ func (t Turn) outcome(err error) rollout.Outcome {
 
 func (h *Host) member(turn Turn) rollout.Host {
 	uuid := h.Node.UUID
-	// Work outside a deployment has no rollout of its own in which to let several hosts stay down.
+	// A node or an action has no max_unavailable to raise, so skip_hooks lets any number of hosts without a named group stay
+	// down.
 	if turn.skipHooks && turn.Rollout.Group == "" && turn.endsDown() {
 		turn.Rollout.Budget = rollout.All
 	}
@@ -146,7 +149,7 @@ func (h *Host) takePlace(ctx context.Context, turn Turn, member rollout.Host) (*
 	case turn.Begun || !h.Status.RunsItsSystem():
 		return rollouts.Hold(member), nil
 	}
-	// Other runs find the announcement by the membership.
+	// The membership is stored first, because other runs read announcements only from the members of their group.
 	if !turn.outside && turn.Reason != marker.ToRemove {
 		if err := h.SetMembership(ctx, turn.Rollout.Membership()); err != nil {
 			return nil, err
@@ -161,7 +164,7 @@ func (h *Host) prepare(ctx context.Context, turn Turn, member rollout.Host, plac
 	rollouts := h.Run.Rollouts
 	var refusal error
 	if len(member.Before) > 0 {
-		// The hook itself may make the check fail, so the check comes first.
+		// Whether the host is down is judged before the hook runs, because a drain may make its check fail.
 		isDown := !h.Status.RunsItsSystem() || rollouts.FailsSteadily(ctx, member)
 		switch err := rollouts.Before(ctx, member, turn.Reason); {
 		case err != nil && (!isDown || ctx.Err() != nil):
@@ -188,7 +191,8 @@ func (h *Host) prepare(ctx context.Context, turn Turn, member rollout.Host, plac
 	return cmp.Or(refusal, h.changeRollout(ctx, func(stored *marker.Rollout) { stored.Turn = turn.Reason }))
 }
 
-// endAnnouncement is for a turn that has failed. After a power change or a refusal, its announcement would stay in force.
+// endAnnouncement removes the announcement of a turn that has failed. An announcement ends by itself when
+// provision_updated_at changes, but a power change or a refused verb does not change that.
 func (h *Host) endAnnouncement(ctx context.Context) {
 	if stored := marker.OfRollout(h.Node); stored.Announcement != "" && stored.Since == h.Status.StateChangedAt {
 		ctx, cancel := WithGraceAfterCancel(ctx)
@@ -197,7 +201,8 @@ func (h *Host) endAnnouncement(ctx context.Context) {
 	}
 }
 
-// finish records the work first. If the run is cut in between, the next one only repeats rollout.after.
+// finish records that the work has succeeded, and then clears the turn from the rollout marker. In that order, a run
+// that is cut in between makes the next one repeat only rollout.after.
 func (h *Host) finish(ctx context.Context, turn Turn) error {
 	if turn.Finish != nil {
 		if err := turn.Finish(ctx); err != nil {

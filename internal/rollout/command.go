@@ -62,7 +62,7 @@ func (c *Coordinator) CheckPrograms(settings Settings) error {
 type Commands interface {
 	// Find fails if there is no such program.
 	Find(program string) error
-	// Run adds env to the provider's own environment.
+	// Run runs a command, with env added to the provider's own environment.
 	Run(ctx context.Context, command, env []string) error
 }
 
@@ -75,7 +75,7 @@ func (Processes) Find(program string) error {
 	return err
 }
 
-// Run names only the program in its error, because arguments may be secret.
+// Run runs a command with no shell. Its error names only the program, because arguments may be secret.
 func (Processes) Run(ctx context.Context, command, env []string) error {
 	var output tail
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...) //nolint:gosec // The configuration's own command, with no shell.
@@ -92,6 +92,7 @@ func (Processes) Run(ctx context.Context, command, env []string) error {
 // tail keeps the end of what is written to it.
 type tail []byte
 
+// Write appends data, and drops all but the last answerBytes.
 func (t *tail) Write(data []byte) (int, error) {
 	all := append(*t, data...)
 	*t = all[max(0, len(all)-answerBytes):]

@@ -12,8 +12,8 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
-// Coordinator serves the hosts of one run. Runs do not share memory, so all that
-// another run must know is in Ironic.
+// Coordinator gives out turns to the hosts of one run, and runs their checks and hooks. Runs do not share memory, so all
+// that another run must know is in Ironic.
 type Coordinator struct {
 	// Members lists, as Ironic has them now, the members of a named group and the hosts with the given UUIDs.
 	Members func(ctx context.Context, group string, uuids []string) ([]Member, error)
@@ -25,7 +25,7 @@ type Coordinator struct {
 	mu     sync.Mutex
 	runID  string
 	groups map[string]*group
-	// firstDeploys counts those that are going, and mostFirstDeploys is its peak.
+	// firstDeploys counts the first deploys that are under way, and mostFirstDeploys is its peak.
 	firstDeploys, mostFirstDeploys int
 }
 
@@ -37,7 +37,7 @@ type Host struct {
 	Peers map[string]marker.Membership
 	// CannotWait makes Take fail where it would wait.
 	CannotWait bool
-	// TrustsIronic takes Ironic's word for a member whose check cannot be had. It is for skip_hooks.
+	// TrustsIronic counts a member that cannot be checked as up if Ironic says that it runs. skip_hooks sets it.
 	TrustsIronic bool
 	// Announce stores a marker.Rollout's Announcement, or removes it if given "".
 	Announce func(ctx context.Context, announcement string) error
@@ -47,10 +47,10 @@ type Host struct {
 type group struct {
 	*Coordinator
 	name string
-	// hosts holds, by UUID, those that this run has the configuration of.
+	// hosts holds, by UUID, the members whose configuration this run has. peers holds those that the plan recorded.
 	hosts map[string]*Host
 	peers map[string]marker.Membership
-	// places holds, by UUID, those that this run has in the budget now.
+	// places holds, by UUID, the members that have a place from this run now. ended holds those whose turn is over.
 	places map[string]*Place
 	ended  map[string]ending
 	// vacancies maps the UUIDs of hosts that have left the group to their names, until their replacements begin.
@@ -113,8 +113,8 @@ func (g *group) wake() {
 	g.changed = make(chan struct{})
 }
 
-// Arrive is Hold for a host that has run nothing so far. newcomer says that its node is no member yet, and so
-// may stand in for one that has left. Unless it does, it is nothing to the group with no name.
+// Arrive is Hold for a first deploy. newcomer says that the node is no member yet, and so may fill the vacancy of a host
+// that was replaced. A host without a named group that fills no vacancy gets a place that counts against no budget.
 func (c *Coordinator) Arrive(host Host, newcomer bool) *Place {
 	c.mu.Lock()
 	var vacancy string
@@ -135,7 +135,8 @@ func (c *Coordinator) Arrive(host Host, newcomer bool) *Place {
 	return c.Hold(host)
 }
 
-// CountFirstDeploy notes that one begins. end returns the most that this run has had going at once.
+// CountFirstDeploy notes that a first deploy begins. The caller calls end when it is over, which returns the largest
+// number that this run has had going at once.
 func (c *Coordinator) CountFirstDeploy() (end func() int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

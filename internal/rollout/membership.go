@@ -49,7 +49,8 @@ func (s Settings) PlainMembership() (membership marker.Membership) {
 	return membership
 }
 
-// isSecret is true for any login or query, because a name does not tell whether a parameter is a secret.
+// isSecret reports whether the check must be kept out of Ironic: it is a command, or a URL with a login or a query. Any
+// query counts, because a parameter's name does not tell whether it is a secret.
 func (c Check) isSecret() bool {
 	return len(c.Command) > 0 || (c.URL != "" && c.URL != web.Redact(c.URL))
 }
@@ -104,7 +105,8 @@ func checkOf(member Member, asking Host) (check Check, known bool) {
 	return candidates[at], true
 }
 
-// renamed returns a host's command with another host's name in each argument that is just its own name.
+// renamed returns a copy of a command in which each argument that equals from is replaced by to. That turns one host's
+// command into another's.
 func renamed(command []string, from, to string) []string {
 	command = slices.Clone(command)
 	for i, word := range command {

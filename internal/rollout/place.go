@@ -13,7 +13,8 @@ const (
 	// announcementLifetime is how long an announcement that does not change counts. After that its run is taken to be dead.
 	announcementLifetime = time.Minute
 	announcementRenewal  = announcementLifetime / 4
-	// arrivalPatience is how long a host waits for members whose checks only their own resources can bring.
+	// arrivalPatience is how long a host waits for members that cannot be checked. Terraform may yet start on those members,
+	// which gives the run their checks.
 	arrivalPatience = time.Minute
 )
 
@@ -40,7 +41,7 @@ const (
 	Down
 	// Left means that the host is no member any more.
 	Left
-	// Replaced is Left for a host that counts as down until another is deployed in its stead.
+	// Replaced means that the host has left, and that it counts as down until another is deployed in its stead.
 	Replaced
 	// Failed stops the group.
 	Failed
@@ -94,8 +95,8 @@ func (c *Coordinator) Take(ctx context.Context, host Host) (_ *Place, err error)
 	}
 }
 
-// refused ends the place of a host that gets no turn. The others would wait just as long
-// for the same answer, so the group stops. A host that could not wait proves nothing about them.
+// refused ends the place of a host that gets no turn. It stops the group too, since the others would wait just as long
+// for the same answer. It does not if the host could not wait, because the others can.
 func (p *Place) refused(ctx context.Context) {
 	p.Withdraw(ctx)
 	p.End(givenBack)
@@ -104,7 +105,8 @@ func (p *Place) refused(ctx context.Context) {
 	}
 }
 
-// await holds the place among this run's hosts, judging by the last survey where it can.
+// await waits for room, and reserves the place within this run. It uses the last survey where it can, so Take looks
+// afresh afterwards.
 func (p *Place) await(ctx context.Context, wait *waiting) error {
 	g := p.group
 	for since := (time.Time{}); ; {

@@ -23,10 +23,12 @@ type NotReadyError struct {
 	Timeout time.Duration
 	// Answer is the check's last failure.
 	Answer error
-	// FirstDeploys is the most first deploys that this run had going at once, if this was one.
+	// FirstDeploys is the largest number of first deploys that this run had going at once. It is 0 unless this host's deploy
+	// was a first one.
 	FirstDeploys int
 }
 
+// Error quotes the check's last answer, and says what to do.
 func (e *NotReadyError) Error() string {
 	text := fmt.Sprintf("host %s is deployed, but was not ready within %s. The last answer was: %v.\n\n"+
 		"Look at its console. Applying again waits for it and does not image it again; applying other content writes that", e.Host, e.Timeout, e.Answer)
@@ -91,7 +93,7 @@ func (c *Coordinator) probe(ctx context.Context, name, uuid string, check Check,
 	}
 }
 
-// pace asks less often the longer a wait has lasted.
+// pace returns the pause before the next try, which grows the longer a wait has lasted.
 func pace(began time.Time) time.Duration {
 	return min(max(time.Since(began)/12, probeInterval), slowestProbe)
 }

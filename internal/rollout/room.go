@@ -19,7 +19,7 @@ type room struct {
 	// wasDown says that the host itself counts already.
 	wasDown               bool
 	othersLeaveRoom, free bool
-	// fullOfOwn says that this run's own places fill the budget, and working that it has sent verbs for one of them.
+	// fullOfOwn says that this run's own places fill the budget. working says that another host of this run has a place.
 	fullOfOwn, working bool
 	// onlyUnchecked says that there would be room if the members that cannot be checked were up.
 	onlyUnchecked bool
@@ -33,16 +33,19 @@ type standing struct {
 	name string
 	// down says why the member counts, or is empty.
 	down string
-	// waits says that it only holds a place, and unchecked that it counts only for want of a check.
+	// waits says that the member still runs, and counts only because it holds a place. unchecked says that it counts only
+	// because it cannot be checked. unfinished is Member.Unfinished.
 	waits, unchecked, unfinished bool
 }
 
-// standings lays what this run has done since a survey over it. It is called with the lock held.
+// standings returns each member's standing by UUID: what a survey found, corrected by what this run has done since. It
+// is called with the lock held.
 func (g *group) standings(asking Host, seen *survey) map[string]standing {
 	all := map[string]standing{asking.UUID: {name: asking.Name}}
 	for _, member := range seen.members {
 		entry := standing{name: member.Name, down: member.down, waits: member.announced, unchecked: member.unchecked, unfinished: member.Unfinished}
-		// Without a name, a group has only hosts that this run is yet to work on, and each of those then brings its own check.
+		// A member that cannot be checked is judged by its state in Ironic under skip_hooks, and in a group with no name. Such a
+		// group has only hosts that this run will work on, and each is checked once Terraform starts on it.
 		if member.unchecked && (asking.TrustsIronic || g.name == "") {
 			entry.down, entry.unchecked = member.downForIronic(), false
 		}
@@ -70,7 +73,7 @@ func (g *group) standings(asking Host, seen *survey) map[string]standing {
 	return all
 }
 
-// roomFor is called with the lock held.
+// roomFor works out whether a host may go down now. It is called with the lock held.
 func (g *group) roomFor(host Host, seen *survey) room {
 	all := g.standings(host, seen)
 	own := all[host.UUID]
@@ -96,14 +99,16 @@ func (g *group) roomFor(host Host, seen *survey) room {
 	found.othersLeaveRoom, found.fullOfOwn = others < found.budget, ownPlaces >= found.budget
 	found.onlyUnchecked = unchecked > 0 && others-unchecked < found.budget
 	found.stopped = g.stoppedBy != "" && !found.wasDown
-	// A host that is down goes before those that only wait. If too many fail their checks, the check may be
-	// what is broken, so only a host that has never been ready on its present system is sure to be down.
+	// A host that is down already may be repaired, ahead of the hosts that only hold a place. But if too many members fail
+	// their checks, the check itself may be broken and the host may be serving. Then it goes only if it has never been ready
+	// on its present system.
 	repairs := found.wasDown && (own.unfinished || others-waiting-unchecked < found.budget)
 	found.free = repairs || (found.othersLeaveRoom && !found.stopped)
 	return found
 }
 
-// smallestBudget lets the most careful configuration win. It is called with the lock held.
+// smallestBudget returns the smallest max_unavailable among the members, as a number of hosts. It is called with the
+// lock held.
 func (g *group) smallestBudget(host Host, seen *survey, members int) int {
 	budget := host.Budget.Of(members)
 	for _, member := range seen.members {
@@ -141,7 +146,7 @@ func (w *waiting) failure(r room, host Host) error {
 	}
 }
 
-// pause ends when it is worth looking again.
+// pause waits until there may be room: a turn of this run has ended, or it is time for another survey.
 func (w *waiting) pause(ctx context.Context, g *group, r room, host Host, changed <-chan struct{}) error {
 	if waitsFor := strings.Join(slices.Sorted(maps.Keys(r.down)), ", "); w.logged == "" || (!r.working && waitsFor != w.logged) {
 		g.logf(ctx, "%s waits for its turn among %s; down: %s", host.Name, r.title, waitsFor)
@@ -190,6 +195,6 @@ func (r room) refusal(host Host) error {
 	return errors.New(text.String())
 }
 
-// ShareChecks is the cure for a member that cannot be checked.
+// ShareChecks is the advice in errors about a member that cannot be checked.
 const ShareChecks = "Ironic holds no command, secret or certificate, so a member that the run does not work on is checked with those of the host that waits. " +
 	"Give all members the same ready.command, which gets IRONIC_NODE_NAME and IRONIC_NODE_UUID, or the same login, query and certificates for ready.url. Apply that on its own first"

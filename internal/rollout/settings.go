@@ -82,9 +82,10 @@ var All = Budget{amount: 100, percent: true}
 // IsAll reports whether any number of members may be down.
 func (b Budget) IsAll() bool { return b == All }
 
-// IsShare reports whether the budget depends on the number of members.
+// IsShare reports whether the budget is a percentage, and so depends on the number of members.
 func (b Budget) IsShare() bool { return b.percent }
 
+// String returns the budget as max_unavailable is written.
 func (b Budget) String() string {
 	if b.percent {
 		return strconv.Itoa(b.amount) + "%"

@@ -15,17 +15,19 @@ import (
 )
 
 const (
-	// Before a turn, a group of up to smallGroup members is checked whole. A larger one has rechecksPerTurn of the members that
-	// have passed checked again, those that passed longest ago, so that a fleet's checks stay in proportion to its size.
-	smallGroup = 16
+	// Before a turn, every member of a group of up to smallGroup is checked. In a larger group, each turn checks the members
+	// that have not passed yet, and the rechecksPerTurn that passed longest ago. That keeps the checks for each host from
+	// growing with the fleet.
+	smallGroup      = 16
 	rechecksPerTurn = 4
-	probesAtOnce      = 64
+	probesAtOnce    = 64
 )
 
 // survey is one look at a whole group, which all its waiting hosts share.
 type survey struct {
 	began time.Time
-	// thorough says that a turn may rest on it. Otherwise it only tells waiting hosts whether to try.
+	// thorough says that checks had to pass steadily, so a host may go down on this survey's word. Any other survey only
+	// tells waiting hosts whether to try.
 	thorough bool
 	// The other fields are set once done is closed.
 	done    chan struct{}
@@ -43,7 +45,8 @@ type surveyed struct {
 	steadyAt time.Time
 	// announcedAt is when its present announcement was first seen.
 	announcedAt time.Time
-	// check is kept because working it out is slow. It is nil until it is known.
+	// check is the member's check, or nil until it is known. It is kept between surveys because comparing its digest is
+	// slow.
 	check *Check
 }
 

@@ -56,6 +56,7 @@ type creation struct {
 	yields bool
 }
 
+// Body returns the request that creates the allocation.
 func (r creation) Body() ironic.Document {
 	extra := ironic.Document{}
 	maps.Copy(extra, r.Extra)

@@ -10,7 +10,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 )
 
-// noteAllocation removes the note if request is nil.
+// noteAllocation stores a copy of an allocation on its node, or removes that note if request is nil.
 func noteAllocation(ctx context.Context, h *provision.Host, request *creation) error {
 	keys := ironic.Keys{Dropped: []string{marker.AllocationNoteKey}}
 	if request != nil {
@@ -30,8 +30,8 @@ func dropAllocationNote(ctx context.Context, run *provision.Run, nodeUUID string
 	return noteAllocation(ctx, run.Host(node), nil)
 }
 
-// RestoreNoted serves a plan that was made while Ironic was still
-// undeploying, and so still had the allocation.
+// RestoreNoted makes an allocation again from the note on its node. It is for a plan that was made while Ironic was
+// still undeploying the host, and so still had the allocation.
 func RestoreNoted(ctx context.Context, h *provision.Host) error {
 	request := notedAllocation(h.Node)
 	if request == nil || h.Node.InstanceUUID != "" {
@@ -43,8 +43,8 @@ func RestoreNoted(ctx context.Context, h *provision.Host) error {
 	return h.Reread(ctx)
 }
 
-// formerHost serves a plan that was made later. It returns the node that the
-// allocation had, if that still fits, or "".
+// formerHost returns the node that the allocation had, if that still fits, or "". It is for a plan that was made after
+// an undeploy had deleted the allocation.
 func formerHost(ctx context.Context, run *provision.Run, request creation) (string, error) {
 	listed, err := run.Client.Nodes().List(ctx, url.Values{
 		"resource_class": {request.ResourceClass}, "associated": {"false"}, "fields": {"uuid,extra"},

@@ -30,7 +30,7 @@ func sameAllocation(allocation *ironic.Allocation, node *ironic.Node) (creation,
 	return request, err
 }
 
-// restoreAllocation keeps an allocation that fails, for Repair.
+// restoreAllocation makes an allocation again on its node. If Ironic fails it, the failed record is kept for Repair.
 func restoreAllocation(ctx context.Context, run *provision.Run, request creation) error {
 	current, err := allocationOrNil(ctx, run, request.uuid)
 	if err == nil {

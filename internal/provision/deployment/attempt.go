@@ -52,7 +52,7 @@ func newAttempt(h *provision.Host, spec Spec, phase marker.Phase) *attempt {
 // keepClaim is for work under a claim that state holds already, so that the two match wherever the run is cut.
 func (d *attempt) keepClaim(claim string) { d.mark.Claim, d.watchedClaim = claim, claim }
 
-// watch makes an earlier run's work this attempt's own.
+// watch makes this attempt resume the work that an earlier run began.
 func (d *attempt) watch(earlier *marker.Deployment) {
 	d.mark.Instance, d.watchedClaim = earlier.Instance, earlier.Claim
 }
@@ -103,7 +103,7 @@ func (d *attempt) resuming(reason marker.Reason, verbs func(context.Context) err
 	return provision.Turn{Reason: reason, Party: d.Party, Timeout: d.Timeout, Begun: true, Verbs: verbs, Finish: d.complete}
 }
 
-// take does the turn, together with any work of the node's that waits for it.
+// take runs a turn, together with any work that the host's node has deferred to it.
 func (d *attempt) take(ctx context.Context, turn provision.Turn) error {
 	return d.TakeTurn(ctx, d.With(turn, d.Run.Deferred(d.Node.UUID)))
 }

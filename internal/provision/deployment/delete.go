@@ -14,7 +14,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provision/allocation"
 )
 
-// Removal is a planned destroy of a deployment.
+// Removal is the planned destroy of a deployment. Have is the deployment as the plan saw it.
 type Removal struct {
 	plan.Removal
 	provision.Party
@@ -95,7 +95,7 @@ func handOn(ctx context.Context, h *provision.Host, removal Removal) error {
 	})
 }
 
-// takeBack adds to a patch the end of a hand-on, for a host that a resource holds again.
+// takeBack adds to a patch the removal of the handed_on mark, since a resource holds the host again.
 func takeBack(patch *ironic.Patch, node *ironic.Node) {
 	if mark, _ := marker.OfDeployment(node); mark != nil && mark.HandedOn != "" { // The caller reports a damaged one.
 		patch.Remove(marker.DeploymentPath + "/handed_on")

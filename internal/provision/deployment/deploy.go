@@ -15,7 +15,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
-// stagingGrace is how long another run gets between staging and its verb.
+// stagingGrace is how long this run waits for another run that has written its marker, and has not sent its verb yet.
 const stagingGrace = 5 * time.Second
 
 // deploy takes a host that runs nothing to "active", or waits for the deploy that an earlier run began.

@@ -35,7 +35,7 @@ func (c *work) downtime(services bool, timeout time.Duration) *provision.NodeWor
 	return work
 }
 
-// powerLast ends all work on a node: its power target, and then its maintenance.
+// powerLast does the last part of a node's update: its power target, and then its maintenance.
 func (c *work) powerLast(ctx context.Context) error {
 	if c.mark.PowerOwed != "" {
 		// The deployment's work may have moved the node since this reading.

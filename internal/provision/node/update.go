@@ -186,7 +186,7 @@ func (c *work) record(progress plan.Progress) {
 	c.mark.Recovery = progress.Recovery
 }
 
-// settle waits out a running step, during which Ironic refuses changes.
+// settle waits until no step is running, because Ironic refuses changes during one.
 func (c *work) settle(ctx context.Context, owned marker.Ownership) error {
 	if err := endUnwantedMaintenance(ctx, c.Host, c.spec, owned.Maintenance); err != nil {
 		return err

@@ -70,6 +70,7 @@ type MACTakenError struct {
 	Owner *ironic.Node
 }
 
+// Error says that another node has the address.
 func (e *MACTakenError) Error() string {
 	return fmt.Sprintf("the MAC address %s already belongs to node %s (%s). Correct the address, or remove it from that node", e.MAC, e.Owner.Label(), e.Owner.UUID)
 }

@@ -40,8 +40,7 @@ func deleteWiring(ctx context.Context, run *provision.Run, nodeUUID, uuid string
 	return err
 }
 
-// betweenSteps is retryInMaintenance for a change that may meet a running step,
-// which maintenance would stall.
+// betweenSteps is Host.RetryInMaintenance for a change that may meet a running step, which maintenance would stall.
 func betweenSteps(ctx context.Context, h *provision.Host, change func() error) error {
 	refusal := h.RetryInMaintenance(ctx, change)
 	if ironic.KindOf(refusal) != ironic.Conflict || h.Status.Running() == "" {

@@ -48,7 +48,8 @@ func (s Spec) HasStepsOf(list *ironic.StepList) bool {
 	})
 }
 
-// Create makes one, or takes over the one with the same name and steps that an earlier run left.
+// Create makes a runbook or a deploy template, or takes over the one with the same name and steps that an earlier run
+// left.
 func Create(ctx context.Context, run *provision.Run, lists Lists, spec Spec) (*ironic.StepList, error) {
 	if err := run.Client.AwaitAPI(ctx); err != nil {
 		return nil, err
@@ -95,7 +96,7 @@ func Update(ctx context.Context, run *provision.Run, lists Lists, id string, spe
 	return err
 }
 
-// Delete removes one, unless the other half of a rename without "moved" has taken it over.
+// Delete removes a runbook or a deploy template, unless the other half of a rename without "moved" has taken it over.
 func Delete(ctx context.Context, run *provision.Run, lists Lists, id, name string) error {
 	unlock, err := run.Locks.LockRecord(ctx, name)
 	if err != nil {
