@@ -41,9 +41,8 @@ type Update struct {
 type NodePlan struct {
 	// Replaced says that node_uuid is unknown because the node, or its allocation, is replaced.
 	Replaced bool
-	// Kept, Destroyed and Cleaned say what the plan does to the node. Kept and Destroyed are both false if Terraform has not
-	// planned the node yet, or if it is in another configuration.
-	Kept, Destroyed, Cleaned bool
+	// Destroyed is false for a node that the plan has not come to yet. RefuseNodeInUse covers that one.
+	Destroyed, Cleaned bool
 	// Downtime is set if the node's update takes the host down. That work waits for the deployment's turn.
 	Downtime marker.Reason
 }
@@ -184,10 +183,10 @@ func (u Update) afterImport(notices *Notices, content causes) causes {
 	case len(read) == 0:
 		notices.Warn("Host "+host+" is not reimaged",
 			"It was imported, and Ironic cannot show all that it was deployed with. So this first update only records the configuration, "+
-				"although %s. Later changes will reimage the host. To reimage it now, apply with -replace.", content)
+				"although %s. Later changes will be written to the host. To reimage it now, apply with -replace.", content)
 	default:
 		notices.Fail("instance_info", "Imported host "+host+" runs another image",
-			"An import never reimages, but %s. Apply once with the instance_info that the host has, or with on_change = %q. A later change will then reimage it.",
+			"An import never writes a disk, but %s. Apply once with the instance_info that the host has, or with on_change = %q. A later change will then be written to it.",
 			read, ChangeIgnore)
 	}
 	return nil
@@ -200,8 +199,8 @@ func (u Update) mustReplace(node, content causes) bool {
 	case u.NodePlan.Replaced:
 		return true
 	// Terraform destroys an old node or allocation before it updates what depended on it, so the host must be undeployed by then.
-	case u.Refreshed && node.anyCertain():
-		return u.NodePlan.Destroyed || (!want.hasGroup() && (have.Allocated || !u.NodePlan.Kept))
+	case u.Refreshed && len(node) > 0 && u.NodePlan.Destroyed, u.Refreshed && node.anyCertain() && have.Allocated && !want.hasGroup():
+		return true
 	// Its allocation cannot be mended until a destroy has finished the undeploy.
 	case u.Refreshed && have.State == ironic.TeardownFailed && have.Allocated && want.OnChange != ChangeRebuild:
 		return true
@@ -246,7 +245,7 @@ func (p Policy) rewrite(u Update, node, content causes) Decision {
 	case unsure:
 	case have.Outdated():
 		refuseOutdated(&decision.Notices, have)
-	case have.Protected && (!rebuilds || want.Protected):
+	case have.Protected && (want.OnChange != ChangeRebuild || !rebuilds || want.Protected):
 		refuseProtected(&decision.Notices, have, all.String())
 	case !rebuilds && (have.Forgets || want.Forgets):
 		refuseForgotten(&decision.Notices, have, all.String())

@@ -67,7 +67,7 @@ func (l *ledger) nodePlan(uuid, wantedNode string) (planned plan.NodePlan) {
 	planned.Replaced = wantedNode == "" && l.reallocated[uuid]
 	if node := l.nodes[uuid]; node != nil {
 		planned.Replaced = planned.Replaced || (wantedNode == "" && node.change == replaced)
-		planned.Kept, planned.Destroyed, planned.Cleaned, planned.Downtime = node.change == kept, node.change == destroyed, node.cleaned, node.downtime
+		planned.Destroyed, planned.Cleaned, planned.Downtime = node.change == destroyed, node.cleaned, node.downtime
 	}
 	return planned
 }

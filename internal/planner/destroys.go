@@ -11,6 +11,10 @@ import (
 
 // DestroyDeployment plans a deployment that has left the configuration.
 func (p *Planner) DestroyDeployment(have plan.Deployed) (notices plan.Notices, memo DeploymentMemo) {
+	// Terraform plans the destroy of a deposed object again during apply.
+	if p.IsReplacedAhead(have) {
+		return nil, memo
+	}
 	p.ledger.with(func(l *ledger) {
 		entry := l.deployment(have)
 		entry.change, entry.leaves = destroyed, true
@@ -68,4 +72,10 @@ func (p *Planner) groupEnds(ctx context.Context, group, planID, leaving string) 
 	}
 	joined := planID != "" && p.Record.Read(planrecord.Group, group).Plan == planID
 	return !joined && !slices.ContainsFunc(p.members, stays), err
+}
+
+// IsReplacedAhead reports whether this apply has already put a new deployment in this one's place, as under create_before_destroy.
+func (p *Planner) IsReplacedAhead(have plan.Deployed) (replaced bool) {
+	p.ledger.with(func(l *ledger) { replaced = l.replacedAhead[have.UUID] })
+	return replaced
 }

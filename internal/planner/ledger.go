@@ -69,6 +69,9 @@ type ledger struct {
 	newAllocations   map[string]bool
 	endedAllocations map[string]string
 
+	// replacedAhead holds the nodes whose create half has come first, so that their deposed deployments have nothing left to destroy.
+	replacedAhead map[string]bool
+
 	together plan.Together
 	// promises holds the Memo.Promises of each destroy that is done.
 	promises map[string]bool
@@ -84,6 +87,7 @@ func (l *ledger) with(use func(*ledger)) {
 		l.sites, l.nodes, l.deployments = map[string]plan.Site{}, map[string]*nodeEntry{}, map[string]*deploymentEntry{}
 		l.gone, l.newSites, l.reallocated, l.promises = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 		l.newAllocations, l.endedAllocations = map[string]bool{}, map[string]string{}
+		l.replacedAhead = map[string]bool{}
 		l.images = map[string]*imageEntry{}
 	}
 	use(l)

@@ -61,7 +61,9 @@ func (p *Planner) Party(id string, settings rollout.Settings) provision.Party {
 func (p *Planner) Ahead(id string) marker.HandOn {
 	var site plan.Site
 	p.ledger.with(func(l *ledger) { site = l.sites[id] })
-	return p.aheadOn(site)
+	handOn := p.aheadOn(site)
+	p.ledger.with(func(l *ledger) { l.replacedAhead[site.UUID] = handOn != "" })
+	return handOn
 }
 
 // aheadOn is Ahead for a site. When Terraform plans such a create again during apply, it shows the provider nothing of

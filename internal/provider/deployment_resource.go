@@ -157,7 +157,11 @@ func (r *deploymentResource) Delete(ctx context.Context, req resource.DeleteRequ
 	timeout := timeoutOf(diags, state.Timeouts.Delete) //nolint:contextcheck // See timeoutOf.
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	have, removal, refusals, err := r.planner.Removal(limited, state.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private)), memo)
+	have := state.deployed(ctx, loadNotes[plan.Notes](ctx, diags, req.Private))
+	if r.planner.IsReplacedAhead(have) {
+		return
+	}
+	have, removal, refusals, err := r.planner.Removal(limited, have, memo)
 	report(diags, "Unable to undeploy node", have.Label(), err)
 	if tell(diags, refusals); diags.HasError() || !have.IsUndeployedOnDestroy() {
 		return

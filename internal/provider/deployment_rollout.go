@@ -70,7 +70,7 @@ func rolloutAttribute() schema.SingleNestedAttribute {
 			"max_unavailable": optionalString("How many members may be down at once: a number, or a percentage such as `25%`, which is rounded down to at least 1. " +
 				"Default: 1."),
 			"before": commandAttribute("A command for the start of the host's turn, such as a drain. If it fails, a host that serves keeps running. " +
-				"`IRONIC_TURN_REASON` is `rebuild`, `reimage`, `service`, `reboot`, `power off`, `rescue` or `remove`."),
+				"`IRONIC_TURN_REASON` is `rebuild`, `reimage`, `service`, `reboot`, `power off` or `remove`."),
 			"after": commandAttribute("A command for the end of the host's turn: once it is ready, or once it is down if it stays down. If it fails, the next apply runs it again. " +
 				"`IRONIC_TURN_REASON` is as for `before`, or `deploy` after a first deploy."),
 		},

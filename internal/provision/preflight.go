@@ -139,7 +139,7 @@ func (h *Host) checkBMC(ctx context.Context, turn Turn) error {
 		return nil
 	}
 	if err := h.Client.AskBMC(ctx, h.Node.UUID); err != nil {
-		return fmt.Errorf(`%w. If the host is gone for good, see "A host is dead" in the recovery guide`, err)
+		return fmt.Errorf("%w\n\n"+`If the host is gone for good, see "A host is dead" in the recovery guide`, err)
 	}
 	if h.Status.Maintenance && h.Status.Fault == faultPower {
 		return h.EndMaintenance(ctx)

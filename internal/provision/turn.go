@@ -167,19 +167,21 @@ func (h *Host) prepare(ctx context.Context, turn Turn, member rollout.Host, plac
 		// Whether the host is down is judged before the hook runs, because a drain may make its check fail.
 		isDown := !h.Status.RunsItsSystem() || rollouts.FailsSteadily(ctx, member)
 		switch err := rollouts.Before(ctx, member, turn.Reason); {
-		case err != nil && (!isDown || ctx.Err() != nil):
-			place.Withdraw(ctx)
-			return fmt.Errorf("host %s was left running, because %w", member.Name, err)
-		case err != nil:
+		case err == nil:
+			refusal = place.Confirm(ctx)
+		case isDown && ctx.Err() == nil:
 			h.Client.Logf(ctx, "%s is down already, so its turn goes on although %v", member.Name, err)
+		default:
+			refusal = fmt.Errorf("host %s was left running, because %w", member.Name, err)
 		}
-		refusal = place.Confirm(ctx)
 	}
 	if refusal == nil {
 		place.Begin()
 	} else {
-		// The host stays drained. Its marker makes the next apply run rollout.after, even if the edit is undone.
-		place.Withdraw(ctx)
+		if place.Withdraw(ctx); len(member.After) == 0 {
+			return refusal
+		}
+		// The host may be drained, or half so. Its marker makes the next apply run rollout.after, even if the edit is undone.
 		var cancel context.CancelFunc
 		ctx, cancel = WithGraceAfterCancel(ctx)
 		defer cancel()

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 // room says whether a host may go down now.
@@ -42,12 +44,18 @@ type standing struct {
 // is called with the lock held.
 func (g *group) standings(asking Host, seen *survey) map[string]standing {
 	all := map[string]standing{asking.UUID: {name: asking.Name}}
+	owesHook := func(member surveyed) bool { return member.Turn != "" && member.Hooks == marker.HasHooks }
+	askingOwes := slices.ContainsFunc(seen.members, func(member surveyed) bool { return member.UUID == asking.UUID && owesHook(member) })
 	for _, member := range seen.members {
 		entry := standing{name: member.Name, down: member.down, waits: member.announced, unchecked: member.unchecked, unfinished: member.Unfinished}
 		// A member that cannot be checked is judged by its state in Ironic under skip_hooks, and in a group with no name. Such a
 		// group has only hosts that this run will work on, and each is checked once Terraform starts on it.
 		if member.unchecked && (asking.TrustsIronic || g.name == "") {
 			entry.down, entry.unchecked = member.downForIronic(), false
+		}
+		// A member whose turn was cut may still be drained, so it goes before the others. Two such members do not wait for each other.
+		if entry.down == "" && owesHook(member) && !askingOwes {
+			entry.down, entry.waits = "has not finished its last turn", true
 		}
 		all[member.UUID] = entry
 	}

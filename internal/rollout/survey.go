@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
 
 const (
@@ -205,8 +204,6 @@ func (m Member) downWhateverItsCheck() string {
 		return fmt.Sprintf("is %q", status.State)
 	case status.TargetPowerState != "":
 		return "is changing its power state"
-	case m.Turn != "" && m.Hooks == marker.HasHooks:
-		return "has not finished its last turn"
 	default:
 		return ""
 	}

@@ -116,9 +116,5 @@ func (d *attempt) replaceAhead(ctx context.Context, earlier *marker.Deployment) 
 	if err := d.take(ctx, turn); err != nil {
 		return nil, err
 	}
-	d.Run.Locks.Take(replacedKey(d.Node.UUID))
 	return &provision.Claimed{Node: d.Node, Claim: newClaim}, nil
 }
-
-// replacedKey tells the destroy half that the create half has come first.
-func replacedKey(nodeUUID string) string { return "replaced/" + nodeUUID }

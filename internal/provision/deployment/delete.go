@@ -29,9 +29,6 @@ func Delete(ctx context.Context, run *provision.Run, removal Removal) error {
 	limited, cancel := context.WithTimeout(ctx, removal.Timeout)
 	defer cancel()
 	have := removal.Have
-	if run.Locks.IsTaken(replacedKey(have.UUID)) {
-		return nil
-	}
 	node, err := run.Client.Nodes().Get(limited, have.UUID)
 	if ironic.KindOf(err) == ironic.NotFound {
 		return nil

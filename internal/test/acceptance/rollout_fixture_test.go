@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -86,6 +87,8 @@ func (g *group) answer(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+var hostName = regexp.MustCompile(`\bNAME\b`)
+
 // configure writes the hosts with an image. An argument takes the place of the usual one of its name, and NAME stands for the host's.
 func (g *group) configure(image string, arguments ...string) {
 	for _, usual := range []string{ownImage(g.images, image), g.ready("1m"), g.rollout(1)} {
@@ -97,7 +100,7 @@ func (g *group) configure(image string, arguments ...string) {
 	config := providerBlock(g.ironic)
 	for i, name := range g.names {
 		config += block(fmt.Sprintf(`resource "ironic_node" "m%d"`, i), text("name", name), fakeHardware, "available = true") +
-			strings.ReplaceAll(block(fmt.Sprintf(`resource "ironic_deployment" "m%d"`, i), append(arguments, fmt.Sprintf("node_uuid = ironic_node.m%d.id", i))...), "NAME", name)
+			hostName.ReplaceAllString(block(fmt.Sprintf(`resource "ironic_deployment" "m%d"`, i), append(arguments, fmt.Sprintf("node_uuid = ironic_node.m%d.id", i))...), name)
 	}
 	g.w.Write("main.tf", config)
 }

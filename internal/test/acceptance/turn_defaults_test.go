@@ -97,7 +97,7 @@ func TestTurnOfASavedPlanLooksAgain(t *testing.T) {
 	g.configure("two", noRollout)
 	g.w.Run("plan", "-out=saved")
 	g.images.Remove("/two")
-	mentions(t, fails(t, g.w, "apply", "saved"), "was left as it is", "404")
+	mentions(t, fails(t, g.w, "apply", "saved"), "It keeps running", "404")
 	g.received("", "")
 	g.configure("one", noRollout)
 	plansNothing(t, g.w)

@@ -96,6 +96,20 @@ func TestTurnWhoseAfterFailedIsFinishedByTheNextApply(t *testing.T) {
 	plansNothing(t, g.w)
 }
 
+func TestTurnWhoseBeforeFailedRunsAfterOnceTheEditIsUndone(t *testing.T) {
+	t.Parallel()
+	g := newHookedGroup(t, testbed.New(t), 1)
+	g.w.Write("fail-before", "")
+	g.configure("two", g.hooked())
+	mentions(t, applyFails(t, g.w), "was left running")
+
+	g.configure("one", g.hooked())
+	mentions(t, apply(g.w), "has not finished its last turn")
+	g.ranHooks("after rebuild")
+	g.received("")
+	plansNothing(t, g.w)
+}
+
 func TestTurnRepairsAHostThatIsDownAlthoughItsDrainFails(t *testing.T) {
 	t.Parallel()
 	g := newHookedGroup(t, testbed.New(t), 2)
@@ -133,11 +147,9 @@ func TestTurnOfTheDeploymentCarriesTheWorkOfItsNode(t *testing.T) {
 
 func TestTurnOfAServicingAndARebuildIsOne(t *testing.T) {
 	t.Parallel()
-	ironic := testbed.New(t)
-	ironic.Require(87, "servicing")
-	g := newHookedGroup(t, ironic, 2)
+	g := newHookedGroup(t, testbed.FakeOnly(t, noServiceSteps, fakeironic.Options{}), 2)
 	setBIOS := func(value string) {
-		settings := fmt.Sprintf("available = true\nservice_when_deployed = true\nbios_settings = jsonencode([{ name = \"Turbo\", value = %q }])", value)
+		settings := fmt.Sprintf("available = true\nbios_interface = \"redfish\"\nservice_when_deployed = true\nbios_settings = jsonencode([{ name = \"Turbo\", value = %q }])", value)
 		g.w.Write("main.tf", strings.ReplaceAll(g.w.Read("main.tf"), "available = true", settings))
 	}
 	setBIOS("on")
