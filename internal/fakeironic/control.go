@@ -90,6 +90,27 @@ func (s *Server) Node(nameOrUUID string) (map[string]any, bool) {
 	return fields, err == nil
 }
 
+// RestingState returns a node's provision state, or "" if it is missing or is changing its power
+// state. It costs far less than Node.
+func (s *Server) RestingState(nameOrUUID string) string {
+	s.lock()
+	defer s.mu.Unlock()
+	n, err := s.findNode(nameOrUUID)
+	if err != nil || n.TargetPowerState != "" {
+		return ""
+	}
+	return string(n.ProvisionState)
+}
+
+// FindPoweredOn records that a node's machine is on, as Ironic does when it asks the BMC.
+func (s *Server) FindPoweredOn(nameOrUUID string) {
+	s.lock()
+	defer s.mu.Unlock()
+	if n, err := s.findNode(nameOrUUID); err == nil {
+		n.drivePower(powerOn)
+	}
+}
+
 func (s *Server) postStepFault(r *request) (any, error) {
 	var fault StepFault
 	if err := decode(r.body, &fault); err != nil {

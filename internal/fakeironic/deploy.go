@@ -53,6 +53,11 @@ func (s *Server) deploy(n *node, body provisionRequest) error {
 	}
 	s.touchDisk(n, kind)
 	s.start(n, job{operation: deployOperation, target: active, holds: holds(body.DeploySteps), finish: func() error {
+		if s.options.WriteImage != nil {
+			if err := s.options.WriteImage(stringAt(n.InstanceInfo, "image_source")); err != nil {
+				return err
+			}
+		}
 		n.drivePower(powerOn)
 		return checkTenantNetwork(n)
 	}})
