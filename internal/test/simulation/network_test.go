@@ -10,9 +10,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
-	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
 // weather is what goes wrong during one Terraform command.
@@ -20,6 +17,8 @@ type weather struct {
 	faultRate float64
 	// outageAt and cutAt count requests; zero means never.
 	outageAt, cutAt int
+	// cutAtHook counts hooks instead.
+	cutAtHook int
 	// killed makes the cut a SIGKILL, and not a Ctrl-C.
 	killed bool
 	// strayAt counts requests too. Something that is not Ironic answers that one.
@@ -30,7 +29,7 @@ type weather struct {
 
 // passes reports whether an apply has to ride this weather out.
 func (w weather) passes() bool {
-	return w.cutAt == 0 && w.faultRate <= 0.2 && w.strayAt == 0 && w.redirect == 0
+	return w.cutAt == 0 && w.cutAtHook == 0 && w.faultRate <= 0.2 && w.strayAt == 0 && w.redirect == 0
 }
 
 // simulatedNetwork carries one command's requests to the fake, in memory.
@@ -43,6 +42,7 @@ type simulatedNetwork struct {
 	mu        sync.Mutex
 	random    *rand.Rand
 	requests  int
+	hooks     int
 	downUntil time.Time
 	dead      bool
 }
@@ -104,9 +104,30 @@ func (n *simulatedNetwork) decide(method string) (latency time.Duration, fault *
 	return latency, fault, cuts
 }
 
+// runCommand runs a hook or a check for this command's provider.
+func (n *simulatedNetwork) runCommand(ctx context.Context, argv, env []string) error {
+	n.mu.Lock()
+	if argv[1] != checkCommand {
+		if n.hooks++; n.hooks == n.cutAtHook {
+			n.dead = n.dead || n.killed
+			n.logf("    cut at %s; killed: %t", argv[1], n.killed)
+			n.cut()
+		}
+	}
+	dead := n.dead
+	n.mu.Unlock()
+	if dead {
+		return context.Canceled
+	}
+	return n.server.runCommand(ctx, argv[1], env)
+}
+
 func (n *simulatedNetwork) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := request.Context().Err(); err != nil {
 		return nil, err
+	}
+	if strings.HasPrefix(request.URL.Host, "mirror") {
+		return n.server.mirror.RoundTrip(request)
 	}
 	if n.redirect != 0 && request.URL.Host == "ironic.invalid" {
 		moved := http.Header{"Location": {"http://front.invalid" + request.URL.RequestURI()}}
@@ -148,9 +169,7 @@ func (n *simulatedNetwork) RoundTrip(request *http.Request) (*http.Response, err
 		_, _ = recorder.WriteString(fault.body)
 	default:
 		recorder = httptest.NewRecorder()
-		recorder.Header().Set("X-OpenStack-Ironic-API-Maximum-Version", fakeironic.DefaultMaxVersion)
-		recorder.WriteHeader(fault.status)
-		_, _ = recorder.WriteString(ironic.Text(ironic.Document{"error_message": ironic.Text(ironic.Document{"faultstring": fault.message})}))
+		writeIronicError(recorder, fault.status, fault.message)
 	}
 	reply := recorder.Result()
 	reply.Request = request

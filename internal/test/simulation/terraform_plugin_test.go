@@ -15,8 +15,8 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provider"
 )
 
-// This file stands in for Terraform's core, which cannot run on a virtual
-// clock. It speaks the plugin protocol to the whole provider.
+// The terraform_ files stand in for Terraform's core, which cannot run on a
+// virtual clock. This one speaks the plugin protocol to the whole provider.
 
 // must is for calls that only a mistake in the simulation can fail.
 func must[T any](value T, err error) T {
@@ -42,7 +42,13 @@ const (
 // dependencyOrder is that of the resources which share a key.
 var dependencyOrder = []string{nodeType, allocationType, deploymentType}
 
-type address struct{ resource, key string }
+type address struct {
+	resource, key string
+	// deposed numbers the old objects that create_before_destroy has set aside. Zero is the current one.
+	deposed int
+}
+
+func (a address) sibling(resource string) address { return address{resource: resource, key: a.key} }
 
 func (a address) schema() *tfprotov6.Schema { return providerSchemas().ResourceSchemas[a.resource] }
 
@@ -86,7 +92,7 @@ type plugin struct {
 }
 
 func startPlugin(ctx context.Context, network *simulatedNetwork, set arguments) *plugin {
-	p := &plugin{server: provider.NewServerIn(provider.Surroundings{Transport: network, Probe: network.server.probe})}
+	p := &plugin{server: provider.NewServerIn(provider.Surroundings{Transport: network, Probe: network.server.probe, Run: network.runCommand})}
 	schema := providerSchemas().Provider
 	config := must(tfprotov6.NewDynamicValue(schema.ValueType(), valueOf(schema, set)))
 	must(p.server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: &config}))
@@ -155,8 +161,10 @@ func (p *plugin) apply(ctx context.Context, at address, prior, planned instance,
 		return saved, keepsPromises(planned.value, saved.value)
 	case prior.value.IsNull():
 		saved.tainted = true
-	case saved.value.IsNull() || config.IsNull():
+	case saved.value.IsNull():
 		saved = prior
+	default: // Even a failed destroy saves the private state that the provider returns.
+		saved.tainted = prior.tainted
 	}
 	return saved, err
 }
