@@ -1,6 +1,7 @@
 package fakeironic_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
@@ -31,6 +32,30 @@ func TestForceState(t *testing.T) {
 	}
 	c.get("/v1/nodes/a").has(`{"provision_state":"wait call-back","target_provision_state":"active"}`)
 	c.drive("a", "deleted").has(`{"provision_state":"available"}`)
+}
+
+func TestRestoringABackupUndoesLaterChanges(t *testing.T) {
+	fake, c := newFake(t, fakeironic.Options{})
+	c.enrol("a", "")
+	c.expect(200, "PATCH /v1/nodes/a", `[{"op":"add","path":"/extra/rack","value":{"row":1}}]`)
+	restore := fake.Backup()
+	c.expect(200, "PATCH /v1/nodes/a", `[{"op":"add","path":"/extra/rack/row","value":2}]`)
+	c.drive("a", "manage")
+	c.enrol("b", "")
+	restore()
+	c.get("/v1/nodes/a").has(`{"provision_state":"enroll","extra.rack.row":1}`)
+	c.expect(404, "GET /v1/nodes/b", "")
+}
+
+func TestAnImageThatCannotBeWrittenFailsTheDeploy(t *testing.T) {
+	fake, c := newFake(t, fakeironic.Options{WriteImage: func(source string) error { return errors.New(source + " is corrupt") }})
+	c.enrol("a", "")
+	c.drive("a", "manage", "provide")
+	c.expect(200, "PATCH /v1/nodes/a", `[{"op":"add","path":"/instance_info/image_source","value":"http://images.test/os"}]`)
+	c.drive("a", "active").mentions("last_error", "http://images.test/os is corrupt")
+	if state := fake.RestingState("a"); state != "deploy failed" {
+		t.Errorf("the node is %q", state)
+	}
 }
 
 func TestSetDrivers(t *testing.T) {
