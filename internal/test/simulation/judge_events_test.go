@@ -70,7 +70,7 @@ func (s *simulation) judgeEnding(run *terraformRun, crowded bool) {
 		s.object("%v", err)
 	case run.refused:
 		return
-	case err != nil && run.weather != (weather{}) && run.weather.passes() && !crowded && !s.troubled && !strings.Contains(err.Error(), "injected") && !s.isMemberMissing():
+	case err != nil && run.weather != (weather{}) && run.weather.passes() && !crowded && !s.hasReasonToFail(run):
 		s.object("fragile: a passing fault failed the apply: %v", err)
 	}
 	for _, host := range run.workspace.hosts {
@@ -87,9 +87,16 @@ func (s *simulation) judgeEnding(run *terraformRun, crowded bool) {
 	}
 }
 
-// isMemberMissing reports whether the group lacks a member that someone else took down, or that has yet to be deployed.
-func (s *simulation) isMemberMissing() bool {
-	return len(s.hosts.deployed().that(func(h *simulatedHost) bool { return h.budget > 0 && h.downIn == nil && (h.disturbed || !h.isUp()) })) > 0
+// hasReasonToFail reports whether something other than the weather stood in a run's way.
+func (s *simulation) hasReasonToFail(run *terraformRun) bool {
+	obstacles := s.hosts.deployed().that(func(h *simulatedHost) bool {
+		if h.budget > 0 { // Someone else took this member down, or it had yet to be deployed.
+			return h.downIn == nil && (h.disturbed || !h.isUp())
+		}
+		// A value that was unknown has put off the refusal of a host without a check until apply.
+		return h.check == "" && len(s.hosts) > 1 && len(run.plan.of(h.at(deploymentType)).deferred)+len(run.plan.of(h.at(nodeType)).deferred) > 0
+	})
+	return s.troubled || len(obstacles) > 0 || strings.Contains(run.err.Error(), "injected")
 }
 
 var wipeWarning = regexp.MustCompile(`^Host (.*) (will|may) be (cleaned|imaged|rebuilt|reimaged|undeployed)$`)

@@ -158,20 +158,3 @@ func (s *simulation) choose(subject string, options []option) {
 func (s *simulation) chance(p float64) bool { return s.random.Float64() < p }
 
 func pick[T any](s *simulation, from ...T) T { return from[s.random.IntN(len(from))] }
-
-// begin adds to the name of the episode.
-func (s *simulation) begin(what string) {
-	s.episode = strings.TrimPrefix(s.episode+"; "+what, "; ")
-	s.logf("%s", what)
-}
-
-func (s *simulation) logf(format string, args ...any) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.history = append(s.history, time.Now().Format("15:04:05.0 ")+fmt.Sprintf(format, args...))
-}
-
-func (s *simulation) failf(format string, args ...any) {
-	s.t.Helper()
-	s.t.Fatalf("seed %d (%s): %s\n%s", s.seed, s.episode, fmt.Sprintf(format, args...), strings.Join(s.history, "\n"))
-}

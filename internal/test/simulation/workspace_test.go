@@ -24,14 +24,6 @@ type workspace struct {
 	latest *terraformRun
 }
 
-func (w *workspace) describe() string {
-	text := fmt.Sprintf("parallelism %d, for_each %t, image cache %t, create_before_destroy %t", w.parallelism, w.forEach, w.cachesImages, w.createBeforeDestroy)
-	for _, h := range w.hosts {
-		text += fmt.Sprintf("\n  %s: %+v %+v", h.key, h.nodeSettings, h.deploymentSettings)
-	}
-	return text
-}
-
 func (w *workspace) configuration() configuration {
 	config := configuration{blocks: map[address]resourceBlock{}, upstream: upstream{trigger: w.trigger}, forEach: w.forEach, createBeforeDestroy: w.createBeforeDestroy}
 	for _, host := range w.hosts {
@@ -119,7 +111,7 @@ func (s *simulation) applySaved(runs ...*terraformRun) (err error) {
 	someAreDown := len(s.hosts.that(func(h *simulatedHost) bool { return h.downIn != nil && !h.isUp() })) > 0
 	var applies sync.WaitGroup
 	for _, run := range runs {
-		s.logf("  %s: apply %+v in %+v, warned: %q", run.workspace.name, run.flags, run.weather, run.plan.warnings())
+		s.logf("  %s: apply {%s} in weather {%s}\n    plan: %s\n    warned: %q", run.workspace.name, setFields(run.flags), setFields(run.weather), run.plan.describe(), run.plan.warnings())
 		if run.refused {
 			continue
 		}
