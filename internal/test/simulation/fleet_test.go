@@ -15,7 +15,7 @@ func (s *simulation) pickFleet() {
 	s.options = fakeironic.Options{
 		StepTime: pick(s, 0, 300*time.Millisecond, 3*time.Second, 3*time.Second, time.Minute), RichInspection: s.chance(0.5), PageLimit: 2 + s.random.IntN(8),
 	}
-	hosts := pick(s, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4)
+	hosts := pick(s, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4)
 	shared := deploymentSettings{
 		deployed: true,
 		onChange: pick(s, "", "", "", "", "", "", "rebuild", "reimage", "reimage", "replace"),

@@ -95,11 +95,11 @@ func (s *simulation) run() {
 		s.logf("%s: %s", space.name, space.describe())
 	}
 	s.create()
-	for range pick(s, 1, 1, 2) {
+	for range pick(s, 1, 1, 1, 1, 1, 1, 2) {
 		s.episode = ""
 		pick(s, s.editEachHost, s.editEachHost, s.changeFleet, s.changeFleet, s.mishap, s.mishap, s.sickHost, s.sickHost, s.badImage)()
 	}
-	if s.chance(0.25) {
+	if s.chance(0.15) {
 		s.destroy()
 	}
 	if *showHistory {
@@ -112,7 +112,7 @@ func (s *simulation) create() {
 	switch roll := s.random.Float64(); {
 	case roll < 0.05:
 		s.restoreOlderDatabase()
-	case roll < 0.3:
+	case roll < 0.25:
 		s.converge()
 	default:
 		s.applyUntilDone()
