@@ -13,7 +13,7 @@ const bootTime = 20 * time.Second
 // pickFleet chooses the hosts and their workspaces. Default settings are the usual case.
 func (s *simulation) pickFleet() {
 	s.options = fakeironic.Options{
-		StepTime: pick(s, 0, 300*time.Millisecond, 3*time.Second, 3*time.Second, time.Minute), RichInspection: s.chance(0.5), PageLimit: 2 + s.random.IntN(8),
+		StepTime: pick(s, 0, 300*time.Millisecond, 300*time.Millisecond, 3*time.Second, 20*time.Second), RichInspection: s.chance(0.5), PageLimit: 2 + s.random.IntN(8),
 	}
 	hosts := pick(s, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4)
 	shared := deploymentSettings{

@@ -44,18 +44,20 @@ func (s *simulation) sickHost() {
 	renewsAll = s.editFleet()
 
 	s.troubled = true
-	for range pick(s, 1, 2) {
-		if err := s.try(planFlags{}); err == nil && h.check != clusterAddress {
-			break
-		} else if s.addChecks(err) {
-			_ = s.try(planFlags{})
+	done := false
+	for tries := pick(s, 1, 2); tries > 0 && !done; tries-- {
+		err := s.try(planFlags{})
+		if s.addChecks(err) {
+			err = s.try(planFlags{})
 		}
+		done = err == nil && h.check != clusterAddress
 	}
 	s.logf("the operator deals with it")
 	s.room.wait(10 * time.Minute)
 	cure()
-	h.sickness = sickness{}
-	s.applyUntilDone()
+	if h.sickness = (sickness{}); !done {
+		s.applyUntilDone()
+	}
 	s.finish()
 }
 
