@@ -103,6 +103,8 @@ func (a terraformApply) write(ctx context.Context, c *resourceChange, old addres
 	planned, replace, err := a.plugin.plan(ctx, c.at, prior, config)
 	switch {
 	case err != nil:
+	case ctx.Err() != nil: // A plan that was cut short proves nothing.
+		err = ctx.Err()
 	case replace:
 		err = fmt.Errorf("%w: the update of %v became a replacement", errInconsistent, c.at)
 	default:
