@@ -59,8 +59,8 @@ func (p *Planner) takenOverAllocation(ctx context.Context, spec *allocation.Spec
 }
 
 // KeepsLostAllocation reports whether an allocation that Ironic does not know
-// stays in state, because its host is being adopted again.
-func (p *Planner) KeepsLostAllocation(ctx context.Context, nodeUUID string) (bool, error) {
+// stays in state, because its host is being adopted again. createdAt is when Ironic made it, if that is known.
+func (p *Planner) KeepsLostAllocation(ctx context.Context, nodeUUID, createdAt string) (bool, error) {
 	gone := false
 	p.ledger.with(func(l *ledger) { gone = l.gone[nodeUUID] })
 	if nodeUUID == "" || gone || p.Policy.OnLostHost == plan.LostRedeploy {
@@ -74,5 +74,7 @@ func (p *Planner) KeepsLostAllocation(ctx context.Context, nodeUUID string) (boo
 		return false, err
 	}
 	progress, err := plan.ProgressOf(node, "")
-	return node.InstanceUUID == "" && (node.State == ironic.Active || (progress.Recovery != "" && p.Policy.OnLostHost == plan.LostAdopt)), err
+	// An undeploy deletes the allocation too, but leaves a newer record of the node than a restored database has.
+	lost := progress.Recovery != "" || plan.IsOlder(node, createdAt)
+	return node.InstanceUUID == "" && (node.State == ironic.Active || (lost && p.Policy.OnLostHost == plan.LostAdopt)), err
 }

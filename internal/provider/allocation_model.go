@@ -75,6 +75,7 @@ func (m *allocationModel) spec(diags *diag.Diagnostics) allocation.Spec {
 // refresh leaves alone what counts at create only. It also keeps the node of an
 // allocation that has lost it, since another node_uuid would reimage a host.
 func (m *allocationModel) refresh(allocation *ironic.Allocation) {
+	m.createdAt = allocation.Fields.Text("created_at")
 	m.Name = refreshText(m.Name, allocation.Name, verbatim)
 	m.Extra = refreshMap(m.Extra, allocation.Extra(), extraValue)
 	m.NodeUUID = convert.TextOrNull(cmp.Or(allocation.NodeUUID, text(m.NodeUUID)))

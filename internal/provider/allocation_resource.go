@@ -81,7 +81,7 @@ func (m *allocationModel) read(ctx context.Context, client *ironic.Client, plann
 	if ironic.KindOf(err) != ironic.NotFound {
 		return err
 	}
-	keeps, lookErr := planner.KeepsLostAllocation(ctx, text(m.NodeUUID))
+	keeps, lookErr := planner.KeepsLostAllocation(ctx, text(m.NodeUUID), m.createdAt)
 	if !keeps {
 		return cmp.Or(lookErr, err)
 	}

@@ -46,6 +46,8 @@ type recordMethods[M any] interface {
 type recordFields struct {
 	ID       types.String   `tfsdk:"id"`
 	Timeouts timeouts.Value `tfsdk:"timeouts"`
+	// createdAt is kept in the notes, by the kinds that need it.
+	createdAt string
 }
 
 func (f *recordFields) common() *recordFields { return f }
@@ -55,6 +57,8 @@ type recordNotes struct {
 	// Applied is false after an import or an upgrade, when state holds values
 	// that no configuration set, and that an update must therefore not remove.
 	Applied bool `json:"applied,omitempty"`
+	// CreatedAt is Ironic's created_at, which tells a record that a restored database lacks from one that was deleted.
+	CreatedAt string `json:"created_at,omitempty"`
 }
 
 // recordResource is the resource of any recordModel.
@@ -103,7 +107,7 @@ func (r *recordResource[M, P]) Create(ctx context.Context, req resource.CreateRe
 	if report(diags, "Unable to create "+r.noun, planned.label(), err); err != nil {
 		return
 	}
-	saveNotes(ctx, diags, resp.Private, recordNotes{Applied: true})
+	saveNotes(ctx, diags, resp.Private, recordNotes{Applied: true, CreatedAt: planned.common().createdAt})
 	setIdentity(ctx, diags, resp.Identity, planned.common().ID)
 	diags.Append(resp.State.Set(ctx, planned)...)
 }
@@ -117,7 +121,13 @@ func (r *recordResource[M, P]) Read(ctx context.Context, req resource.ReadReques
 	ctx, client, cancel := r.forRefresh(ctx)
 	defer cancel()
 
+	notes := loadNotes[recordNotes](ctx, diags, req.Private)
+	state.common().createdAt = notes.CreatedAt
 	err := state.read(ctx, client, r.planner)
+	if notes.CreatedAt != state.common().createdAt {
+		notes.CreatedAt = state.common().createdAt
+		saveNotes(ctx, diags, resp.Private, notes)
+	}
 	if ironic.KindOf(err) == ironic.NotFound {
 		resp.State.RemoveResource(ctx)
 		return
@@ -144,7 +154,7 @@ func (r *recordResource[M, P]) Update(ctx context.Context, req resource.UpdateRe
 	if report(diags, "Unable to update "+r.noun, prior.label(), err); err != nil {
 		return
 	}
-	saveNotes(ctx, diags, resp.Private, recordNotes{Applied: true})
+	saveNotes(ctx, diags, resp.Private, recordNotes{Applied: true, CreatedAt: notes.CreatedAt})
 	diags.Append(resp.State.Set(ctx, planned)...)
 }
 

@@ -41,7 +41,7 @@ func (s *simulation) pickFleet() {
 
 func (s *simulation) addWorkspace() *workspace {
 	space := &workspace{
-		name: fmt.Sprint("workspace ", len(s.workspaces)), state: &terraformState{instances: map[address]instance{}},
+		name: fmt.Sprint("workspace ", len(s.workspaces)), dataDir: s.t.TempDir(), state: &terraformState{instances: map[address]instance{}},
 		parallelism: pick(s, 10, 10, 10, 2, 1, 1), forEach: s.chance(0.8), cachesImages: s.chance(0.6), createBeforeDestroy: s.chance(0.08),
 	}
 	s.workspaces = append(s.workspaces, space)

@@ -96,7 +96,9 @@ func (s *simulation) hasReasonToFail(run *terraformRun) bool {
 		// A value that was unknown has put off the refusal of a host without a check until apply.
 		return h.check == "" && len(s.hosts) > 1 && len(run.plan.of(h.at(deploymentType)).deferred)+len(run.plan.of(h.at(nodeType)).deferred) > 0
 	})
-	return s.troubled || len(obstacles) > 0 || strings.Contains(run.err.Error(), "injected")
+	// A node that is targeted alone cannot have its deployment's hooks or command.
+	lacksHooks := run.flags.target != address{} && strings.Contains(run.err.Error(), "skip_hooks")
+	return s.troubled || lacksHooks || len(obstacles) > 0 || strings.Contains(run.err.Error(), "injected")
 }
 
 var wipeWarning = regexp.MustCompile(`^Host (.*) (will|may) be (cleaned|imaged|rebuilt|reimaged|undeployed)$`)

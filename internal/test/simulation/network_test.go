@@ -104,8 +104,11 @@ func (n *simulatedNetwork) decide(method string) (latency time.Duration, fault *
 	return latency, fault, cuts
 }
 
-// runCommand runs a hook or a check for this command's provider.
-func (n *simulatedNetwork) runCommand(ctx context.Context, argv, env []string) error {
+// Find finds every program.
+func (*simulatedNetwork) Find(string) error { return nil }
+
+// Run runs a hook or a check for this command's provider.
+func (n *simulatedNetwork) Run(ctx context.Context, argv, env []string) error {
 	n.mu.Lock()
 	if argv[1] != checkCommand {
 		if n.hooks++; n.hooks == n.cutAtHook {

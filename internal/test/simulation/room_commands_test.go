@@ -24,8 +24,7 @@ const (
 	clusterAddress = "cluster.invalid"
 )
 
-// commandLine names a real program, because the provider looks for it before a turn. It is never run.
-func commandLine(command string) []string { return []string{"false", command} }
+func commandLine(command string) []string { return []string{"simulated", command} }
 
 func (r *machineRoom) probe(ctx context.Context, check rollout.Check) error {
 	r.mu.Lock()

@@ -91,8 +91,8 @@ type plugin struct {
 	server tfprotov6.ProviderServer
 }
 
-func startPlugin(ctx context.Context, network *simulatedNetwork, set arguments) *plugin {
-	p := &plugin{server: provider.NewServerIn(provider.Surroundings{Transport: network, Probe: network.server.probe, Run: network.runCommand})}
+func startPlugin(ctx context.Context, network *simulatedNetwork, dataDir string, set arguments) *plugin {
+	p := &plugin{server: provider.NewServerIn(provider.Surroundings{Transport: network, Probe: network.server.probe, Commands: network, DataDir: dataDir})}
 	schema := providerSchemas().Provider
 	config := must(tfprotov6.NewDynamicValue(schema.ValueType(), valueOf(schema, set)))
 	must(p.server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: &config}))

@@ -12,6 +12,7 @@ import (
 // workspace is one configuration with its state.
 type workspace struct {
 	name        string
+	dataDir     string
 	hosts       hostList
 	state       *terraformState
 	parallelism int
@@ -62,7 +63,7 @@ func (s *simulation) start(run *terraformRun, bad weather) (context.Context, *pl
 	if s.onLostHost != "" {
 		provider["on_lost_host"] = s.onLostHost
 	}
-	return ctx, startPlugin(ctx, network, provider), network
+	return ctx, startPlugin(ctx, network, run.workspace.dataDir, provider), network
 }
 
 // plan is "terraform plan -out". Only the run's apply can be cut.
