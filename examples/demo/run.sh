@@ -98,7 +98,7 @@ terraform_showing '^No changes' plan -detailed-exitcode
 
 step "terraform apply, with a new image: one master at a time"
 export TF_VAR_image=rhcos-2.qcow2.gz
-TF_LOG_PROVIDER=info terraform_showing '^Plan:|^Apply complete|the turn of|asking Ironic|ready' apply -auto-approve |
+TF_LOG_PROVIDER=info terraform_showing '^Plan:|^Apply complete|it is the turn of|asking Ironic|ready' apply -auto-approve |
   sed -E -e '/^ +[-+~ ] /d' -e 's/.*provider-ironic: (.*): @module.*/  \1/'
 
 step "watch --once"

@@ -17,7 +17,7 @@ var checkPlanAbout = fmt.Sprintf(`Read the JSON of a saved plan on standard inpu
 that the plan may take down or write, actions included.
 
 It exits with 0 if there is none, with 2 if there is one, and with 1 if the input
-is not a whole plan.`, savedplan.MaxSize>>20)
+is not a plan, or is one that failed or defers changes.`, savedplan.MaxSize>>20)
 
 // errRiskyPlan makes Run exit with 2.
 var errRiskyPlan = errors.New("the plan may take down or write the hosts that are listed")
@@ -63,8 +63,8 @@ func checkPlan(ctx context.Context, in io.Reader, out io.Writer) error {
 	switch err := table.Flush(); {
 	case err != nil:
 		return err
-	case plan.Incomplete():
-		return errors.New(`the plan is incomplete: it was made with -target, or it defers changes. Run "terraform plan -out=saved" for the whole configuration`)
+	case plan.Defers():
+		return errors.New(`the plan defers changes, so the list may lack hosts. Run "terraform plan -out=saved" without -allow-deferral`)
 	case len(risks) > 0:
 		return errRiskyPlan
 	}

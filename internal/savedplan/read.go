@@ -36,8 +36,6 @@ type document struct {
 	// Lineage is in a state file.
 	Lineage string `json:"lineage"`
 	Errored bool   `json:"errored"`
-	// Complete is missing under OpenTofu and older Terraforms.
-	Complete *bool `json:"complete"`
 
 	PriorState struct {
 		Values struct {
@@ -136,7 +134,8 @@ func read(input io.Reader, limit int64) (Plan, error) {
 
 func notAPlan(problem string) error { return fmt.Errorf("the input %s. %s", problem, Usage) }
 
-// Incomplete reports whether Terraform says that it left changes out, as it does under -target.
-func (p Plan) Incomplete() bool {
-	return (p.document.Complete != nil && !*p.document.Complete) || len(p.document.DeferredChanges)+len(p.document.DeferredInvocations) > 0
+// Defers reports whether Terraform has left changes that it could not plan yet to a later plan.
+// A plan under -target defers none: its apply does only what it shows.
+func (p Plan) Defers() bool {
+	return len(p.document.DeferredChanges)+len(p.document.DeferredInvocations) > 0
 }

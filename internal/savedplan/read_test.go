@@ -79,13 +79,13 @@ func TestFailureToReadIsReported(t *testing.T) {
 	}
 }
 
-func TestIncomplete(t *testing.T) {
+func TestOnlyDeferredChangesMakeAPlanUnusable(t *testing.T) {
 	for members, want := range map[string]bool{
-		`"errored":false`: false, `"complete":true`: false, `"complete":false`: true,
+		`"errored":false`: false, `"complete":true`: false, `"complete":false`: false,
 		`"deferred_changes":[{}]`: true, `"deferred_action_invocations":[{}]`: true,
 	} {
-		if plan, err := Read(strings.NewReader(planWith(members))); err != nil || plan.Incomplete() != want {
-			t.Errorf("%s: got %v, %v", members, plan.Incomplete(), err)
+		if plan, err := Read(strings.NewReader(planWith(members))); err != nil || plan.Defers() != want {
+			t.Errorf("%s: got %v, %v", members, plan.Defers(), err)
 		}
 	}
 }

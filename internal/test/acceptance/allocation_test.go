@@ -26,8 +26,8 @@ func allocatableNodes(class string, count int) string {
 		text("resource_class", class), `traits = ["CUSTOM_MASTER"]`, "available = true", `target_power_state = "power off"`)
 }
 
-func allocatedDeployment(image string) string {
-	return block(`resource "ironic_deployment" "host"`, "node_uuid = ironic_allocation.host.node_uuid", image)
+func allocatedDeployment(arguments ...string) string {
+	return block(`resource "ironic_deployment" "host"`, append([]string{"node_uuid = ironic_allocation.host.node_uuid"}, arguments...)...)
 }
 
 func allocationsOfClass(ironic *testbed.Ironic, class string) []testbed.Object {
@@ -107,7 +107,7 @@ func TestReplacedDeploymentKeepsItsAllocationAndHost(t *testing.T) {
 	host := before.Text("node_uuid")
 
 	newImage := ownImage(images, "new.qcow2")
-	w.Write("main.tf", base+allocatedDeployment(newImage))
+	w.Write("main.tf", base+allocatedDeployment(newImage, replacesOnChange))
 	apply(w)
 	holds(t, ironic.Allocation(name), fields{
 		"uuid": before.Text("uuid"), "state": "active", "node_uuid": host, "extra": before.Text("extra"), "traits": before.Text("traits"),
@@ -119,7 +119,7 @@ func TestReplacedDeploymentKeepsItsAllocationAndHost(t *testing.T) {
 	mentions(t, applyFails(t, w), name, `is "active"`, "never undeploys")
 	receivedVerbs(t, ironic, host, "manage", "provide", "active", "deleted", "active")
 
-	w.Write("main.tf", base+allocatedDeployment(newImage))
+	w.Write("main.tf", base+allocatedDeployment(newImage, replacesOnChange))
 	apply(w)
 	w.Run("destroy", "-auto-approve")
 	equal(t, "allocations after destroy", allocationsOfClass(ironic, class), nil)

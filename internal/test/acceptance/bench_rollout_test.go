@@ -17,9 +17,9 @@ func BenchmarkRollout(b *testing.B) {
 	ironic := testbed.NewReal(b, "[fake]\ndeploy_delay = 30\n[conductor]\nworkers_pool_size = 400\n")
 	for b.Loop() {
 		g := newGroup(b, ironic, hosts, "ready = null", "rollout = null")
-		g.configure("one", g.rollout(budget))
+		g.configure("one", g.rollout(budget), reimagesInPlace)
 		g.w.Run("apply", "-auto-approve", "-parallelism=100")
-		g.configure("two", g.rollout(budget))
+		g.configure("two", g.rollout(budget), reimagesInPlace)
 		earlierWrites, earlierRequests, start := len(ironic.Writes()), len(ironic.Requests()), time.Now()
 		g.w.Run("apply", "-auto-approve", "-parallelism=100", "-compact-warnings")
 		applied, writes, checks := time.Since(start), ironic.Writes()[earlierWrites:], g.checks

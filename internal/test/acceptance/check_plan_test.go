@@ -64,6 +64,34 @@ func TestCheckPlanListsResources(t *testing.T) {
 	h.receivedSince()
 }
 
+func TestCheckPlanJudgesATargetedPlanByWhatItHolds(t *testing.T) {
+	t.Parallel()
+	h := newRunningHost(t, testbed.New(t))
+	h.w.Write("main.tf", h.config(`user_data = "hunter2"`))
+	planIsChecked(t, h.w, 2, h.name+" ironic_deployment.host may be rebuilt", "-target=ironic_deployment.host")
+	planIsChecked(t, h.w, 0, harmlessPlan, "-target=ironic_node.host")
+	h.w.Run("apply", "saved")
+	h.receivedSince()
+}
+
+func TestCheckPlanListsDowntimeThatNoArgumentShows(t *testing.T) {
+	t.Parallel()
+	g := newHookedGroup(t, testbed.New(t), 1)
+	g.edit("available = true", "available = true\n"+text("target_power_state", "rebooting"))
+	rebooted := g.names[0] + " ironic_deployment.m0 may be rebooted"
+	planIsChecked(t, g.w, 2, rebooted)
+
+	// The node takes the new target into its state, and the reboot stays owed.
+	g.w.Write("fail-before", "")
+	mentions(t, fails(t, g.w, "apply", "saved"), "rollout.before failed")
+	planIsChecked(t, g.w, 2, rebooted)
+
+	g.mendHook("before")
+	g.w.Run("apply", "saved")
+	g.ranHooks(turnFor("reboot"))
+	planIsChecked(t, g.w, 0, harmlessPlan)
+}
+
 func TestCheckPlanSeesIntoAModuleUnderAnAliasAndHidesSecrets(t *testing.T) {
 	t.Parallel()
 	w := workspace(t, providerBlock(testbed.New(t), `alias = "site"`)+block(`module "rack"`, `source = "./rack"`, "providers = { ironic = ironic.site }"))
@@ -97,9 +125,8 @@ func TestCheckPlanListsServicingAndActions(t *testing.T) {
 func TestCheckPlanRefusesWhatIsNotAWholePlan(t *testing.T) {
 	t.Parallel()
 	h := newRunningHost(t, testbed.New(t), `user_data = "hunter2"`)
-	// Some older Terraforms say so too, but OpenTofu 1.11 does not, and only its number tells it apart.
-	h.w.RequireVersion("1.14.0", "plans that say whether they are complete")
-	planIsChecked(t, h.w, 1, "the plan is incomplete", "-target=ironic_node.host")
+	h.w.RequireVersion("1.4.0", "saved plans that have failed")
+	h.w.Run("plan", "-out=saved")
 
 	inputs := map[string]string{
 		"is empty":                 "",

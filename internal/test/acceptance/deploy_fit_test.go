@@ -104,8 +104,8 @@ func TestVIFsLiveAsLongAsTheDeployment(t *testing.T) {
 
 	ironic.Call(http.MethodDelete, "/v1/nodes/"+name+"/vifs/"+secondVIF, nil)
 	reportedApply(w, config(vifs(secondVIF))).shows(t, deploymentPlans("update"))
-	mentions(t, refusedPlan(t, w, config(`user_data = "new"`)), "an undeploy detaches its VIFs", secondVIF)
-	reportedApply(w, config(vifs(secondVIF), `user_data = "new"`))
+	mentions(t, refusedPlan(t, w, config(reimagesInPlace, `user_data = "new"`)), "an undeploy detaches its VIFs", secondVIF)
+	reportedApply(w, config(vifs(secondVIF), reimagesInPlace, `user_data = "new"`))
 	attached(`[{"id":"` + secondVIF + `"}]`)
 	receivedVerbs(t, ironic, name, "manage", "provide", "active", "deleted", "active")
 }

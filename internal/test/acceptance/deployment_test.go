@@ -42,7 +42,7 @@ func TestDeploymentIsReplacedForANewImageAndUndeployedOnDestroy(t *testing.T) {
 			})
 		}),
 	}, resource.TestStep{
-		Config:           node + deploymentBlock(ownImage(images, "new.qcow2"), drive),
+		Config:           node + deploymentBlock(ownImage(images, "new.qcow2"), drive, replacesOnChange),
 		ConfigPlanChecks: plans("ironic_deployment.host", plancheck.ResourceActionDestroyBeforeCreate),
 		Check: then(func() {
 			holds(t, ironic.Node(name), fields{"provision_state": "active", "instance_info.image_source": images.URL + "/new.qcow2"})
@@ -61,7 +61,7 @@ func TestOnlyWhatIsWrittenToTheDiskReplacesADeployment(t *testing.T) {
 	ironic := testbed.New(t)
 	base := providerBlock(ironic) + availableNodeBlock(ironic.Name("host"))
 	image := ownImage(emptyCache(t), "os.qcow2")
-	w := workspace(t, base+deploymentBlock(image, `user_data = "one"`))
+	w := workspace(t, base+deploymentBlock(image, replacesOnChange, `user_data = "one"`))
 	apply(w)
 
 	for arguments, action := range map[string]string{
@@ -70,7 +70,7 @@ func TestOnlyWhatIsWrittenToTheDiskReplacesADeployment(t *testing.T) {
 		"user_data = \"one\"\nnetwork_data = { links = [{ id = \"eth0\" }] }": "replace",
 		"user_data = \"one\"\nname = \"web\"":                                 "update",
 	} {
-		w.Write("main.tf", base+deploymentBlock(image, arguments))
+		w.Write("main.tf", base+deploymentBlock(image, replacesOnChange, arguments))
 		equal(t, "changes for "+arguments, w.Changes(), map[string]string{"ironic_deployment.host": action})
 	}
 }

@@ -2,6 +2,8 @@ package acceptance_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -62,19 +64,30 @@ func TestDiskActionShowsTheUndeployOfAnUnfinishedDeployment(t *testing.T) {
 
 func TestContentThatIsOnlyUnknownIsJudgedAtApply(t *testing.T) {
 	t.Parallel()
-	h := newRunningHost(t, testbed.New(t))
-	config := func(password, hostname string) string {
-		return providerBlock(h.ironic) + nodeBlock(h.name, fakeHardware, "available = true", `driver_info = { ipmi_password = "`+password+`" }`) +
-			block(`data "ironic_node" "host"`, "name = ironic_node.host.name") +
-			deploymentBlock(h.image, `metadata = { hostname = "`+hostname+`-${data.ironic_node.host.driver}" }`)
-	}
-	reportedApply(h.w, config("first", "a"))
-	h.receivedSince("deleted", "active")
+	for name, c := range map[string]struct {
+		onChange, action, fate string
+		verbs                  []string
+	}{
+		"by default": {"", "update", "may be rebuilt", []string{"rebuild"}},
+		"replace":    {replacesOnChange, "replace", "will be reimaged", []string{"deleted", "active"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newRunningHost(t, testbed.New(t), c.onChange)
+			config := func(password string) string {
+				return providerBlock(h.ironic) + nodeBlock(h.name, fakeHardware, "available = true", `driver_info = { ipmi_password = "`+password+`" }`) +
+					block(`data "ironic_node" "host"`, "name = ironic_node.host.name") +
+					deploymentBlock(h.image, c.onChange, `metadata = { hostname = data.ironic_node.host.driver }`)
+			}
+			reportedApply(h.w, config("first"))
+			h.receivedSince(c.verbs...)
 
-	report := reportedApply(h.w, config("second", "a"))
-	report.shows(t, map[string]string{"ironic_node.host": "update", "ironic_deployment.host": "update", "data.ironic_node.host": "read"}, "Host "+h.name+" may be reimaged")
-	h.receivedSince("deleted", "active")
-	plansNothing(t, h.w)
+			report := reportedApply(h.w, config("second"))
+			report.shows(t, map[string]string{"ironic_node.host": "update", "ironic_deployment.host": c.action, "data.ironic_node.host": "read"}, "Host "+h.name+" "+c.fate)
+			h.receivedSince(c.verbs...)
+			plansNothing(t, h.w)
+		})
+	}
 }
 
 func TestNewSignatureOnTheImageIsAnUpdateInPlace(t *testing.T) {
@@ -93,37 +106,39 @@ func TestNewSignatureOnTheImageIsAnUpdateInPlace(t *testing.T) {
 		holds(t, h.ironic.Node(h.name), fields{"instance_info.image_source": h.images.URL + "/os.qcow2?" + query})
 	}
 	h.receivedSince()
-	reportedPlan(h.w, signed("version=2&Signature=second")).shows(t, deploymentPlans("replace"), wipeWarning(h.name, "reimaged"))
+	reportedPlan(h.w, signed("version=2&Signature=second")).shows(t, deploymentPlans("update"), wipeWarning(h.name, "rebuilt"))
 }
 
-func TestCreateBeforeDestroyIsNamedAndNeverASuccess(t *testing.T) {
+func TestCreateBeforeDestroyNeedsTheRecordOfItsPlan(t *testing.T) {
 	t.Parallel()
 	createFirst := block("lifecycle", "create_before_destroy = true")
-	t.Run("new content", func(t *testing.T) {
-		t.Parallel()
-		h := newRunningHost(t, testbed.New(t), createFirst)
-		h.w.Write("main.tf", h.config(createFirst, `user_data = "new"`))
-		for range 2 {
-			errors := applyFails(t, h.w)
-			mentions(t, errors, "create_before_destroy")
+	for name, c := range map[string]struct {
+		edit  string
+		flags []string
+	}{
+		"new content": {edit: `user_data = "new"`},
+		"-replace":    {flags: []string{"-replace=ironic_deployment.host"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newRunningHost(t, testbed.New(t), createFirst, replacesOnChange)
+			h.w.RequireVersion("1.3.0", "checks of a destroy's plan")
+			h.w.Write("main.tf", h.config(createFirst, replacesOnChange, c.edit))
+			savePlan := append([]string{"plan", "-out=saved"}, c.flags...)
+
+			h.w.Run(savePlan...)
+			must(t, os.RemoveAll(filepath.Join(h.w.Dir, ".terraform", "ironic")))
+			errors := fails(t, h.w, "apply", "saved")
+			mentions(t, errors, "apply in the folder where the plan was made", "remove create_before_destroy")
 			omits(t, "the error", errors, "moved")
-		}
-		h.receivedSince()
+			h.receivedSince()
 
-		reportedApply(h.w, h.config(`user_data = "new"`))
-		h.receivedSince("deleted", "active")
-	})
-	t.Run("-replace", func(t *testing.T) {
-		t.Parallel()
-		h := newRunningHost(t, testbed.New(t), createFirst)
-		h.w.RequireVersion("1.3.0", "checks of a destroy's plan")
-		mentions(t, fails(t, h.w, "apply", "-auto-approve", "-replace=ironic_deployment.host"), "remove create_before_destroy")
-		mentions(t, applyFails(t, h.w), "create_before_destroy", "terraform state rm")
-
-		h.w.Run("state", "rm", "ironic_deployment.host")
-		reportedApply(h.w, h.config()).shows(t, deploymentPlans("create"))
-		h.receivedSince()
-	})
+			h.w.Run(savePlan...)
+			h.w.Run("apply", "saved")
+			h.receivedSince("deleted", "active")
+			plansNothing(t, h.w)
+		})
+	}
 }
 
 func TestRenameOntoAnAliasNeverEndsWipedAndSuccessful(t *testing.T) {

@@ -19,22 +19,32 @@ var argumentDefaults = argumentValues{
 	"node.available":           "true",
 	"deployment.node_uuid":     "ironic_node.<label>.id",
 	"deployment.instance_info": argumentInstanceInfo("<images>/one.qcow2"),
+
+	// The hosts share their applies, so several go down in one.
+	"deployment.rollout.max_unavailable": `"100%"`,
 }
 
 func argumentInstanceInfo(url string) string {
 	return `{ image_source = "` + url + `", image_checksum = "` + url + `.md5sum" }`
 }
 
-// reimaging completes a row that replaces the deployment.
+// rebuilding completes a row that changes the content.
+func (row argumentRow) rebuilding() argumentRow {
+	row.wipes, row.verbs = []string{wipeWarning("<name>", "rebuilt")}, []string{"rebuild"}
+	return row
+}
+
+// reimaging is rebuilding, under an on_change that erases every disk.
 func (row argumentRow) reimaging() argumentRow {
-	if row.plans == nil {
-		row.plans = map[string]string{"deployment": "replace"}
-	}
 	row.wipes, row.verbs = []string{wipeWarning("<name>", "reimaged")}, []string{"deleted", "active"}
 	return row
 }
 
-var cacheAndDeploymentUpdate = map[string]string{"image_cache": "update", "deployment": "update"}
+var (
+	cacheAndDeploymentUpdate = map[string]string{"image_cache": "update", "deployment": "update"}
+	nodeAndDeploymentUpdate  = map[string]string{"node": "update", "deployment": "update"}
+	deploymentReplacement    = map[string]string{"deployment": "replace"}
+)
 
 var argumentHosts = []argumentHost{
 	{label: "record", start: argumentValues{"node.resource_class": `"<name>"`}, rows: []argumentRow{
@@ -71,7 +81,8 @@ var argumentHosts = []argumentHost{
 		{argument: "node.available", to: "false"},
 		{argument: "node.adopt", to: "true"},
 		{argument: "node.power_state_timeout", to: "30"},
-		{argument: "node.target_power_state", to: `"power off"`, node: fields{"power_state": "power off"}},
+		{argument: "node.target_power_state", to: `"power off"`, plans: nodeAndDeploymentUpdate, node: fields{"power_state": "power off"}},
+		{argument: "node.skip_hooks", to: "true"},
 		{argument: "node.on_destroy", to: `"unregister"`},
 		{argument: "node.timeouts.create", to: `"1h"`},
 		{argument: "node.timeouts.update", to: `"1h"`},
@@ -84,17 +95,17 @@ var argumentHosts = []argumentHost{
 		{argument: "node.firmware.component", to: `"bios"`, with: argumentValues{"node.firmware.url": `"<images>/one.ign"`}},
 		{
 			argument: "node.service_when_deployed", to: "true", with: argumentValues{"node.firmware_interface": `"redfish"`, "node.bios_interface": `"redfish"`},
-			verbs: []string{"service"}, fakeOnly: noServiceSteps,
+			plans: nodeAndDeploymentUpdate, verbs: []string{"service"}, fakeOnly: noServiceSteps,
 		},
 		{argument: "node.firmware.url", to: `"<mirror>/one.ign"`},
 		{argument: "node.firmware.wait", to: "300"},
-		{argument: "node.firmware.url", to: `"<mirror>/two.ign"`, verbs: []string{"service"}, fakeOnly: noServiceSteps},
-		{argument: "node.bios_settings", to: `jsonencode([{ name = "Turbo", value = "On" }])`, verbs: []string{"service"}, fakeOnly: noServiceSteps},
+		{argument: "node.firmware.url", to: `"<mirror>/two.ign"`, plans: nodeAndDeploymentUpdate, verbs: []string{"service"}, fakeOnly: noServiceSteps},
+		{argument: "node.bios_settings", to: `jsonencode([{ name = "Turbo", value = "On" }])`, plans: nodeAndDeploymentUpdate, verbs: []string{"service"}, fakeOnly: noServiceSteps},
 	}},
 	{label: "vifs", start: argumentValues{"node.ports.address": `"<mac1>"`}, rows: []argumentRow{
 		{
 			argument: "deployment.vifs", to: `["` + firstVIF + `"]`, with: argumentValues{"node.network_interface": `"flat"`},
-			plans: map[string]string{"node": "update", "deployment": "update"}, fakeOnly: "needs Neutron",
+			plans: nodeAndDeploymentUpdate, fakeOnly: "needs Neutron",
 		},
 	}},
 	{label: "template", start: argumentValues{"deploy_template.name": `"<trait>"`, "deploy_template.steps": `[{ interface = "bios", step = "a", priority = 1 }]`}, rows: []argumentRow{
@@ -146,7 +157,7 @@ var argumentHosts = []argumentHost{
 		{argument: "node.description", node: fields{"description": ""}},
 		{argument: "node.automated_clean", node: fields{"automated_clean": ""}},
 		{argument: "node.bios_interface", node: fields{"bios_interface": "fake"}},
-		argumentRow{argument: "deployment.user_data", node: fields{"instance_info.configdrive": ""}}.reimaging(),
+		argumentRow{argument: "deployment.user_data", node: fields{"instance_info.configdrive": ""}}.rebuilding(),
 	}},
 
 	{label: "interfaces", rows: []argumentRow{
@@ -186,22 +197,26 @@ var argumentHosts = []argumentHost{
 
 	{label: "content", rows: []argumentRow{
 		{argument: "deployment.instance_info", to: argumentInstanceInfo("<mirror>/one.qcow2"), node: fields{"instance_info.image_source": "<mirror>/one.qcow2"}},
-		argumentRow{argument: "deployment.instance_info", to: argumentInstanceInfo("<mirror>/two.qcow2")}.reimaging(),
-		argumentRow{argument: "deployment.metadata", to: `{ hostname = "web" }`}.reimaging(),
-		argumentRow{argument: "deployment.network_data", to: `{ links = [{ id = "eth0" }] }`}.reimaging(),
-		argumentRow{argument: "deployment.user_data", to: `"one"`}.reimaging(),
+		argumentRow{argument: "deployment.instance_info", to: argumentInstanceInfo("<mirror>/two.qcow2")}.rebuilding(),
+		argumentRow{argument: "deployment.metadata", to: `{ hostname = "web" }`}.rebuilding(),
+		argumentRow{argument: "deployment.network_data", to: `{ links = [{ id = "eth0" }] }`}.rebuilding(),
+		argumentRow{argument: "deployment.user_data", to: `"one"`}.rebuilding(),
 		{argument: "deployment.user_data_wo", to: `"one"`, with: argumentValues{"deployment.user_data": "", "deployment.user_data_wo_version": `"1"`}},
 		{argument: "deployment.user_data_wo", to: `"two"`, plans: map[string]string{}},
-		argumentRow{argument: "deployment.user_data_wo_version", to: `"2"`}.reimaging(),
+		argumentRow{argument: "deployment.user_data_wo_version", to: `"2"`}.rebuilding(),
 		{argument: "deployment.user_data", to: `"two"`, with: argumentValues{"deployment.user_data_wo": "", "deployment.user_data_wo_version": ""}},
-		argumentRow{argument: "deployment.user_data_url", to: `"<images>/two.ign"`}.reimaging(),
+		argumentRow{argument: "deployment.user_data_url", to: `"<images>/two.ign"`}.rebuilding(),
 		{argument: "deployment.user_data", to: `"the URL wins over this"`},
-		argumentRow{argument: "deployment.deploy_steps", to: `jsonencode([{ interface = "deploy", step = "install_coreos", priority = 80 }])`}.reimaging(),
+		argumentRow{argument: "deployment.deploy_steps", to: `jsonencode([{ interface = "deploy", step = "install_coreos", priority = 80 }])`}.rebuilding(),
 	}},
 
 	{label: "vendor", rows: []argumentRow{
-		argumentRow{argument: "deployment.vendor_data", to: `{ team = "a" }`}.reimaging(),
+		argumentRow{argument: "deployment.vendor_data", to: `{ team = "a" }`}.rebuilding(),
 		{argument: "deployment.vendor_data", to: `jsonencode({ team = "a" })`},
+		{argument: "deployment.on_change", to: `"reimage"`},
+		argumentRow{argument: "deployment.vendor_data", to: `{ team = "b" }`}.reimaging(),
+		{argument: "deployment.on_change", to: `"replace"`},
+		argumentRow{argument: "deployment.vendor_data", to: `{ team = "c" }`, plans: deploymentReplacement}.reimaging(),
 	}},
 	{label: "settings", start: argumentValues{"deployment.user_data_url": `"<images>/one.ign"`}, rows: []argumentRow{
 		{argument: "deployment.name", to: `"web"`},
@@ -216,17 +231,18 @@ var argumentHosts = []argumentHost{
 		{argument: "deployment.protected", node: fields{"protected": "false"}},
 		{argument: "deployment.on_change", to: `"ignore"`},
 		{
-			argument: "deployment.node_uuid", to: `"<spare>"`, plans: map[string]string{"deployment": "replace"},
+			argument: "deployment.node_uuid", to: `"<spare>"`,
 			wipes: []string{wipeWarning("<name>", "undeployed"), wipeWarning("spare-<name>", "imaged")},
 			verbs: []string{"deleted", "spare manage", "spare provide", "spare active"}, node: fields{"provision_state": "available"},
 		},
 	}},
 
-	{label: "rollout", start: argumentValues{"deployment.ready.url": `"<images>/one.ign"`}, rows: []argumentRow{
+	{label: "rollout", start: argumentValues{"deployment.ready.url": `"<images>/one.ign"`, "deployment.rollout.max_unavailable": ""}, rows: []argumentRow{
 		{argument: "deployment.rollout.group", to: `"<name>"`, node: fields{"extra.terraform_provider_ironic_rollout.group": "<name>"}},
 		{argument: "deployment.rollout.max_unavailable", to: `"50%"`, node: fields{"extra.terraform_provider_ironic_rollout.max_unavailable": "50%"}},
+		{argument: "deployment.rollout.after", to: `["true"]`, node: fields{"extra.terraform_provider_ironic_rollout.hooks": "some"}},
 		{argument: "deployment.rollout.before", to: `["true"]`},
-		{argument: "deployment.user_data", to: `"one"`, wipes: []string{wipeWarning("<name>", "reimaged")}, verbs: []string{"deleted", "active"}},
+		argumentRow{argument: "deployment.user_data", to: `"one"`}.rebuilding(),
 		{argument: "deployment.ready.timeout", to: `"1m"`},
 		{argument: "deployment.ready.url", to: `"https://localhost/"`, node: fields{"extra.terraform_provider_ironic_rollout.url": "https://localhost/"}},
 		{argument: "deployment.ready.ca_cert", to: `file("ca.pem")`},
@@ -236,9 +252,10 @@ var argumentHosts = []argumentHost{
 		{argument: "deployment.ready.tcp", to: `"localhost:22"`, with: argumentValues{"deployment.ready.url": "", "deployment.ready.insecure": ""}},
 		{argument: "deployment.ready.command", to: `["false"]`, with: argumentValues{"deployment.ready.tcp": ""}},
 		{
-			argument: "deployment.rollout.group", with: argumentValues{"deployment.rollout.max_unavailable": "", "deployment.rollout.before": ""},
-			node: fields{"extra.terraform_provider_ironic_rollout": ""},
+			argument: "deployment.rollout.group", with: argumentValues{"deployment.rollout.max_unavailable": "", "deployment.rollout.before": "", "deployment.rollout.after": ""},
+			node: fields{"extra.terraform_provider_ironic_rollout.group": "", "extra.terraform_provider_ironic_rollout.hooks": "none"},
 		},
+		{argument: "deployment.ready.command", with: argumentValues{"deployment.ready.timeout": ""}, node: fields{"extra.terraform_provider_ironic_rollout": ""}},
 	}},
 
 	{label: "cache", start: argumentValues{
@@ -254,11 +271,11 @@ var argumentHosts = []argumentHost{
 		{argument: "image_cache.checksum_algorithm", to: `"sha256"`, plans: cacheAndDeploymentUpdate},
 		{argument: "image_cache.bootstrap_http_port", to: "<mirror port>", plans: cacheAndDeploymentUpdate},
 		{argument: "image_cache.bootstrap_provisioning_ip", to: `"127.0.0.1"`},
-		argumentRow{argument: "image_cache.layout", to: `"compressed"`, plans: map[string]string{"image_cache": "update", "deployment": "replace"}}.reimaging(),
+		argumentRow{argument: "image_cache.layout", to: `"compressed"`, plans: cacheAndDeploymentUpdate}.rebuilding(),
 		argumentRow{
 			argument: "image_cache.source_url", to: `"http://localhost/pub/next.qcow2.gz"`,
-			plans: map[string]string{"image_cache": "update", "deployment": "replace"},
-		}.reimaging(),
+			plans: cacheAndDeploymentUpdate,
+		}.rebuilding(),
 		{argument: "deployment.on_destroy", to: `"forget"`},
 	}},
 
@@ -319,6 +336,7 @@ var argumentHosts = []argumentHost{
 		{argument: "allocation.timeouts.create", to: `"1h"`},
 		{argument: "allocation.timeouts.update", to: `"1h"`},
 		{argument: "allocation.timeouts.delete", to: `"1h"`},
-		argumentRow{argument: "deployment.user_data", to: `"one"`}.reimaging(),
+		argumentRow{argument: "deployment.user_data", to: `"one"`}.rebuilding(),
+		argumentRow{argument: "deployment.user_data", to: `"two"`, with: argumentValues{"deployment.on_change": `"replace"`}, plans: deploymentReplacement}.reimaging(),
 	}},
 }

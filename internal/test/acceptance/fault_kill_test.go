@@ -90,7 +90,7 @@ func TestFaultKillDuringAnUndeployKeepsTheAllocationOnItsHost(t *testing.T) {
 			host := ironic.Allocation(name).Text("node_uuid")
 			extra := ironic.Node(host).Text("extra")
 
-			w.Write("main.tf", base+allocatedDeployment(ownImage(images, "new.qcow2")))
+			w.Write("main.tf", base+allocatedDeployment(ownImage(images, "new.qcow2"), replacesOnChange))
 			cutShort(t, ironic, w, "apply", syscall.SIGKILL, onVerb("deleted"))
 			if planAfterUndeploy {
 				if err := ironic.AwaitTarget(host); err != nil {
@@ -109,15 +109,20 @@ func TestFaultKillDuringAnUndeployKeepsTheAllocationOnItsHost(t *testing.T) {
 
 func TestFaultRolloutThatIsKilledGoesOnWithinItsBudget(t *testing.T) {
 	t.Parallel()
-	for _, verb := range []string{"deleted", "active"} {
-		t.Run("after "+verb, func(t *testing.T) {
+	for _, c := range []struct{ onChange, verb, once string }{
+		{"rebuild", "rebuild", rebuiltOnce},
+		{"reimage", "deleted", reimagedOnce},
+		{"reimage", "active", reimagedOnce},
+		{"replace", "deleted", reimagedOnce},
+	} {
+		t.Run(c.onChange+" after "+c.verb, func(t *testing.T) {
 			t.Parallel()
 			g := newGroup(t, testbed.New(t), 3)
-			g.configure("two")
-			cutShort(t, g.ironic, g.w, "apply", syscall.SIGKILL, testbed.Fault{When: func(r testbed.Request) bool { return r.Verb() == verb }})
+			g.configure("two", text("on_change", c.onChange))
+			cutShort(t, g.ironic, g.w, "apply", syscall.SIGKILL, testbed.Fault{When: func(r testbed.Request) bool { return r.Verb() == c.verb }})
 
 			apply(g.w)
-			g.received(reimagedOnce, reimagedOnce, reimagedOnce)
+			g.received(c.once, c.once, c.once)
 			g.hadAtMostDown(1)
 			plansNothing(t, g.w)
 		})

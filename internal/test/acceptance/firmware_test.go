@@ -105,11 +105,12 @@ func TestDeployedHostsAreServicedInTurnAndAFailureStopsThem(t *testing.T) {
 
 	ironic.Fake.FailStep(fakeironic.StepFault{Step: fakeironic.StepService, Times: 1, Message: "step {'name': 'SetupPassword', 'value': 'hunter2'} timed out"})
 	failure := applyFails(t, g.w)
-	mentions(t, failure, `is "service failed"`, "timed out", "was left as it is, because the rollout of group")
+	mentions(t, failure, `is "service failed"`, "timed out", "was left as it is, because the turns of group")
 	g.received("service", "", "")
 	omits(t, "the error or the next plan's warnings", failure+reportedPlan(g.w, g.w.Read("main.tf")).warnings, "hunter2")
 
-	g.w.Write("firmware.tf", block(`data "ironic_firmware" "it"`, "node_uuid = ironic_node.m0.id")+block(`output "seen"`, "value = data.ironic_firmware.it.components"))
+	g.w.Write("firmware.tf", block(`data "ironic_firmware" "it"`, "node_uuid = ironic_node.m0.id", "depends_on = [ironic_deployment.m0]")+
+		block(`output "seen"`, "value = data.ironic_firmware.it.components"))
 	apply(g.w)
 	g.received("service service", "service", "service")
 	g.hadAtMostDown(1)
@@ -123,6 +124,7 @@ func TestOneApplyServicesAndThenReimages(t *testing.T) {
 	t.Parallel()
 	g := newGroup(t, testbed.FakeOnly(t, noServiceSteps, fakeironic.Options{}), 2)
 	g.serviced("two", biosSetting("Turbo", "On"))
+	g.w.Write("main.tf", strings.ReplaceAll(g.w.Read("main.tf"), "node_uuid =", reimagesInPlace+"\nnode_uuid ="))
 	apply(g.w)
 	g.received("service deleted active", "service deleted active")
 	g.hadAtMostDown(1)
@@ -133,11 +135,14 @@ func TestOneApplyServicesAndThenReimages(t *testing.T) {
 	plansNothing(t, g.w)
 }
 
-func TestHostIsNotServicedInTheApplyThatGivesItAGroup(t *testing.T) {
+func TestHostsAreServicedInTurnInTheApplyThatGivesThemAGroup(t *testing.T) {
 	t.Parallel()
-	h := newRunningHost(t, testbed.New(t))
-	h.node = providerBlock(h.ironic) + nodeBlock(h.name, fakeHardware, "available = true", "service_when_deployed = true", biosSetting("Turbo", "On"))
-	mentions(t, refusedPlan(t, h.w, h.config(`rollout = { group = "masters" }`)), "would be serviced before it joins its group")
+	g := newGroup(t, testbed.FakeOnly(t, noServiceSteps, fakeironic.Options{}), 2, noRollout, "ready = null")
+	g.serviced("one", biosSetting("Turbo", "On"))
+	apply(g.w)
+	g.received("service", "service")
+	g.hadAtMostDown(1)
+	plansNothing(t, g.w)
 }
 
 func TestRAIDIsBuiltOnlyWhenItChanges(t *testing.T) {

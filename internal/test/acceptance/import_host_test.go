@@ -70,8 +70,8 @@ func TestImportedHostIsTakenAsItIs(t *testing.T) {
 				"driver_info.ipmi_username": "admin", "instance_info.root_gb": "20",
 			})
 
-			reportedApply(w, config("two")).shows(t, deploymentPlans("replace"), wipeWarning(name, "reimaged"))
-			receivedVerbs(t, ironic, uuid, "deleted", "active")
+			reportedApply(w, config("two")).shows(t, deploymentPlans("update"), wipeWarning(name, "rebuilt"))
+			receivedVerbs(t, ironic, uuid, "rebuild")
 		})
 	}
 }

@@ -72,7 +72,7 @@ func TestMigrationKeepsCapabilitiesThatOnlyIronicHolds(t *testing.T) {
 	t.Parallel()
 	h := switched(t, metal3Provider)
 	h.rewrite("main.tf", "instance_info = {", `instance_info = { capabilities = "secure_boot:true",`)
-	equal(t, "the plan while the host lacks them", h.Changes()["ironic_deployment.d"], "replace")
+	mentions(t, h.Run("plan"), "will be rebuilt", "instance_info.capabilities")
 
 	h.ironic.Set(h.uuid, "/instance_info/capabilities", testbed.Object{"secure_boot": "true"})
 	h.migrates()

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
@@ -147,23 +148,27 @@ func TestRecoveryFromANewMotherboard(t *testing.T) {
 	w := workspace(t, config(1))
 	apply(w)
 
-	mentions(t, reportedPlan(w, config(2)).warnings, name+" is undeployed through its old BMC", "-target")
-	w.Run("apply", "-auto-approve", "-target=ironic_node.host")
-	holds(t, ironic.Node(name), fields{"driver_info.redfish_system_id": "/redfish/v1/Systems/2", "provision_state": "active"})
-	equal(t, "MAC", ironic.Ports(name)[0].Text("address"), ironic.MAC(2))
-
-	report := reportedApply(w, config(2))
-	report.shows(t, deploymentPlans("replace"), wipeWarning(name, "reimaged"))
-	omits(t, "the plan", report.warnings, "old BMC")
-	receivedVerbs(t, ironic, name, "manage", "provide", "active", "deleted", "active")
-
-	// In place, one apply does it: the node has its new BMC before the undeploy.
-	var systemAtUndeploy string
-	ironic.Inject(testbed.Fault{Method: http.MethodPut, PathSuffix: "/states/provision", Times: 1, Before: func() {
-		_, node, _ := ironic.Try(http.MethodGet, "/v1/nodes/"+name, nil)
-		systemAtUndeploy = node.Text("driver_info", "redfish_system_id")
-	}})
-	reportedApply(w, config(3, reimagesInPlace))
-	receivedVerbs(t, ironic, name, "manage", "provide", "active", "deleted", "active", "deleted", "active")
-	equal(t, "the BMC of the undeploy", systemAtUndeploy, "/redfish/v1/Systems/3")
+	// One apply does it, since the node has its new BMC before the first verb.
+	verbs := []string{"manage", "provide", "active"}
+	for _, c := range []struct {
+		board                  uint8
+		onChange, action, fate string
+		verbs                  []string
+	}{
+		{2, "", "update", "rebuilt", []string{"rebuild"}},
+		{3, reimagesInPlace, "update", "reimaged", []string{"deleted", "active"}},
+		{4, replacesOnChange, "replace", "reimaged", []string{"deleted", "active"}},
+	} {
+		var system atomic.Value
+		ironic.Inject(testbed.Fault{Method: http.MethodPut, PathSuffix: "/states/provision", Times: 1, Before: func() {
+			_, node, _ := ironic.Try(http.MethodGet, "/v1/nodes/"+name, nil)
+			system.Store(node.Text("driver_info", "redfish_system_id"))
+		}})
+		report := reportedApply(w, config(c.board, c.onChange))
+		report.shows(t, map[string]string{"ironic_node.host": "update", "ironic_deployment.host": c.action}, wipeWarning(name, c.fate))
+		verbs = append(verbs, c.verbs...)
+		receivedVerbs(t, ironic, name, verbs...)
+		equal[any](t, "the BMC of the first verb", system.Load(), fmt.Sprint("/redfish/v1/Systems/", c.board))
+		equal(t, "MAC", ironic.Ports(name)[0].Text("address"), ironic.MAC(c.board))
+	}
 }

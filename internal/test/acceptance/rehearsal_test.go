@@ -32,8 +32,8 @@ func TestTypoInTheImagesURLFailsThePlan(t *testing.T) {
 		receivedVerbs(t, ironic, name, "manage", "provide", "active")
 
 		report := reportedApply(w, config("/two.raw", testbed.KernelPath))
-		mentions(t, report.warnings, wipeWarning(name, "reimaged"), name+" is undeployed before its image is cached")
-		receivedVerbs(t, ironic, name, "manage", "provide", "active", "deleted", "active")
+		equal(t, "wipes", report.wipes, []string{wipeWarning(name, "rebuilt")})
+		receivedVerbs(t, ironic, name, "manage", "provide", "active", "rebuild")
 		plansNothing(t, w)
 	})
 }
@@ -44,7 +44,9 @@ func TestEveryKindOfReplacementChecksItsImage(t *testing.T) {
 	h.images.Remove("/os.qcow2")
 	refusal := h.name + " could not be deployed again"
 
-	mentions(t, refusedPlan(t, h.w, h.config(`user_data = "new"`)), refusal, "/os.qcow2")
+	for _, onChange := range []string{"", reimagesInPlace, replacesOnChange} {
+		mentions(t, refusedPlan(t, h.w, h.config(onChange, `user_data = "new"`)), refusal, "/os.qcow2")
+	}
 	h.w.Write("main.tf", h.config())
 	mentions(t, fails(t, h.w, "plan", "-replace=ironic_deployment.host"), refusal)
 	mentions(t, fails(t, h.w, "plan", "-replace=ironic_node.host"), refusal)
@@ -85,7 +87,12 @@ func TestTaintedDeploymentGetsTheChecksAndWordsOfAReplacement(t *testing.T) {
 		h.w.Run("taint", "ironic_deployment.host")
 
 		moved := h.node + block(`resource "ironic_deployment" "host"`, "node_uuid = ironic_node.other.id", h.image)
-		reportedApply(h.w, moved).shows(t, deploymentPlans("replace"), wipeWarning(h.name, "undeployed"), wipeWarning(other, "imaged"))
+		h.w.Write("main.tf", moved)
+		mentions(t, applyFails(t, h.w), h.name+" was not undeployed", "terraform untaint")
+		h.receivedSince()
+
+		h.w.Run("untaint", "ironic_deployment.host")
+		reportedApply(h.w, moved).shows(t, deploymentPlans("update"), wipeWarning(h.name, "undeployed"), wipeWarning(other, "imaged"))
 		h.receivedSince("deleted")
 		receivedVerbs(t, h.ironic, other, "manage", "provide", "active")
 	})
@@ -113,5 +120,5 @@ func TestImageIsCheckedWhereTheCacheServerIsFromTheFirstRelease(t *testing.T) {
 	apply(w)
 
 	mentions(t, refusedPlan(t, w, config("/tow.raw")), name+" could not be deployed again", "/tow.raw")
-	equal(t, "wipes", reportedPlan(w, config("/two.raw")).wipes, []string{wipeWarning(name, "reimaged")})
+	equal(t, "wipes", reportedPlan(w, config("/two.raw")).wipes, []string{wipeWarning(name, "rebuilt")})
 }

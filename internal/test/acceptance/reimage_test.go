@@ -11,7 +11,10 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
 
-const reimagesInPlace = `on_change = "reimage"`
+const (
+	reimagesInPlace  = `on_change = "reimage"`
+	replacesOnChange = `on_change = "replace"`
+)
 
 func TestReimageKeepsTheAllocation(t *testing.T) {
 	t.Parallel()
@@ -47,7 +50,7 @@ func TestReimageIsCheckedWhileTheHostStillRuns(t *testing.T) {
 		h := newRunningHost(t, testbed.New(t), reimagesInPlace)
 		h.node = providerBlock(h.ironic) + nodeBlock(h.name, `driver = "ipmi"`, "available = true")
 		h.w.Write("main.tf", h.config(reimagesInPlace, `user_data = "new"`))
-		mentions(t, applyFails(t, h.w), "no host was taken down", h.name, "its power interface is not valid", "ipmi_address")
+		mentions(t, applyFails(t, h.w), h.name+" was left as it is", "its power interface is not valid", "ipmi_address")
 		h.receivedSince()
 	})
 	t.Run("the BMC is dead", func(t *testing.T) {
@@ -60,7 +63,7 @@ func TestReimageIsCheckedWhileTheHostStillRuns(t *testing.T) {
 			h.ironic.Inject(testbed.Fault{PathSuffix: "/boot_device", Status: http.StatusInternalServerError, Message: "Redfish exception occurred."})
 		}
 		h.w.Write("main.tf", h.config(reimagesInPlace, `user_data = "new"`))
-		mentions(t, applyFails(t, h.w), "no host was taken down", h.name, "its BMC does not answer")
+		mentions(t, applyFails(t, h.w), h.name+" was left as it is", "its BMC does not answer")
 		h.receivedSince()
 	})
 }
@@ -104,18 +107,19 @@ func TestFirstDeployThatIsNotReadyIsLeftDeployedAndUntainted(t *testing.T) {
 func TestBadReadyOrRolloutFailsThePlanOnItsAttribute(t *testing.T) {
 	t.Parallel()
 	wanted := map[string]string{
-		`ready = { url = "192.0.2.1:2381/health" }`:                  "Invalid ready.url",
-		`ready = { tcp = "192.0.2.1" }`:                              "Invalid ready.tcp",
-		`ready = { command = [] }`:                                   "Invalid ready.command",
-		`ready = { tcp = "host:22", timeout = "20" }`:                "Invalid ready.timeout",
-		`ready = { timeout = "1m" }`:                                 "exactly one of",
-		`ready = { tcp = "host:22", url = "http://host" }`:           "exactly one of",
-		`ready = { tcp = "host:22", insecure = true }`:               "are for an https url",
-		`ready = { url = "https://host", ca_cert = "ca.pem" }`:       "no PEM certificate",
-		`rollout = { group = "" }`:                                   "Invalid rollout.group",
-		`rollout = { group = "a", max_unavailable = 0 }`:             "Invalid rollout.max_unavailable",
-		`rollout = { group = "a", before = [""] }`:                   "Invalid rollout.before",
-		`on_change = "Replace"` + "\n" + `rollout = { group = "a" }`: "cannot take turns",
+		`ready = { url = "192.0.2.1:2381/health" }`:            "Invalid ready.url",
+		`ready = { tcp = "192.0.2.1" }`:                        "Invalid ready.tcp",
+		`ready = { command = [] }`:                             "Invalid ready.command",
+		`ready = { tcp = "host:22", timeout = "20" }`:          "Invalid ready.timeout",
+		`ready = { timeout = "1m" }`:                           "exactly one of",
+		`ready = { tcp = "host:22", url = "http://host" }`:     "exactly one of",
+		`ready = { tcp = "host:22", insecure = true }`:         "are for an https url",
+		`ready = { url = "https://host", ca_cert = "ca.pem" }`: "no PEM certificate",
+		`rollout = { group = "" }`:                             "Invalid rollout.group",
+		`rollout = { group = "a", max_unavailable = 0 }`:       "Invalid rollout.max_unavailable",
+		`rollout = { group = "a", before = [""] }`:             "Invalid rollout.before",
+		`rollout = { group = "a", after = [""] }`:              "Invalid rollout.after",
+		`rollout = { before = ["true"] }`:                      "group",
 	}
 	config := providerBlock(testbed.New(t))
 	for i, argument := range slices.Sorted(maps.Keys(wanted)) {
@@ -123,11 +127,10 @@ func TestBadReadyOrRolloutFailsThePlanOnItsAttribute(t *testing.T) {
 	}
 	found := workspace(t, config).PlanErrors()
 	for argument, want := range wanted {
-		line, _, _ := strings.Cut(argument, "\n")
 		if !slices.ContainsFunc(found, func(d testbed.Diagnostic) bool {
-			return strings.Contains(d.Snippet.Code, line) && strings.Contains(d.Summary+d.Detail, want)
+			return strings.Contains(d.Snippet.Code, argument) && strings.Contains(d.Summary+d.Detail, want)
 		}) {
-			t.Errorf("no error on %s has %q: %v", line, want, found)
+			t.Errorf("no error on %s has %q: %v", argument, want, found)
 		}
 	}
 }

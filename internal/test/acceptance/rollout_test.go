@@ -33,7 +33,6 @@ func TestTurnsKeepTheBudgetAtAnyParallelism(t *testing.T) {
 			out := g.w.Run("apply", "-auto-approve", fmt.Sprint("-parallelism=", row.parallelism))
 
 			mentions(t, out, "0 to add, 4 to change, 0 to destroy", "waiting for "+g.names[0]+" to be ready", "it is the turn of "+g.names[3])
-			omits(t, "the apply", out, "go down together")
 			g.hadAtMostDown(row.atOnce)
 			g.received(slices.Repeat([]string{row.verbs}, 4)...)
 			g.w.Env = nil
@@ -44,23 +43,28 @@ func TestTurnsKeepTheBudgetAtAnyParallelism(t *testing.T) {
 
 func TestRolloutOfABadImageCostsOneHostAndGoingBackRepairsIt(t *testing.T) {
 	t.Parallel()
-	g := newGroup(t, testbed.New(t), 3)
-	g.setBroken(true, "bad")
-	g.configure("bad", g.ready("3s"))
+	for onChange, once := range map[string]string{"rebuild": rebuiltOnce, "reimage": reimagedOnce} {
+		t.Run(onChange, func(t *testing.T) {
+			t.Parallel()
+			g := newGroup(t, testbed.New(t), 3)
+			g.setBroken(true, "bad")
+			g.configure("bad", g.ready("3s"), text("on_change", onChange))
 
-	errors := applyFails(t, g.w)
-	mentions(t, errors, "was not ready within 3s", "503 Service Unavailable: no leader")
-	equal(t, "hosts that say that they were left", strings.Count(errors, "stopped at host"), 2)
-	omits(t, "the state", g.w.Read("terraform.tfstate"), "tainted")
-	mentions(t, g.w.Run("plan"), "has not been seen ready")
-	applyFails(t, g.w)
-	g.received(reimagedOnce, "", "")
+			errors := applyFails(t, g.w)
+			mentions(t, errors, "was not ready within 3s", "503 Service Unavailable: no leader")
+			equal(t, "hosts that say that they were left", strings.Count(errors, "stopped at host"), 2)
+			omits(t, "the state", g.w.Read("terraform.tfstate"), "tainted")
+			mentions(t, g.w.Run("plan"), "has not been seen ready")
+			applyFails(t, g.w)
+			g.received(once, "", "")
 
-	g.configure("one")
-	apply(g.w)
-	g.received(reimagedOnce+" "+reimagedOnce, "", "")
-	g.hadAtMostDown(1)
-	plansNothing(t, g.w)
+			g.configure("one", text("on_change", onChange))
+			apply(g.w)
+			g.received(once+" "+once, "", "")
+			g.hadAtMostDown(1)
+			plansNothing(t, g.w)
+		})
+	}
 }
 
 func TestRolloutCountsAMemberThatIsDownOutsideThePlan(t *testing.T) {
@@ -70,7 +74,7 @@ func TestRolloutCountsAMemberThatIsDownOutsideThePlan(t *testing.T) {
 	g.configure("two", g.ready("3s"))
 
 	out := fails(t, g.w, "apply", "-auto-approve", "-target=ironic_deployment.m0")
-	mentions(t, out, g.names[0]+" was left as it is", "may have 1 of its 3 hosts down", g.names[2]+" fails its check", "no leader")
+	mentions(t, out, g.names[0]+" was left as it is", "1 of 3 may be down", g.names[2]+" fails its check", "no leader")
 	g.received("", "", "")
 
 	// Within the plan, it goes first.
@@ -85,13 +89,14 @@ func TestRolloutCountsAMemberThatIsDownOutsideThePlan(t *testing.T) {
 func TestRolloutTouchesNothingWhenEveryCheckFails(t *testing.T) {
 	t.Parallel()
 	g := newGroup(t, testbed.New(t), 3)
-	g.configure("two", `ready = { tcp = "127.0.0.1:1", timeout = "3s" }`)
-	mentions(t, applyFails(t, g.w), "the check itself may be what is broken", "127.0.0.1:1")
+	closed := testbed.ClosedAddress(t)
+	g.configure("two", `ready = { url = "http://`+closed+`/NAME", timeout = "3s" }`)
+	mentions(t, applyFails(t, g.w), "the check itself may be what is broken", closed)
 	g.received("", "", "")
 
 	g.configure("two")
 	apply(g.w)
-	g.received(reimagedOnce, reimagedOnce, reimagedOnce)
+	g.received(rebuiltOnce, rebuiltOnce, rebuiltOnce)
 }
 
 func TestRolloutOfAWrongDigestTouchesNoHost(t *testing.T) {
@@ -110,7 +115,7 @@ func TestRolloutOfAWrongDigestTouchesNoHost(t *testing.T) {
 
 	g.w.Write("cache.tf", cache(cacheDigest("two")))
 	apply(g.w)
-	g.received(reimagedOnce, reimagedOnce, reimagedOnce)
+	g.received(rebuiltOnce, rebuiltOnce, rebuiltOnce)
 }
 
 func TestTurnRunsBeforeAndItsFailureLeavesTheHostRunning(t *testing.T) {
@@ -118,7 +123,7 @@ func TestTurnRunsBeforeAndItsFailureLeavesTheHostRunning(t *testing.T) {
 	g := newGroup(t, testbed.New(t), 2)
 
 	g.configure("two", g.rollout(1, `before = ["kubectl drain NAME"]`))
-	mentions(t, applyFails(t, g.w), "no host was taken down", "with no shell")
+	mentions(t, applyFails(t, g.w), "was left as it is", "with no shell")
 	g.configure("two", g.rollout(1, `before = ["sh", "-c", "echo cannot evict; exit 1", "secret-argument"]`))
 	errors := applyFails(t, g.w)
 	mentions(t, errors, "rollout.before failed", "cannot evict")
@@ -129,14 +134,14 @@ func TestTurnRunsBeforeAndItsFailureLeavesTheHostRunning(t *testing.T) {
 	apply(g.w)
 	drained, _ := filepath.Glob(filepath.Join(g.w.Dir, "drained *"))
 	equal(t, "drained hosts", len(drained), 2)
-	g.received(reimagedOnce, reimagedOnce)
+	g.received(rebuiltOnce, rebuiltOnce)
 }
 
 func TestReplacementsOfMembersGoOneAtATime(t *testing.T) {
 	t.Parallel()
 	g := newGroup(t, testbed.New(t), 3)
-	out := fails(t, g.w, "apply", "-auto-approve", "-replace=ironic_deployment.m0", "-replace=ironic_deployment.m1")
-	mentions(t, out, "was left as it is")
+	g.w.Run("apply", "-auto-approve", "-replace=ironic_deployment.m0", "-replace=ironic_deployment.m1")
+	g.received(reimagedOnce, reimagedOnce, "")
 	g.hadAtMostDown(1)
 
 	g.w.Run("destroy", "-auto-approve", "-target=ironic_deployment.m0", "-target=ironic_deployment.m1", "-target=ironic_deployment.m2")
@@ -161,20 +166,16 @@ func TestRebootOfAMemberHonoursTheBudget(t *testing.T) {
 	plansNothing(t, g.w)
 }
 
-func TestPlanNamesRolloutAndMembersThatDisagree(t *testing.T) {
+func TestMembersThatDisagreeFailThePlan(t *testing.T) {
 	t.Parallel()
-	g := newGroup(t, testbed.New(t), 3, "rollout = null")
-	g.configure("two", "rollout = null")
-	warnings := readPlanReport(g.w.Run("plan", "-json")).warnings
-	equal(t, "warnings of hosts that go down together", strings.Count(warnings, "Several running hosts go down together"), 1)
-	mentions(t, warnings, "set rollout")
-
+	g := newGroup(t, testbed.New(t), 3, noRollout)
 	g.configure("two")
 	mentions(t, refusedPlan(t, g.w, strings.Replace(g.w.Read("main.tf"), "max_unavailable = 1", `max_unavailable = "50%"`, 1)), "disagree on max_unavailable", g.names[0])
 
-	// The warning's advice works in the same apply as the new image.
+	// Once they agree, they join the group in the same apply as they get the new image.
 	g.configure("two")
 	apply(g.w)
+	g.received(rebuiltOnce, rebuiltOnce, rebuiltOnce)
 	g.hadAtMostDown(1)
 }
 

@@ -57,6 +57,6 @@ func TestNewImageAfterAnExactImportIsDeployed(t *testing.T) {
 	plansNothing(t, h.w)
 
 	h.image = ownImage(h.images, "next.qcow2")
-	reportedApply(h.w, h.byUUID()).shows(t, deploymentPlans("replace"), wipeWarning(h.name, "reimaged"))
-	receivedVerbs(t, h.ironic, h.ironic.Node(h.name).Text("uuid"), "deleted", "active")
+	reportedApply(h.w, h.byUUID()).shows(t, deploymentPlans("update"), wipeWarning(h.name, "rebuilt"))
+	receivedVerbs(t, h.ironic, h.ironic.Node(h.name).Text("uuid"), "rebuild")
 }

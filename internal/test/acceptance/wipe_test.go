@@ -35,8 +35,11 @@ func TestDeploymentOnDestroy(t *testing.T) {
 	const forget = `on_destroy = "forget"`
 	h := newRunningHost(t, testbed.New(t), forget)
 
-	mentions(t, refusedPlan(t, h.w, h.config(forget, `user_data = "new"`)), h.name, `on_change = "rebuild"`)
-	mentions(t, refusedPlan(t, h.w, h.config(`on_destroy = "undeploy"`, `user_data = "new"`)), h.name, "Cannot change on_destroy within a replacement")
+	reportedPlan(h.w, h.config(forget, `user_data = "new"`)).shows(t, deploymentPlans("update"), wipeWarning(h.name, "rebuilt"))
+	for _, undeploys := range []string{reimagesInPlace, replacesOnChange} {
+		mentions(t, refusedPlan(t, h.w, h.config(forget, undeploys, `user_data = "new"`)), h.name, "leave on_change unset")
+	}
+	mentions(t, refusedPlan(t, h.w, h.config(`on_destroy = "undeploy"`, replacesOnChange, `user_data = "new"`)), h.name, "Cannot change on_destroy within a replacement")
 	h.w.Write("main.tf", h.config(forget))
 	out, _ := h.w.Try("plan", "-replace=ironic_deployment.host")
 	mentions(t, out, "Error: Cannot replace a deployment that is never undeployed")
@@ -46,7 +49,7 @@ func TestDeploymentOnDestroy(t *testing.T) {
 	// The same settings take the forgotten host back as it is.
 	reportedApply(h.w, h.config(`on_destroy = "undeploy"`))
 	h.receivedSince()
-	mentions(t, refusedPlan(t, h.w, h.config(forget, `user_data = "new"`)), "Cannot change on_destroy within a replacement")
+	mentions(t, refusedPlan(t, h.w, h.config(forget, replacesOnChange, `user_data = "new"`)), "Cannot change on_destroy within a replacement")
 	reportedApply(h.w, h.node).shows(t, deploymentPlans("delete"), wipeWarning(h.name, "undeployed"))
 	h.receivedSince("deleted")
 }
@@ -89,7 +92,8 @@ func TestProtectedHostIsNeitherReimagedNorDestroyed(t *testing.T) {
 	for _, config := range []string{
 		h.node,
 		h.config(protected, `user_data = "new"`),
-		h.config("protected = false", `user_data = "new"`),
+		h.config("protected = false", `user_data = "new"`, reimagesInPlace),
+		h.config("protected = false", `user_data = "new"`, replacesOnChange),
 		h.config(protected, `user_data = "new"`, `on_change = "rebuild"`),
 	} {
 		mentions(t, refusedPlan(t, h.w, config), h.name+" is protected", "protected = false")
@@ -112,8 +116,9 @@ func TestAllowWipeFalseRefusesEveryPlanThatTouchesADisk(t *testing.T) {
 	}
 
 	for says, config := range map[string]string{
-		" will be reimaged":                                h.config(`user_data = "new"`),
-		" will be rebuilt":                                 h.config(`user_data = "new"`, `on_change = "rebuild"`),
+		" will be reimaged":                                h.config(`user_data = "new"`, reimagesInPlace),
+		" will be reimaged, because":                       h.config(`user_data = "new"`, replacesOnChange),
+		" will be rebuilt":                                 h.config(`user_data = "new"`),
 		" will be undeployed":                              h.node,
 		"-other will be cleaned, because it is made":       other("available = true"),
 		"-other will be cleaned, because cleaning applies": other("clean = true", `bios_settings = jsonencode([{ name = "Turbo", value = "On" }])`),
@@ -137,13 +142,13 @@ func TestCauseThatIsUnknownUntilApplyIsAnnounced(t *testing.T) {
 	later := block(`resource "terraform_data" "later"`, `input = "one"`)
 	unknown := `user_data = terraform_data.later.output`
 
-	report := reportedPlan(h.w, later+h.config(unknown)+block(`resource "ironic_node" "other"`,
+	report := reportedPlan(h.w, later+h.config(unknown, reimagesInPlace)+block(`resource "ironic_node" "other"`,
 		text("name", h.name+"-other"), fakeHardware, `available = terraform_data.later.output == "one"`))
 	equal(t, "wipe warnings", report.wipes, []string{"Host " + h.name + " may be reimaged", "Host " + h.name + "-other may be cleaned"})
 	mentions(t, report.warnings, "user_data is not known until apply", "available is not known until apply")
 
 	// The value turns out to be the old one, so there is nothing to rebuild.
-	report = reportedApply(h.w, later+h.config(unknown, `on_change = "rebuild"`))
+	report = reportedApply(h.w, later+h.config(unknown))
 	equal(t, "wipe warnings", report.wipes, []string{"Host " + h.name + " may be rebuilt"})
 	h.receivedSince()
 	plansNothing(t, h.w)
@@ -178,7 +183,7 @@ func TestHostThatIsDeployedBetweenPlanAndApplyIsLeftAlone(t *testing.T) {
 
 func TestHostThatIsRedeployedAfterThePlanIsNotReimaged(t *testing.T) {
 	t.Parallel()
-	for _, onChange := range []string{"replace", "rebuild"} {
+	for _, onChange := range []string{"replace", "reimage", "rebuild"} {
 		t.Run(onChange, func(t *testing.T) {
 			t.Parallel()
 			h := newRunningHost(t, testbed.New(t))
@@ -194,23 +199,23 @@ func TestHostThatIsRedeployedAfterThePlanIsNotReimaged(t *testing.T) {
 	}
 }
 
-func TestMovingToAndFromWriteOnlyUserDataReimagesOnlyForOtherData(t *testing.T) {
+func TestMovingToAndFromWriteOnlyUserDataRebuildsOnlyForOtherData(t *testing.T) {
 	t.Parallel()
 	h := newRunningHost(t, testbed.New(t), `user_data = "secret-one"`)
 	h.w.RequireVersion("1.11.0", "write-only arguments")
-	reimaged := wipeWarning(h.name, "reimaged")
+	rebuilt := wipeWarning(h.name, "rebuilt")
 
-	reportedPlan(h.w, h.config(`user_data_wo = "secret-two"`)).shows(t, deploymentPlans("replace"), reimaged)
+	reportedPlan(h.w, h.config(`user_data_wo = "secret-two"`)).shows(t, deploymentPlans("update"), rebuilt)
 	reportedApply(h.w, h.config(`user_data_wo = "secret-one"`)).shows(t, deploymentPlans("update"))
 	omits(t, "the state", h.w.Read("terraform.tfstate"), "secret-one")
 	plansNothing(t, h.w)
 
-	reportedPlan(h.w, h.config()).shows(t, deploymentPlans("replace"), reimaged)
-	reportedPlan(h.w, h.config(`user_data = "secret-two"`)).shows(t, deploymentPlans("replace"), reimaged)
+	reportedPlan(h.w, h.config()).shows(t, deploymentPlans("update"), rebuilt)
+	reportedPlan(h.w, h.config(`user_data = "secret-two"`)).shows(t, deploymentPlans("update"), rebuilt)
 
 	// With no new version, the host keeps the old data, and an unrelated update must not forget that.
 	reportedApply(h.w, h.config(`user_data_wo = "secret-two"`, `name = "web"`)).shows(t, deploymentPlans("update"))
-	reportedPlan(h.w, h.config(`user_data = "secret-two"`)).shows(t, deploymentPlans("replace"), reimaged)
+	reportedPlan(h.w, h.config(`user_data = "secret-two"`)).shows(t, deploymentPlans("update"), rebuilt)
 
 	reportedApply(h.w, h.config(`user_data = "secret-one"`)).shows(t, deploymentPlans("update"))
 	h.receivedSince()

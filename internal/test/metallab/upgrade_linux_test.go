@@ -50,7 +50,7 @@ func TestEtcdIsUpgradedOneHostAtATime(t *testing.T) {
 		c.configure("rootless", "30s")
 		out, err := c.w.Try("apply", "-auto-approve")
 		out = strings.Join(strings.Fields(out), " ")
-		if err == nil || strings.Count(out, "was not ready within") != 1 || strings.Count(out, "the rollout of group etcd stopped") != 2 {
+		if err == nil || strings.Count(out, "was not ready within") != 1 || strings.Count(out, "the turns of group etcd stopped") != 2 {
 			t.Errorf("one host should fail, and two say that they were left: %v\n%s", err, out)
 		}
 		c.configure("v2", "20m")

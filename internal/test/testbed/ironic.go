@@ -78,7 +78,12 @@ func FakeOnly(t testing.TB, reason string, options fakeironic.Options) *Ironic {
 // extraConf, in INI form, override the usual ones.
 func NewReal(t testing.TB, extraConf string) *Ironic {
 	t.Helper()
-	server, err := realironic.Start(t.Context(), t.TempDir(), extraConf)
+	return newRealIn(t, t.TempDir(), extraConf)
+}
+
+func newRealIn(t testing.TB, dir, extraConf string) *Ironic {
+	t.Helper()
+	server, err := realironic.Start(t.Context(), dir, extraConf)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,8 +110,23 @@ func (i *Ironic) LoseDatabase() {
 	} else {
 		empty = NewReal(i.t, "")
 	}
-	i.Fake, i.own = empty.Fake, empty.own
-	i.upstream.Store(empty.upstream.Load())
+	i.SwitchTo(empty)
+}
+
+// CopyDatabase starts a second Ironic on a backup of one from NewReal.
+func (i *Ironic) CopyDatabase() *Ironic {
+	i.t.Helper()
+	dir := i.t.TempDir()
+	if err := i.own.BackUp(i.t.Context(), dir); err != nil {
+		i.t.Fatal(err)
+	}
+	return newRealIn(i.t, dir, "")
+}
+
+// SwitchTo puts another Ironic behind the same URL.
+func (i *Ironic) SwitchTo(other *Ironic) {
+	i.Fake, i.own = other.Fake, other.own
+	i.upstream.Store(other.upstream.Load())
 }
 
 // Name returns base with a suffix that no other test has.

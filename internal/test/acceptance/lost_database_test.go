@@ -1,0 +1,74 @@
+package acceptance_test
+
+import (
+	"testing"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/test/realironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
+)
+
+// ironicWithBackups returns an Ironic, and a function that gives a second one with the records that the first has then.
+func ironicWithBackups(t *testing.T) (ironic *testbed.Ironic, backUp func() *testbed.Ironic) {
+	t.Helper()
+	if realironic.Wanted() {
+		ironic = testbed.NewReal(t, "")
+		return ironic, ironic.CopyDatabase
+	}
+	ironic = testbed.New(t)
+	return ironic, func() *testbed.Ironic {
+		var kept stored
+		backup := testbed.New(t)
+		kept.recordIronic(ironic)
+		kept.restoreIronic(t, backup)
+		return backup
+	}
+}
+
+func TestDatabaseRestoredFromBeforeTheDeployHasLostItsHosts(t *testing.T) {
+	t.Parallel()
+	// Until a refresh, the state of a node does not show that it has been deployed.
+	for name, refreshed := range map[string]bool{"state as the deploy left it": false, "state after a refresh": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ironic, backUp := ironicWithBackups(t)
+			images := filledCache(t)
+			config := mastersConfig(ironic, images)
+			w := workspace(t, config)
+			w.Run("apply", "-auto-approve", "-target=ironic_node.master")
+			backup := backUp()
+			apply(w)
+			if refreshed {
+				w.Run("apply", "-auto-approve", "-refresh-only")
+			}
+			before, writes := wipesAndReboots(ironic), len(ironic.Writes())
+			ironic.SwitchTo(backup)
+			holds(t, ironic.Node(masterNames(ironic)[0]), fields{"provision_state": "available"})
+
+			mentions(t, refusedPlan(t, w, config), "Ironic does not know host", "restored from a backup", `on_lost_host = "adopt"`)
+			mentions(t, fails(t, w, "destroy", "-auto-approve"), "on_lost_host")
+			equal(t, "writes after the refusals", ironic.Writes()[writes:], nil)
+
+			report := reportedApply(w, withProvider(config, `on_lost_host = "adopt"`))
+			equal(t, "wipes", report.wipes, nil)
+			for _, name := range masterNames(ironic) {
+				mentions(t, report.warnings, name+" will be adopted again")
+				holds(t, ironic.Node(name), fields{"provision_state": "active", "instance_info.image_source": images.URL + imagePath})
+			}
+			equal(t, "wipes and reboots", wipesAndReboots(ironic), before)
+			w.Write("main.tf", config)
+			plansNothing(t, w)
+		})
+	}
+}
+
+func TestLostDatabaseIsRefusedUnderATargetOfTheNodesAlone(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	w := workspace(t, mastersConfig(ironic, filledCache(t)))
+	apply(w)
+	writes := len(ironic.Writes())
+	ironic.LoseDatabase()
+
+	mentions(t, fails(t, w, "apply", "-auto-approve", "-target=ironic_node.master"), "Ironic does not know host", "on_lost_host")
+	equal(t, "writes", ironic.Writes()[writes:], nil)
+}
