@@ -209,7 +209,7 @@ func TestAllocationKeepsItsHostThroughAFailedCleaning(t *testing.T) {
 	before := ironic.Allocation("master")
 
 	ironic.Fake.FailStep(fakeironic.StepFault{Step: fakeironic.StepClean, Message: "disk on fire"})
-	w.Write("main.tf", base+allocatedDeployment(ownImage(images, "new.qcow2")))
+	w.Write("main.tf", base+allocatedDeployment(ownImage(images, "new.qcow2"), replacesOnChange))
 	mentions(t, applyFails(t, w), "disk on fire")
 
 	ironic.Fake.ClearFaults()
