@@ -109,36 +109,49 @@ func TestNewSignatureOnTheImageIsAnUpdateInPlace(t *testing.T) {
 	reportedPlan(h.w, signed("version=2&Signature=second")).shows(t, deploymentPlans("update"), wipeWarning(h.name, "rebuilt"))
 }
 
-func TestCreateBeforeDestroyNeedsTheRecordOfItsPlan(t *testing.T) {
+const createFirst = "lifecycle { create_before_destroy = true }"
+
+func TestCreateBeforeDestroyWorksInTheFolderOfItsPlan(t *testing.T) {
 	t.Parallel()
-	createFirst := block("lifecycle", "create_before_destroy = true")
-	for name, c := range map[string]struct {
-		edit  string
-		flags []string
-	}{
-		"new content": {edit: `user_data = "new"`},
-		"-replace":    {flags: []string{"-replace=ironic_deployment.host"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			h := newRunningHost(t, testbed.New(t), createFirst, replacesOnChange)
-			h.w.RequireVersion("1.3.0", "checks of a destroy's plan")
-			h.w.Write("main.tf", h.config(createFirst, replacesOnChange, c.edit))
-			savePlan := append([]string{"plan", "-out=saved"}, c.flags...)
+	h := newRunningHost(t, testbed.New(t), createFirst, replacesOnChange)
+	reportedApply(h.w, h.config(createFirst, replacesOnChange, `user_data = "new"`)).shows(t, deploymentPlans("replace"), wipeWarning(h.name, "reimaged"))
+	h.receivedSince("deleted", "active")
+	h.w.Run("apply", "-auto-approve", "-replace=ironic_deployment.host")
+	h.receivedSince("deleted", "active", "deleted", "active")
+	plansNothing(t, h.w)
+}
 
-			h.w.Run(savePlan...)
-			must(t, os.RemoveAll(filepath.Join(h.w.Dir, ".terraform", "ironic")))
-			errors := fails(t, h.w, "apply", "saved")
-			mentions(t, errors, "apply in the folder where the plan was made", "remove create_before_destroy")
-			omits(t, "the error", errors, "moved")
-			h.receivedSince()
-
-			h.w.Run(savePlan...)
-			h.w.Run("apply", "saved")
-			h.receivedSince("deleted", "active")
-			plansNothing(t, h.w)
-		})
+func TestCreateBeforeDestroyWithoutTheRecordIsNamedAndNeverASuccess(t *testing.T) {
+	t.Parallel()
+	failsWithoutTheRecord := func(t *testing.T, h *runningHost, planFlags ...string) {
+		t.Helper()
+		h.w.Run(append([]string{"plan", "-out=saved"}, planFlags...)...)
+		must(t, os.RemoveAll(filepath.Join(h.w.Dir, ".terraform", "ironic")))
+		errors := fails(t, h.w, "apply", "saved")
+		mentions(t, errors, "apply in the folder where the plan was made", "remove create_before_destroy")
+		omits(t, "the error", errors, "moved")
+		h.receivedSince()
 	}
+	t.Run("new content", func(t *testing.T) {
+		t.Parallel()
+		h := newRunningHost(t, testbed.New(t), createFirst, replacesOnChange)
+		h.w.Write("main.tf", h.config(createFirst, replacesOnChange, `user_data = "new"`))
+		failsWithoutTheRecord(t, h)
+
+		reportedApply(h.w, h.config(replacesOnChange, `user_data = "new"`))
+		h.receivedSince("deleted", "active")
+	})
+	t.Run("-replace", func(t *testing.T) {
+		t.Parallel()
+		h := newRunningHost(t, testbed.New(t), createFirst)
+		h.w.RequireVersion("1.3.0", "checks of a destroy's plan")
+		failsWithoutTheRecord(t, h, "-replace=ironic_deployment.host")
+		mentions(t, applyFails(t, h.w), "create_before_destroy", "terraform state rm")
+
+		h.w.Run("state", "rm", "ironic_deployment.host")
+		reportedApply(h.w, h.config()).shows(t, deploymentPlans("create"))
+		h.receivedSince()
+	})
 }
 
 func TestRenameOntoAnAliasNeverEndsWipedAndSuccessful(t *testing.T) {

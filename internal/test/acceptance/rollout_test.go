@@ -29,6 +29,12 @@ func TestTurnsKeepTheBudgetAtAnyParallelism(t *testing.T) {
 			g.configure("one", g.rollout(row.budget), text("on_change", row.onChange))
 			apply(g.w)
 			g.configure("two", g.rollout(row.budget), text("on_change", row.onChange))
+			// No host comes back until as many are down as may be, so that the count does not depend on speed.
+			g.setBroken(true, "two")
+			g.ironic.Inject(testbed.Fault{When: func(testbed.Request) bool {
+				g.with(func() { g.broken["two"] = g.mostDown < row.atOnce })
+				return false
+			}})
 			g.w.Env = []string{"TF_LOG_PROVIDER=info"}
 			out := g.w.Run("apply", "-auto-approve", fmt.Sprint("-parallelism=", row.parallelism))
 
