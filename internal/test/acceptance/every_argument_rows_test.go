@@ -231,8 +231,7 @@ var argumentHosts = []argumentHost{
 		{argument: "deployment.protected", node: fields{"protected": "false"}},
 		{argument: "deployment.on_change", to: `"ignore"`},
 		{
-			// It moves in place only if Terraform has planned the old node by then.
-			argument: "deployment.node_uuid", to: `"<spare>"`, with: argumentValues{"deployment.depends_on": "[ironic_node.<label>]"},
+			argument: "deployment.node_uuid", to: `"<spare>"`,
 			wipes: []string{wipeWarning("<name>", "undeployed"), wipeWarning("spare-<name>", "imaged")},
 			verbs: []string{"deleted", "spare manage", "spare provide", "spare active"}, node: fields{"provision_state": "available"},
 		},

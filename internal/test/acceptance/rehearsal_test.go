@@ -86,7 +86,7 @@ func TestTaintedDeploymentGetsTheChecksAndWordsOfAReplacement(t *testing.T) {
 		apply(h.w)
 		h.w.Run("taint", "ironic_deployment.host")
 
-		moved := h.node + block(`resource "ironic_deployment" "host"`, "node_uuid = ironic_node.other.id", h.image, "depends_on = [ironic_node.host]")
+		moved := h.node + block(`resource "ironic_deployment" "host"`, "node_uuid = ironic_node.other.id", h.image)
 		h.w.Write("main.tf", moved)
 		mentions(t, applyFails(t, h.w), h.name+" was not undeployed", "terraform untaint")
 		h.receivedSince()

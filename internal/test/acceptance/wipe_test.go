@@ -92,6 +92,7 @@ func TestProtectedHostIsNeitherReimagedNorDestroyed(t *testing.T) {
 	for _, config := range []string{
 		h.node,
 		h.config(protected, `user_data = "new"`),
+		h.config("protected = false", `user_data = "new"`),
 		h.config("protected = false", `user_data = "new"`, reimagesInPlace),
 		h.config("protected = false", `user_data = "new"`, replacesOnChange),
 		h.config(protected, `user_data = "new"`, `on_change = "rebuild"`),
