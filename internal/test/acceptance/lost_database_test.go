@@ -7,41 +7,29 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
 
-// ironicWithBackups returns an Ironic, and a function that gives a second one with the records that the first has then.
-func ironicWithBackups(t *testing.T) (ironic *testbed.Ironic, backUp func() *testbed.Ironic) {
-	t.Helper()
-	if realironic.Wanted() {
-		ironic = testbed.NewReal(t, "")
-		return ironic, ironic.CopyDatabase
-	}
-	ironic = testbed.New(t)
-	return ironic, func() *testbed.Ironic {
-		var kept stored
-		backup := testbed.New(t)
-		kept.recordIronic(ironic)
-		kept.restoreIronic(t, backup)
-		return backup
-	}
-}
-
 func TestDatabaseRestoredFromBeforeTheDeployHasLostItsHosts(t *testing.T) {
 	t.Parallel()
 	// Until a refresh, the state of a node does not show that it has been deployed.
 	for name, refreshed := range map[string]bool{"state as the deploy left it": false, "state after a refresh": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			ironic, backUp := ironicWithBackups(t)
+			var ironic *testbed.Ironic
+			if realironic.Wanted() {
+				ironic = testbed.NewReal(t, "") // The shared one holds the nodes of other tests too.
+			} else {
+				ironic = testbed.New(t)
+			}
 			images := filledCache(t)
 			config := mastersConfig(ironic, images)
 			w := workspace(t, config)
 			w.Run("apply", "-auto-approve", "-target=ironic_node.master")
-			backup := backUp()
+			restore := ironic.Backup()
 			apply(w)
 			if refreshed {
 				w.Run("apply", "-auto-approve", "-refresh-only")
 			}
 			before, writes := wipesAndReboots(ironic), len(ironic.Writes())
-			ironic.SwitchTo(backup)
+			restore()
 			holds(t, ironic.Node(masterNames(ironic)[0]), fields{"provision_state": "available"})
 
 			mentions(t, refusedPlan(t, w, config), "Ironic does not know host", "restored from a backup", `on_lost_host = "adopt"`)

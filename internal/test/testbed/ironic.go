@@ -110,21 +110,24 @@ func (i *Ironic) LoseDatabase() {
 	} else {
 		empty = NewReal(i.t, "")
 	}
-	i.SwitchTo(empty)
+	i.switchTo(empty)
 }
 
-// CopyDatabase starts a second Ironic on a backup of one from NewReal.
-func (i *Ironic) CopyDatabase() *Ironic {
+// Backup copies the database of a fake, or of an Ironic from NewReal, and returns a function that puts the copy back.
+func (i *Ironic) Backup() (restore func()) {
 	i.t.Helper()
+	if i.Fake != nil {
+		return i.Fake.Backup()
+	}
 	dir := i.t.TempDir()
 	if err := i.own.BackUp(i.t.Context(), dir); err != nil {
 		i.t.Fatal(err)
 	}
-	return newRealIn(i.t, dir, "")
+	return func() { i.switchTo(newRealIn(i.t, dir, "")) }
 }
 
-// SwitchTo puts another Ironic behind the same URL.
-func (i *Ironic) SwitchTo(other *Ironic) {
+// switchTo puts another Ironic behind the same URL.
+func (i *Ironic) switchTo(other *Ironic) {
 	i.Fake, i.own = other.Fake, other.own
 	i.upstream.Store(other.upstream.Load())
 }
