@@ -105,7 +105,7 @@ func (f *Folder) read() (entries []Entry) {
 	files, _ := os.ReadDir(f.path)
 	for _, file := range files {
 		var entry Entry
-		stored, err := os.ReadFile(filepath.Join(f.path, file.Name())) //nolint:gosec // It is a file of this folder.
+		stored, err := os.ReadFile(filepath.Join(f.path, file.Name()))
 		if err == nil && json.Unmarshal(stored, &entry) == nil && entry.Plan != "" {
 			entries = append(entries, entry)
 		}

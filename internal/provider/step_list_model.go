@@ -106,7 +106,7 @@ func (m *stepListModel[K]) create(ctx context.Context, run *provision.Run) error
 }
 
 func (m *stepListModel[K]) update(ctx context.Context, run *provision.Run, prior *stepListModel[K], configured bool) error {
-	return steplist.Update(ctx, run, m.kind().lists(run.Client), text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
+	return steplist.Update(ctx, m.kind().lists(run.Client), text(m.ID), m.spec(lenient()), onlyIf(configured, prior.spec(lenient())))
 }
 
 func (m *stepListModel[K]) remove(ctx context.Context, run *provision.Run) error {

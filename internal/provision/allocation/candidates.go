@@ -38,7 +38,7 @@ func judgeCandidate(node *ironic.Node, spec Spec) candidate {
 			judged.reasons = append(judged.reasons, fmt.Sprintf(format, args...))
 		}
 	}
-	running := node.Status.Running()
+	running := node.Running()
 	cleaning := running == ironic.VerbProvide || running == ironic.VerbUndeploy
 	missing := slices.DeleteFunc(slices.Clone(spec.Traits), func(trait string) bool { return slices.Contains(node.Traits, trait) })
 	reserved := node.InstanceUUID != "" && running != ironic.VerbUndeploy

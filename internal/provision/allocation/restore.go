@@ -88,7 +88,7 @@ func UndeployKeeping(ctx context.Context, h *provision.Host) error {
 	if err != nil {
 		return err
 	}
-	if node.State.Deployed() && node.Status.Running() == "" && !node.Protected && !node.Maintenance && h.Pass(provision.Undeploy, ironic.VerbUndeploy) == nil {
+	if node.State.Deployed() && node.Running() == "" && !node.Protected && !node.Maintenance && h.Pass(provision.Undeploy, ironic.VerbUndeploy) == nil {
 		if err := noteAllocation(ctx, h, &request); err != nil {
 			return err
 		}

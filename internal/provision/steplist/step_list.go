@@ -80,7 +80,7 @@ func Create(ctx context.Context, run *provision.Run, lists Lists, spec Spec) (*i
 }
 
 // Update applies the spec, and takes back what only the earlier one set.
-func Update(ctx context.Context, run *provision.Run, lists Lists, id string, spec, earlier Spec) error {
+func Update(ctx context.Context, lists Lists, id string, spec, earlier Spec) error {
 	list, err := lists.Get(ctx, id)
 	if err != nil {
 		return err
