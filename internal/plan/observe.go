@@ -57,22 +57,6 @@ func IsOlder(node *ironic.Node, seenAt string) bool {
 	return unknown == nil && unseen == nil && recorded.Before(seen) && (recorded.Nanosecond() != 0 || seen.Sub(recorded) >= time.Second)
 }
 
-// SiteOf describes a node that a deployment is to be created on, or an action run on.
-func SiteOf(node *ironic.Node) Site {
-	mark, _ := marker.OfDeployment(node) // The deploy itself reports a damaged marker.
-	site := Site{
-		UUID: node.UUID, Label: node.Label(), State: node.State, SeenAt: node.StateChangedAt, SkipsCleaning: SkipsCleaning(node),
-		Runs: node.RunsItsSystem(), Protected: node.Protected, Stage: mark.Stage(node), Rollout: marker.OfRollout(node),
-	}
-	if mark != nil {
-		site.Digest, site.Phase, site.NotReady, site.HandedOn = mark.Digest, mark.Phase, mark.NotReady, mark.HandedOn
-	}
-	if mark, _ := marker.OfNode(node); mark != nil {
-		site.Adopted = mark.Adopted
-	}
-	return site
-}
-
 // ClaimOn returns the claim of the system on a node, for an import.
 func ClaimOn(node *ironic.Node) (string, error) {
 	mark, err := marker.OfDeployment(node)

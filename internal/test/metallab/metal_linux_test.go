@@ -42,8 +42,6 @@ func TestMastersOnMetal(t *testing.T) {
 		rebuilt:  &master{l.hosts[1], ipmiOfHost2, "ipxe", "rebuild", oldImage},
 		kept:     &master{l.hosts[2], l.hosts[2].virtualMedia(), "redfish-virtual-media", "replace", oldImage},
 	}
-	// These hosts run no service that could be checked, and two of them go down in one apply.
-	c.w.Write("lab_override.tf", `resource "ironic_deployment" "master" { rollout = { max_unavailable = "100%" } }`)
 	l.stage("inspect, clean and deploy", c.deploy)
 	l.stage("read the hardware", c.readHardware)
 	l.stage("reimage, killed and resumed", c.reimage)
