@@ -80,7 +80,7 @@ type Rollout struct {
 	// regularly to show that it is alive. It counts only while provision_updated_at is still Since.
 	Announcement string `json:"announcement,omitempty"`
 	Since        string `json:"since,omitempty"`
-	// Turn is set from just before a turn's verbs until rollout.after has succeeded.
+	// Turn is set from just before rollout.before until rollout.after has succeeded.
 	Turn Reason `json:"turn,omitempty"`
 }
 

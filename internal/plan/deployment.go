@@ -76,7 +76,7 @@ type Notes struct {
 	Imported bool `json:"imported,omitempty"`
 	// WriteOnlyUserData is a UserDataFingerprint, if user_data_wo is in use.
 	WriteOnlyUserData string `json:"write_only_user_data,omitempty"`
-	// DigestBeforeIgnore is the digest of what a host without a marker runs. It is set once on_change = "ignore" has put
+	// DigestBeforeIgnore is the digest of what the host runs. It is set once on_change = "ignore" has put
 	// other content into state.
 	DigestBeforeIgnore string `json:"digest_before_ignore,omitempty"`
 	Observation

@@ -105,3 +105,9 @@ func (l Lifecycle) Remaining(progress Progress) Work {
 func (l Lifecycle) BuildsRAID(progress Progress) bool {
 	return l.Wanted().RAID != nil && l.Remaining(progress).Clean && l.Wanted().Lacking(progress).RAID != nil
 }
+
+// IsUnheldMember reports whether the host counts in a named group, although no deployment in any state
+// stands for it: it is empty, or was handed on, or its first deploy never finished.
+func (p Progress) IsUnheldMember() bool {
+	return p.Membership.Group != "" && (!p.State.Deployed() || p.HandedOn || p.UnfinishedDeployment != "")
+}

@@ -97,6 +97,11 @@ func (p Policy) recover(u Update, changes causes) Decision {
 	switch notices, have := &decision.Notices, u.Have; {
 	case have.Lost == Unexplained || p.OnLostHost != LostAdopt:
 		refuseLost(notices, have.Label())
+	case u.Node == OtherNode:
+		notices.Fail("node_uuid", "Host "+have.Label()+" must be adopted first",
+			"Ironic has lost it, and node_uuid now names another node. Apply once with the old node, which adopts the host as it runs.\n\n"+
+				"If that other node is this same host, enrolled anew, run \"terraform state rm\" on the deployment. "+
+				"Then apply adopt = true on the node with -target, and import the deployment.")
 	case u.Node != SameNode || u.NodePlan.Replaced || u.NodePlan.Cleaned:
 		refuseChangeWhileLost(notices, have, "this plan would clean its node or give the deployment another")
 	case changes.anyCertain() && u.Want.OnChange != ChangeIgnore && !have.Imported:

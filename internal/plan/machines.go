@@ -56,7 +56,9 @@ func SameMachine(have Enrolled, want NodeSettings) string {
 func RefuseRename(resource, host, shared string) (notices Notices) {
 	notices.Fail("", "Resource renamed without a moved block",
 		"This plan destroys one %s and creates another for the same host, %s: both have %s. That would wipe it.\n\n"+
-			"If the resource or its key was renamed, add a moved block. If the host is meant to be wiped, destroy the old resource in one apply and create the new one in the next.",
+			"If the resource or its key was renamed, add a moved block, and one for each other resource that was renamed with it:\n\n"+
+			"  moved {\n    from = %[1]s.OLD\n    to   = %[1]s.NEW\n  }\n\n"+
+			"If the host is meant to be wiped, destroy the old resource in one apply and create the new one in the next.",
 		resource, host, shared)
 	if resource == "ironic_deployment" {
 		notices[0].Detail += "\n\nIf the plan shows a deposed object, it is from a replacement under create_before_destroy that was cut short. " +

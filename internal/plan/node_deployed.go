@@ -32,9 +32,9 @@ func (s NodeSettings) checkWhileDeployed(decision *NodeDecision, have Enrolled) 
 	decision.Downtime = s.downtime(*decision, have)
 	decision.Defers = decision.Downtime != "" && progress.HasDeployment && !s.SkipHooks
 	if progress.HandedOn {
-		notices.Warn("Host "+s.Label+" has no deployment in state",
-			"A replacement handed it on and did not finish, so it still runs its old system. If its ironic_deployment is in the configuration, "+
-				"this plan goes on from there. To keep the host as it is, import the deployment instead.")
+		notices.Warn("Host "+s.Label+" was handed on by a replacement that did not finish",
+			"It still runs its old system. If this plan creates its ironic_deployment, that goes on from there. "+
+				"To keep the host as it is, first run \"terraform import ADDRESS %s\", with that deployment's address.", s.Label)
 	}
 }
 

@@ -102,10 +102,3 @@ func ProgressOf(node *ironic.Node, claim string) (Progress, error) {
 func lacksSecureBoot(node *ironic.Node) bool {
 	return !node.SecureBoot && node.InstanceInfo().Object("capabilities")["secure_boot"] == nil
 }
-
-// IsHeldMember reports whether a node is a member of a group, and runs a system that some resource has in its state.
-func IsHeldMember(node *ironic.Node, group string) bool {
-	mark, _ := marker.OfDeployment(node) // A damaged one is still someone's.
-	unheld := mark != nil && (mark.HandedOn != "" || mark.Phase == marker.Deploying)
-	return marker.OfRollout(node).Group == group && node.State.Deployed() && !unheld
-}

@@ -52,7 +52,7 @@ func (d Deployed) DigestBeforeIgnoreAfter(want Settings) string {
 	if d.Imported {
 		changes = readChanges(d, want)
 	}
-	if want.OnChange != ChangeIgnore || d.MarkerDigest != "" || (d.DigestBeforeIgnore == "" && len(changes) == 0) {
+	if want.OnChange != ChangeIgnore || (d.DigestBeforeIgnore == "" && len(changes) == 0) {
 		return ""
 	}
 	return d.HostDigest()

@@ -17,9 +17,6 @@ func (u Update) mustReplace(node, content causes) bool {
 	// Terraform destroys an old node or allocation before it updates what depended on it, so the host must be undeployed by then.
 	case u.Refreshed && len(node) > 0 && u.NodePlan.Destroyed, u.Refreshed && node.anyCertain() && have.Allocated && !want.hasGroup():
 		return true
-	// Its allocation cannot be mended until a destroy has finished the undeploy.
-	case u.Refreshed && have.State == ironic.TeardownFailed && have.Allocated && want.OnChange != ChangeRebuild:
-		return true
 	// During apply, an update can no longer turn into a replacement. A value that was unknown until then does not make one.
 	default:
 		return want.OnChange == ChangeReplace && (u.Refreshed || have.OnChange == ChangeReplace) &&

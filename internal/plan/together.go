@@ -137,9 +137,10 @@ func needRoom(title string, down []Participant, budget rollout.Budget) (notices 
 	}
 	if needed > budget.Of(len(down)) && (!named || !budget.IsShare()) {
 		notices.Fail("", "Too many of "+title+" would be down",
-			"This plan takes down %s, and only %s may be down at once. %s would not be back before the next goes: a host that is powered off or rescued stays down, "+
-				"and Terraform undeploys one whose node is replaced before it deploys anything.\n\nChange one host at a time, or let them go together with:\n\n  %s%s",
-			names(down), budget, names(lasting), allowAll, outsideAdvice(lasting))
+			"This plan takes down %s, and perhaps more, and only %s may be down at once. %s would not be back before the next goes: a host that is powered off or rescued stays down, "+
+				"and Terraform undeploys one whose node is replaced before it deploys anything.\n\nApply that for one host at a time, apart from any other change. "+
+				"Or, if that many may be down together, set in the rollout of each deployment:\n\n  max_unavailable = %d%s",
+			names(down), budget, names(lasting), needed, outsideAdvice(lasting))
 	}
 	return notices
 }

@@ -43,8 +43,20 @@ type NodePlan struct {
 	Replaced bool
 	// Destroyed is false for a node that the plan has not come to yet. RefuseNodeInUse covers that one.
 	Destroyed, Cleaned bool
+	// KeptOff says that target_power_state is a power off, which this plan does not send again.
+	KeptOff bool
 	// Downtime is set if the node's update takes the host down. That work waits for the deployment's turn.
 	Downtime marker.Reason
+}
+
+// CheckPower refuses to write a host that is meant to be off, since Ironic would leave it running.
+func (n NodePlan) CheckPower(have Deployed) (notices Notices) {
+	if n.KeptOff && have.PoweredOff && have.State == ironic.Active {
+		notices.Fail("", "Host "+have.Label()+" is meant to be off",
+			"Its node's target_power_state has powered it off, and writing it would leave it running. To write it, set on its node:\n\n"+
+				"  target_power_state = \"power on\"\n\nTo leave it as it is, set on its deployment:\n\n  on_change = %q", ChangeIgnore)
+	}
+	return notices
 }
 
 // Update decides between an update that touches no disk, one that does, and a replacement.
@@ -53,6 +65,9 @@ func (p Policy) Update(u Update) Decision {
 	have := u.Have
 	if decision.Method == ByReplacement || decision.Method == ByRecovering || have.TearingDown || have.Taken {
 		return decision
+	}
+	if decision.Action == Rebuild || decision.Action == Reimage {
+		decision.Notices = append(decision.Notices, u.NodePlan.CheckPower(have)...)
 	}
 	decision.Downtime = u.NodePlan.Downtime
 	lost := DroppedVIFs(have.VIFs, u.Want.VIFs)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
@@ -18,7 +17,7 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 	var (
 		conflicts plan.Notices
 		newName   string
-		nodeWork  marker.Reason
+		nodePlan  plan.NodePlan
 	)
 	p.ledger.with(func(l *ledger) {
 		create.NothingRefreshed = !l.refreshed
@@ -28,7 +27,7 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 			create.Site.SkipsCleaning = len(l.emptyNodes) > 0 && !l.cleansEmptyNodes && !l.allocates
 		}
 		newName, conflicts = l.placeCreate(&create, l.deployments[memo.Prior])
-		nodeWork = l.nodePlan(create.Site.UUID, want.Node).Downtime
+		nodePlan = l.nodePlan(create.Site.UUID, want.Node)
 	})
 	if conflicts != nil {
 		return plan.Decision{Notices: conflicts}, DeploymentMemo{}
@@ -41,13 +40,16 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 	notices := &decision.Notices
 	*notices = append(*notices, p.imageNotices(want, decision.Action != plan.None)...)
 	next := DeploymentMemo{Creates: true, Node: create.Site.UUID, HandOn: decision.HandOn, Removes: map[string]plan.Notes{}}
-	participant := create.Participation(decision, nodeWork)
+	participant := create.Participation(decision, nodePlan.Downtime)
 	old := cmp.Or(create.Replaces, create.Leaves)
 	switch {
 	case old != nil:
 		next.Removes[old.Key()] = old.Notes
 		if create.Replaces != nil && want.Node != "" {
 			next.Node = old.UUID // node_uuid may be a name that the node gets only in this plan.
+		}
+		if decision.HandOn != "" {
+			*notices = append(*notices, nodePlan.CheckPower(*old)...)
 		}
 		if !notices.HasError() {
 			*notices = append(*notices, p.preflight(ctx, *old, want, plan.Reimage, participant.Leaves)...)
@@ -61,7 +63,7 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 	}
 	p.ledger.with(func(l *ledger) { *notices = append(*notices, l.together.Add(participant)...) })
 	if !create.NothingRefreshed {
-		p.recordCreate(create, decision, participant.HasTurn || nodeWork != "")
+		p.recordCreate(create, decision, participant.HasTurn || nodePlan.Downtime != "")
 	}
 	return decision, next
 }

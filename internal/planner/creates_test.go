@@ -33,6 +33,7 @@ func TestCreateFindsTheDeploymentThatItReplaces(t *testing.T) {
 		"a new image":              {updateFirst: true, image: "two", action: plan.Reimage, removal: comesBack(marker.ReimageIfChanged)},
 		"another node":             {updateFirst: true, node: "spare", action: plan.Deploy, removal: plan.Removal{Way: plan.Replaced}},
 	} {
+		w.dataDir = t.TempDir()
 		p, have, want, memo := w.run(), w.deployed("a"), w.wanted("a"), DeploymentMemo{}
 		want.Node, want.InstanceInfo, want.OnChange = cmp.Or(c.node, want.Node), w.image(cmp.Or(c.image, "one")), plan.ChangeReplace
 		if !c.noRefresh {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planrecord"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
@@ -68,6 +69,7 @@ func (l *ledger) nodePlan(uuid, wantedNode string) (planned plan.NodePlan) {
 	if node := l.nodes[uuid]; node != nil {
 		planned.Replaced = planned.Replaced || (wantedNode == "" && node.change == replaced)
 		planned.Destroyed, planned.Cleaned, planned.Downtime = node.change == destroyed, node.cleaned, node.downtime
+		planned.KeptOff = node.change == kept && node.downtime == "" && plan.ReasonOf(node.want.PowerTarget) == marker.ToPowerOff
 	}
 	return planned
 }

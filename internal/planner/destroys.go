@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/planrecord"
 )
@@ -56,7 +57,7 @@ func (p *Planner) DeploymentDestroyed(have plan.Deployed, memo DeploymentMemo) {
 	}
 }
 
-// groupEnds reports whether a plan destroys every member of a group that runs, and creates none.
+// groupEnds reports whether a plan destroys every member of a group, and creates none.
 // leaving is a member that is known to go, even where the plan has left no record.
 func (p *Planner) groupEnds(ctx context.Context, group, planID, leaving string) (bool, error) {
 	if group == "" {
@@ -68,7 +69,13 @@ func (p *Planner) groupEnds(ctx context.Context, group, planID, leaving string) 
 	})
 	recorded := p.Record.Deployments(planID)
 	stays := func(node *ironic.Node) bool {
-		return node.UUID != leaving && !recorded[node.UUID].Leaves && plan.IsHeldMember(node, group)
+		if marker.OfRollout(node).Group != group || node.UUID == leaving || recorded[node.UUID].Leaves {
+			return false
+		}
+		// A member that has no deployment to destroy goes too, unless another configuration has its node and may be deploying it again.
+		progress, _ := plan.ProgressOf(node, "") // With a damaged marker, it stays.
+		own := p.Record.Read(planrecord.Node, node.UUID)
+		return !progress.IsUnheldMember() || !own.Leaves || own.Plan != planID
 	}
 	joined := planID != "" && p.Record.Read(planrecord.Group, group).Plan == planID
 	return !joined && !slices.ContainsFunc(p.members, stays), err

@@ -153,8 +153,8 @@ func (p *Planner) UpdateNode(ctx context.Context, have plan.Enrolled, want plan.
 		}
 	})
 	switch {
-	case refreshed && decision.Defers:
-		p.Record.Write(planrecord.Entry{Kind: planrecord.Node, Name: have.UUID})
+	case refreshed && (decision.Defers || have.IsUnheldMember()):
+		p.Record.Write(planrecord.Entry{Kind: planrecord.Node, Name: have.UUID, Leaves: have.IsUnheldMember()})
 	case refreshed:
 		p.Record.Remove(planrecord.Node, have.UUID)
 	}
@@ -169,6 +169,9 @@ func (p *Planner) DestroyNode(have plan.Enrolled) (notices plan.Notices, memo No
 	})
 	if notices != nil {
 		return notices, memo
+	}
+	if have.IsUnheldMember() {
+		p.Record.Write(planrecord.Entry{Kind: planrecord.Node, Name: have.UUID, Leaves: true})
 	}
 	return p.Policy.DestroyNode(have), NodeMemo{Plan: p.Record.Plan()}
 }

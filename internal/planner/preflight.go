@@ -41,7 +41,7 @@ func (p *Planner) preflight(ctx context.Context, have plan.Deployed, want Wanted
 		return nil
 	}
 	if err := p.checkWrite(ctx, have, want, action); err != nil {
-		notices.Fail("", "Host "+have.Label()+" could not be deployed again",
+		notices.Fail("", "Host "+have.Label()+" would not come back",
 			"It keeps running, because the %s would fail: %s.", action, strings.TrimSuffix(err.Error(), "."))
 	}
 	return notices

@@ -14,16 +14,17 @@ import (
 func TestDestroyTakesATurnUnlessItsPlanEndsTheGroup(t *testing.T) {
 	for name, c := range map[string]struct {
 		// members are in group g. The plan destroys host a and those of destroys, and a plan that was never applied those of earlier.
-		members, destroys, earlier string
-		creates, losesRecord       bool
-		want                       plan.Way
+		members, destroys, earlier      string
+		creates, losesRecord, ownsSpare bool
+		want                            plan.Way
 	}{
 		"no group":                           {want: plan.WithoutTurn},
 		"others stay":                        {members: "a b c", want: plan.InTurn},
 		"one stays":                          {members: "a b c", destroys: "b", want: plan.InTurn},
 		"all go":                             {members: "a b c", destroys: "b c", want: plan.WithoutTurn},
 		"all go, and other hosts stay":       {members: "a b", destroys: "b", want: plan.WithoutTurn},
-		"all that run go":                    {members: "a spare", want: plan.WithoutTurn},
+		"an empty member is someone else's":  {members: "a spare", want: plan.InTurn},
+		"an empty member is the plan's own":  {members: "a spare", ownsSpare: true, want: plan.WithoutTurn},
 		"all go, and a new member comes":     {members: "a b", destroys: "b", creates: true, want: plan.InTurn},
 		"all go, but the record is lost":     {members: "a b", destroys: "b", losesRecord: true, want: plan.InTurn},
 		"the last one needs no record":       {members: "a", losesRecord: true, want: plan.WithoutTurn},
@@ -45,6 +46,11 @@ func TestDestroyTakesATurnUnlessItsPlanEndsTheGroup(t *testing.T) {
 			destroy(w.run(), c.earlier)
 			p := w.run()
 			have, memo := destroy(p, c.destroys+" a")
+			if c.ownsSpare {
+				p.DestroyNode(plan.Enrolled{
+					UUID: w.ironic.Node("spare").Text("uuid"), NodeNotes: plan.NodeNotes{Progress: plan.Progress{State: ironic.Available, Membership: group.Membership()}},
+				})
+			}
 			if c.creates {
 				want := w.wanted("spare")
 				want.Rollout = group

@@ -24,7 +24,7 @@ type Kind string
 // The kinds of entry. An Entry's Name is the node's UUID for a Deployment or a Node, and the group's name for a Group.
 const (
 	Deployment Kind = "deployment"
-	// Node is recorded if its work waits for its deployment's turn.
+	// Node is recorded if its work waits for its deployment's turn, or if it is a member that has no deployment.
 	Node Kind = "node"
 	// Group is recorded if the plan creates a member of it.
 	Group Kind = "group"
@@ -37,7 +37,7 @@ type Entry struct {
 	Kind Kind   `json:"kind"`
 	Name string `json:"name"`
 
-	// Leaves says that the deployment is destroyed.
+	// Leaves says that the deployment is destroyed, or that the node is a member that has none.
 	Leaves bool `json:"leaves,omitempty"`
 	// Membership is set for a host that has a turn, or that joins a group.
 	Membership *marker.Membership `json:"membership,omitempty"`

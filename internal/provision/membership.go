@@ -43,15 +43,25 @@ func (h *Host) changeRollout(ctx context.Context, change func(*marker.Rollout)) 
 	})
 }
 
-// announce tells other runs that this one holds a place for a host. Renewals call it from another goroutine than the
-// host's work, so it reads the node itself.
-func (r *Run) announce(ctx context.Context, uuid, announcement string) error {
+// changeRollout changes a marker from a reading of its own. The announcement is renewed
+// beside the host's other work, so the lock keeps one change from undoing the other.
+func (r *Run) changeRollout(ctx context.Context, uuid string, change func(*marker.Rollout, *ironic.Node)) error {
+	unlock, err := r.Locks.LockRecord(ctx, "rollout/"+uuid)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	node, err := r.Client.Nodes().Get(ctx, uuid)
 	if err != nil {
 		return err
 	}
+	return r.Host(node).changeRollout(ctx, func(stored *marker.Rollout) { change(stored, node) })
+}
+
+// announce tells other runs that this one holds a place for a host.
+func (r *Run) announce(ctx context.Context, uuid, announcement string) error {
 	r.roster.add(uuid)
-	return r.Host(node).changeRollout(ctx, func(stored *marker.Rollout) {
+	return r.changeRollout(ctx, uuid, func(stored *marker.Rollout, node *ironic.Node) {
 		if stored.Announcement, stored.Since = announcement, ""; announcement != "" {
 			stored.Since = node.StateChangedAt
 		}

@@ -26,7 +26,9 @@ func (h *Host) Outside(skipHooks bool) (Party, error) {
 type NodeWork struct {
 	Reason marker.Reason
 	// Check is run in the preflight. Service runs before any new content is written, and Power runs after that.
-	Check, Service, Power func(context.Context) error
+	Check, Service func(context.Context) error
+	// Power is told whether the host has just booted, which then counts as a reboot.
+	Power func(ctx context.Context, booted bool) error
 	// EndsDown says that it leaves the host powered off.
 	EndsDown bool
 	Timeout  time.Duration
@@ -48,13 +50,23 @@ func (h *Host) With(turn Turn, work *NodeWork) Turn {
 		return turn
 	}
 	own := turn
+	power := func(ctx context.Context) error {
+		booted := work.Service != nil || own.Write != nil
+		// Cutting the power during a first boot could leave the system half configured.
+		if booted && work.EndsDown {
+			if err := h.AwaitReady(ctx, own.Party); err != nil {
+				return err
+			}
+		}
+		return work.Power(ctx, booted)
+	}
 	if turn.Reason == "" || turn.Begun {
 		turn.Reason = work.Reason
 	}
 	turn.Begun, turn.SparesBMC, turn.EndsDown, turn.Timeout = false, false, work.EndsDown, turn.Timeout+work.Timeout
 	turn.Check = inOrder(work.Check, own.Check)
 	// The node's work uses a Host of its own, so this one must read the node again after each part.
-	turn.Verbs = inOrder(work.Service, h.Reread, own.Verbs, work.Power, h.Reread)
+	turn.Verbs = inOrder(work.Service, h.Reread, own.Verbs, power, h.Reread)
 	return turn
 }
 

@@ -1,7 +1,6 @@
 package provision
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -159,38 +158,38 @@ func (h *Host) takePlace(ctx context.Context, turn Turn, member rollout.Host) (*
 	return rollouts.Take(ctx, member)
 }
 
-// prepare runs rollout.before, and notes in Ironic that the turn has begun.
-func (h *Host) prepare(ctx context.Context, turn Turn, member rollout.Host, place *rollout.Place) error {
+// prepare notes in Ironic that the turn has begun, and runs rollout.before. The note comes first, so that
+// the next apply runs rollout.after for a host that was left drained, even if this run is killed and the edit is undone.
+func (h *Host) prepare(ctx context.Context, turn Turn, member rollout.Host, place *rollout.Place) (err error) {
+	defer func() {
+		if err != nil {
+			place.Withdraw(ctx)
+		}
+	}()
 	rollouts := h.Run.Rollouts
-	var refusal error
+	// Ironic takes no patch during a step.
+	if !turn.outside && h.Status.Running() == "" && (member.HasRollout || member.Ready.IsSet()) {
+		if err := h.Run.changeRollout(ctx, member.UUID, func(stored *marker.Rollout, _ *ironic.Node) { stored.Turn = turn.Reason }); err != nil {
+			return err
+		}
+	}
 	if len(member.Before) > 0 {
 		// Whether the host is down is judged before the hook runs, because a drain may make its check fail.
 		isDown := !h.Status.RunsItsSystem() || rollouts.FailsSteadily(ctx, member)
 		switch err := rollouts.Before(ctx, member, turn.Reason); {
 		case err == nil:
-			refusal = place.Confirm(ctx)
+			if err := place.Confirm(ctx); err != nil {
+				return err
+			}
 		case isDown && ctx.Err() == nil:
 			h.Client.Logf(ctx, "%s is down already, so its turn goes on although %v", member.Name, err)
 		default:
-			refusal = fmt.Errorf("host %s was left running, because %w", member.Name, err)
+			return fmt.Errorf("host %s was left running, because %w", member.Name, err)
 		}
 	}
-	if refusal == nil {
-		place.Begin()
-	} else {
-		if place.Withdraw(ctx); len(member.After) == 0 {
-			return refusal
-		}
-		// The host may be drained, or half so. Its marker makes the next apply run rollout.after, even if the edit is undone.
-		var cancel context.CancelFunc
-		ctx, cancel = WithGraceAfterCancel(ctx)
-		defer cancel()
-	}
+	place.Begin()
 	// The wait may have been long, and the gate must judge the node as it is now.
-	if err := h.Reread(ctx); err != nil || turn.outside || h.Status.Running() != "" || (!member.HasRollout && !member.Ready.IsSet()) {
-		return cmp.Or(refusal, err)
-	}
-	return cmp.Or(refusal, h.changeRollout(ctx, func(stored *marker.Rollout) { stored.Turn = turn.Reason }))
+	return h.Reread(ctx)
 }
 
 // endAnnouncement removes the announcement of a turn that has failed. An announcement ends by itself when

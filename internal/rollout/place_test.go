@@ -21,10 +21,10 @@ type site struct {
 	failing                  map[string]bool
 	probes, inTurn, mostDown int
 	// drain is how long rollout.before takes, and flapping names a host that passes one check in five.
-	drain    time.Duration
-	flapping string
-	flaps    int
-	order    []string
+	drain, timeout time.Duration
+	flapping       string
+	flaps          int
+	order          []string
 }
 
 func newSite(hosts int) *site {
@@ -77,8 +77,10 @@ func (s *site) setBudget(budget int) {
 // reimage takes a host down for ten minutes, in its turn.
 func (s *site) reimage(ctx context.Context, run *Coordinator, i, budget int, outcome Outcome) error {
 	member, name := &s.members[i], fmt.Sprint("h", i)
+	settings := settingsOf(name, budget)
+	settings.Ready.Timeout = s.timeout
 	place, err := run.Take(ctx, Host{
-		UUID: name, Name: name, Settings: settingsOf(name, budget),
+		UUID: name, Name: name, Settings: settings,
 		Announce: func(_ context.Context, announcement string) error {
 			s.with(func() { member.Announcement = announcement })
 			return nil
@@ -190,7 +192,7 @@ func TestSeparateRunsShareOneBudget(t *testing.T) {
 func TestAnnouncementOfAKilledRunLapses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, began := newSite(2), time.Now()
-		s.members[1].Announcement = "killed"
+		s.members[1].Announcement, s.timeout = "killed", time.Second
 		if err := s.reimage(t.Context(), s.run(), 0, 1, Up); err != nil || time.Since(began) < 10*time.Minute+announcementLifetime {
 			t.Errorf("got %v after %s", err, time.Since(began))
 		}

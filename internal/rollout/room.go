@@ -25,6 +25,8 @@ type room struct {
 	fullOfOwn, working bool
 	// onlyUnchecked says that there would be room if the members that cannot be checked were up.
 	onlyUnchecked bool
+	// announced says that another run holds a place.
+	announced bool
 	// stopped says that an earlier failure bars the host. stoppedBy names the host that failed.
 	stopped   bool
 	stoppedBy string
@@ -75,7 +77,7 @@ func (g *group) standings(asking Host, seen *survey) map[string]standing {
 	}
 	for uuid, place := range g.places {
 		if uuid != asking.UUID {
-			all[uuid] = standing{name: place.host.Name, down: "is having its turn", waits: !place.begun && all[uuid].down == ""}
+			all[uuid] = standing{name: place.host.Name, down: "is having its turn", waits: !place.begun && (all[uuid].down == "" || all[uuid].waits)}
 		}
 	}
 	return all
@@ -87,6 +89,7 @@ func (g *group) roomFor(host Host, seen *survey) room {
 	own := all[host.UUID]
 	found := room{title: g.title(), down: map[string]string{}, members: len(all), wasDown: own.down != "" && !own.unchecked && !own.waits, stoppedBy: g.stoppedBy}
 	found.budget = g.smallestBudget(host, seen, len(all))
+	found.announced = slices.ContainsFunc(seen.members, func(member surveyed) bool { return member.announced })
 	waiting, unchecked, ownPlaces := 0, 0, 0
 	for uuid, member := range all {
 		if uuid == host.UUID || member.down == "" {
@@ -144,6 +147,9 @@ func (w *waiting) failure(r room, host Host) error {
 	if r.onlyUnchecked {
 		patience = min(patience, arrivalPatience)
 	}
+	if r.announced {
+		patience = max(patience, announcementLifetime+2*slowestProbe) // The run that made it may be dead.
+	}
 	switch {
 	case r.stopped:
 		return fmt.Errorf("host %s was left as it is, because the turns of %s stopped at host %s. Deal with that host's error, then apply again", host.Name, r.title, r.stoppedBy)
@@ -193,6 +199,8 @@ func (r room) refusal(host Host) error {
 		text.WriteString("\n\nTerraform destroys this deployment before it does anything else, so the host cannot wait for its turn. Replace one host at a time")
 	case r.onlyUnchecked:
 		text.WriteString("\n\n" + ShareChecks)
+	case r.announced:
+		text.WriteString("\n\nAnother run is working on the group. Apply again once it has ended")
 	case r.wasDown:
 		text.WriteString("\n\nThis host fails its check too. With so many down the check itself may be what is broken, so none is touched. " +
 			"Correct ready, or repair those hosts, or raise rollout.max_unavailable")

@@ -64,6 +64,10 @@ func Repair(ctx context.Context, run *provision.Run, id, nodeUUID string) error 
 	if err != nil {
 		return err
 	}
+	// Terraform updates the allocation before the deployment, whose reimage finishes the undeploy and then restores it from the note.
+	if node.State == ironic.TeardownFailed && marker.AllocationNoteOf(node) != nil {
+		return nil
+	}
 	request, err := sameAllocation(allocation, node)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package deployment
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
@@ -48,6 +49,10 @@ func Create(ctx context.Context, run *provision.Run, creation Creation) (*provis
 		return d.replaceAhead(ctx, earlier)
 	case site.IsReimagedFor(same):
 		err = d.take(ctx, d.rewriting(marker.ToReimage, reimage))
+		if err != nil && site.HandedOn == marker.ReimageAlways && d.Status.StateChangedAt == site.SeenAt {
+			return nil, fmt.Errorf("%w\n\nIts replacement stays pending, so the next plan reimages it, even without -replace. "+
+				"To cancel that, run \"terraform import ADDRESS %s\", with this deployment's address", err, site.Label)
+		}
 	case d.verdict(earlier) == marker.Done:
 		if err := d.takeOver(limited, earlier); err != nil {
 			return nil, err

@@ -36,14 +36,14 @@ func (c *work) downtime(services bool, timeout time.Duration) *provision.NodeWor
 }
 
 // powerLast does the last part of a node's update: its power target, and then its maintenance.
-func (c *work) powerLast(ctx context.Context) error {
+func (c *work) powerLast(ctx context.Context, booted bool) error {
 	if c.mark.PowerOwed != "" {
 		// The deployment's work may have moved the node since this reading.
 		if err := c.Reread(ctx); err != nil {
 			return err
 		}
 	}
-	if c.spec.PowerTarget != "" {
+	if c.spec.PowerTarget != "" && (!booted || plan.ReasonOf(c.spec.PowerTarget) != marker.ToReboot) {
 		if err := c.Power(ctx, c.spec.PowerTarget, c.spec.PowerTimeout); err != nil {
 			return err
 		}
@@ -65,7 +65,7 @@ func (c *work) conclude(ctx context.Context, change Change, services bool) error
 	work := c.downtime(services, change.Timeout)
 	switch {
 	case work == nil:
-		return c.powerLast(limited)
+		return c.powerLast(limited, false)
 	case change.Defers:
 		// State will hold the power target from now on, so only the marker can say that it is still owed.
 		c.mark.PowerOwed = c.spec.PowerTarget

@@ -29,7 +29,7 @@ func TestRetiredHostKeepsRunningAndIsNotDeployedAgain(t *testing.T) {
 		return providerBlock(h.ironic) + nodeBlock(h.name, append(arguments, fakeHardware, "available = true")...)
 	}
 	h.node = node("retired = true", `retired_reason = "old"`)
-	mentions(t, refusedPlan(t, h.w, h.config(reimagesInPlace, `user_data = "new"`)), h.name+" could not be deployed again", "retired")
+	mentions(t, refusedPlan(t, h.w, h.config(reimagesInPlace, `user_data = "new"`)), h.name+" would not come back", "retired")
 	// Ironic does rebuild a retired node.
 	equal(t, "wipes", reportedPlan(h.w, h.config(`user_data = "new"`)).wipes, []string{wipeWarning(h.name, "rebuilt")})
 	reportedApply(h.w, h.config()).shows(t, nodePlans("update"))

@@ -27,8 +27,8 @@ func TestTypoInTheImagesURLFailsThePlan(t *testing.T) {
 		w.Env = append(w.Env, "IRONIC_CACHE_TOKEN="+cacheServerToken)
 		apply(w)
 
-		mentions(t, refusedPlan(t, w, config("/tow.raw", testbed.KernelPath)), name+" could not be deployed again", "It keeps running", "/tow.raw", "404")
-		mentions(t, refusedPlan(t, w, config("/two.raw", "/kernle")), name+" could not be deployed again", "/kernle", "404")
+		mentions(t, refusedPlan(t, w, config("/tow.raw", testbed.KernelPath)), name+" would not come back", "It keeps running", "/tow.raw", "404")
+		mentions(t, refusedPlan(t, w, config("/two.raw", "/kernle")), name+" would not come back", "/kernle", "404")
 		receivedVerbs(t, ironic, name, "manage", "provide", "active")
 
 		report := reportedApply(w, config("/two.raw", testbed.KernelPath))
@@ -42,7 +42,7 @@ func TestEveryKindOfReplacementChecksItsImage(t *testing.T) {
 	t.Parallel()
 	h := newRunningHost(t, testbed.New(t))
 	h.images.Remove("/os.qcow2")
-	refusal := h.name + " could not be deployed again"
+	refusal := h.name + " would not come back"
 
 	for _, onChange := range []string{"", reimagesInPlace, replacesOnChange} {
 		mentions(t, refusedPlan(t, h.w, h.config(onChange, `user_data = "new"`)), refusal, "/os.qcow2")
@@ -119,6 +119,6 @@ func TestImageIsCheckedWhereTheCacheServerIsFromTheFirstRelease(t *testing.T) {
 	w := workspace(t, config("/one.raw"))
 	apply(w)
 
-	mentions(t, refusedPlan(t, w, config("/tow.raw")), name+" could not be deployed again", "/tow.raw")
+	mentions(t, refusedPlan(t, w, config("/tow.raw")), name+" would not come back", "/tow.raw")
 	equal(t, "wipes", reportedPlan(w, config("/two.raw")).wipes, []string{wipeWarning(name, "rebuilt")})
 }

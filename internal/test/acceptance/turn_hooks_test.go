@@ -110,6 +110,44 @@ func TestTurnWhoseBeforeFailedRunsAfterOnceTheEditIsUndone(t *testing.T) {
 	plansNothing(t, g.w)
 }
 
+func TestTurnThatIsKilledInItsBeforeRunsAfterOnceTheEditIsUndone(t *testing.T) {
+	t.Parallel()
+	g := newHookedGroup(t, testbed.New(t), 1)
+	// The hook's parent is the provider.
+	g.configure("two", g.rollout(1, `before = ["sh", "-c", "kill -9 $PPID"]`))
+	fails(t, g.w, "apply", "-auto-approve")
+
+	g.configure("one", g.hooked())
+	apply(g.w)
+	g.ranHooks("after rebuild")
+	g.received("")
+	holds(t, g.ironic.Node(g.names[0]), fields{"extra.terraform_provider_ironic_rollout.announcement": ""})
+}
+
+func TestTurnDoesNotCutThePowerOfAFirstBootOrWakeAHostThatIsMeantToBeOff(t *testing.T) {
+	t.Parallel()
+	g := newGroup(t, testbed.New(t), 1, noRollout)
+	configure := func(image, power string) {
+		g.configure(image, noRollout)
+		g.edit("available = true", "available = true\n"+text("target_power_state", power))
+	}
+	configure("two", "rebooting")
+	apply(g.w)
+	equal(t, "reboots after the rebuild", len(g.ironic.RequestsTo(http.MethodPut, "/states/power")), 0)
+	plansNothing(t, g.w)
+
+	g.ironic.Inject(testbed.Fault{PathSuffix: "/states/power", Before: func() {
+		g.with(func() { equal(t, "hosts that were not ready at the power off", len(g.down), 0) })
+	}})
+	configure("three", "power off")
+	apply(g.w)
+	holds(t, g.ironic.Node(g.names[0]), fields{"power_state": "power off"})
+
+	configure("four", "power off")
+	mentions(t, fails(t, g.w, "plan"), "is meant to be off", `target_power_state = "power on"`)
+	g.received("rebuild rebuild")
+}
+
 func TestTurnRepairsAHostThatIsDownAlthoughItsDrainFails(t *testing.T) {
 	t.Parallel()
 	g := newHookedGroup(t, testbed.New(t), 2)

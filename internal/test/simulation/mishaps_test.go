@@ -166,7 +166,8 @@ func (s *simulation) loseDatabase() {
 	}
 	time.Sleep(time.Minute)
 	s.install()
-	if running := s.hosts.deployed(); len(running) > 0 && s.chance(0.3) {
+	// A node that asks for no boot is simply enrolled anew under -target, after which its host must be imported by hand.
+	if running := s.hosts.deployed().that(func(h *simulatedHost) bool { return h.available || h.inspect }); len(running) > 0 && s.chance(0.3) {
 		s.begin("-target a node")
 		_ = s.try(planFlags{target: pick(s, running...).at(nodeType)})
 	}
