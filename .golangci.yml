@@ -58,11 +58,17 @@ linters:
             - "**/internal/fakeironic/**"
             - "**/internal/usertext/**"
             - "**/internal/savedplan/**"
-            - "**/internal/xz/**"
+            - "**/internal/sparse/**"
             - "!$test"
           deny: &own-packages
             - pkg: github.com/metalseed/terraform-provider-ironic/
               desc: this import crosses the layers that .golangci.yml sets out
+        xz:
+          list-mode: lax
+          files: ["**/internal/xz/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/sparse
         web:
           list-mode: lax
           files: ["**/internal/web/**", "!$test"]
@@ -85,6 +91,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
             - github.com/metalseed/terraform-provider-ironic/internal/xz
+            - github.com/metalseed/terraform-provider-ironic/internal/sparse
         cluster:
           list-mode: lax
           files: ["**/internal/cluster/**", "!$test"]
@@ -186,6 +193,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/fakeironic
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/savedplan
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web

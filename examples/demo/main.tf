@@ -42,7 +42,6 @@ locals {
 # "cache serve" fetches and unpacks the image. Its token is in IRONIC_CACHE_TOKEN.
 resource "ironic_image_cache" "os" {
   source_url = "${var.mirror_url}/${var.image}"
-  fill       = "server"
 }
 
 resource "ironic_node" "master" {

@@ -49,7 +49,13 @@ export TF_VAR_ironic_url=$url
 step "Starting a mirror, with stand-ins for an image and the agent"
 mkdir "$work/mirror" "$work/cache"
 for version in 1 2; do
-  echo "not version $version of an operating system" | gzip >"$work/mirror/rhcos-$version.qcow2.gz"
+  # One sector with a partition table: the cache publishes nothing that is not a disk.
+  {
+    printf '%-446s' "not version $version of an operating system"
+    printf '\0\0\0\0\203'
+    head -c 59 /dev/zero
+    printf '\125\252'
+  } | gzip >"$work/mirror/rhcos-$version.qcow2.gz"
 done
 touch "$work"/mirror/master-{0,1,2}
 echo "not a kernel" >"$work/mirror/agent.kernel"

@@ -15,8 +15,6 @@ provider "ironic" {
 resource "ironic_image_cache" "os" {
   source_url          = var.image_url
   source_checksum_url = var.checksum_list_url
-  fill                = "server"
-  layout              = "versioned"
 }
 
 resource "ironic_node" "member" {

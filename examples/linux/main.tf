@@ -25,7 +25,6 @@ locals {
 
 resource "ironic_image_cache" "os" {
   source_url = "https://mirror.example.com/debian-13-generic-amd64.qcow2"
-  fill       = "server"
 }
 
 resource "ironic_node" "web" {

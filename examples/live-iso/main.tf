@@ -27,8 +27,6 @@ provider "ironic" {
 
 resource "ironic_image_cache" "live" {
   source_url = var.iso_url
-  fill       = "server"
-  layout     = "versioned"
 }
 
 resource "ironic_node" "host" {

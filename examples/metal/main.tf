@@ -13,7 +13,6 @@ resource "ironic_image_cache" "os" {
   for_each = toset(values(var.masters)[*].image_url)
 
   source_url = each.key
-  fill       = "server"
 }
 
 resource "ironic_node" "master" {

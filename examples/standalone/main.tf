@@ -11,8 +11,6 @@ provider "ironic" {
 resource "ironic_image_cache" "os" {
   source_url          = "https://mirror.example.com/9.6/rhcos-openstack.x86_64.qcow2.gz"
   source_checksum_url = "https://mirror.example.com/9.6/sha256sum.txt"
-  fill                = "server" # the bootstrap host downloads it
-  layout              = "versioned"
 }
 
 resource "ironic_node" "master" {

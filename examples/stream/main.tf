@@ -34,7 +34,6 @@ resource "ironic_image_cache" "hosts" {
   source_url          = local.host_image.source_url
   sha256              = local.host_image.sha256
   uncompressed_sha256 = local.host_image.uncompressed_sha256
-  fill                = "server"
 }
 
 resource "ironic_node" "master" {

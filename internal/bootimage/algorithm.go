@@ -43,6 +43,16 @@ type Digest struct {
 	Hex       string    `json:"hex"`
 }
 
+// DigestOf tells a digest's algorithm from its length, as Ironic's agent does. It returns no digest for other text.
+func DigestOf(text string) Digest {
+	for algorithm := range digestLengths {
+		if hex, err := algorithm.parseDigest(text); err == nil {
+			return Digest{algorithm, hex}
+		}
+	}
+	return Digest{}
+}
+
 // ParseSHA256 returns a SHA-256 digest in lower-case hex, without any sha256: prefix.
 func ParseSHA256(text string) (string, error) { return SHA256.parsePrefixed(text) }
 

@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
@@ -13,7 +16,7 @@ import (
 const MaxChecksumFileBytes = 1 << 20
 
 var (
-	gnuChecksumLine = regexp.MustCompile(`^(\S+)\s+\*?(.+)$`)
+	gnuChecksumLine = regexp.MustCompile(`^(\S+)\s+[*?]?(.+)$`) // sha256sum marks a binary file with *, and shasum a portable one with ?.
 	bsdChecksumLine = regexp.MustCompile(`^(\w+) \((.+)\) = (\S+)$`)
 )
 
@@ -40,19 +43,34 @@ func ParseChecksumFile(content, name string, algorithm Algorithm) (string, error
 	return "", fmt.Errorf("the checksum file has no %s digest for %q, named with no directory", algorithm, name)
 }
 
-// checksumLines leaves out comments and empty lines.
+// Some lists, such as Gentoo's, have a section for each algorithm. Only its heading tells BLAKE2B from SHA-512, which is as long.
+var (
+	sectionHeading = regexp.MustCompile(`(?i)^#+\s*([\w-]+) +(HASH|HASHES|CHECKSUMS?)\W*$`)
+	otherAlgorithm = regexp.MustCompile(`(?i)^(BLAKE|B2|SHA3-|SHA3_|WHIRLPOOL|RMD|RIPEMD|STREEBOG|SM3)`)
+)
+
+// checksumLines leaves out comments, empty lines, and the sections of algorithms that we do not compute.
 func checksumLines(content string) (lines []string, err error) {
 	if len(content) > MaxChecksumFileBytes {
 		return nil, fmt.Errorf("the checksum file is over the limit of %d bytes", MaxChecksumFileBytes)
 	}
+	// PowerShell writes UTF-16 with a byte order mark.
+	if content, _, err = transform.String(unicode.BOMOverride(transform.Nop), content); err != nil {
+		return nil, fmt.Errorf("the checksum file is not text: %w", err)
+	}
+	inOtherSection := false
 	for line := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = usertext.Trim(line); line != "" && !strings.HasPrefix(line, "#") {
+		line = usertext.Trim(line)
+		if heading := sectionHeading.FindStringSubmatch(line); heading != nil {
+			inOtherSection = otherAlgorithm.MatchString(heading[1])
+		}
+		if line != "" && !strings.HasPrefix(line, "#") && !inOtherSection {
 			lines = append(lines, line)
 		}
 	}
 	switch {
 	case len(lines) == 0:
-		return nil, errors.New("the checksum file is empty")
+		return nil, errors.New("the checksum file is empty, or has no SHA-256, SHA-512, SHA-1 or MD5 digest")
 	case strings.HasPrefix(lines[0], "<"):
 		return nil, errors.New("the checksum file is a web page")
 	}

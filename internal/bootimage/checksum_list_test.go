@@ -3,6 +3,8 @@ package bootimage
 import (
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 var (
@@ -27,11 +29,14 @@ var vendorLists = map[string]struct {
 	"Fedora": {"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n# os.raw.xz: 611 bytes\nSHA256 (os.raw.xz) = <sha256>\n" +
 		"-----BEGIN PGP SIGNATURE-----\n\n<other256>\n=AbCd\n-----END PGP SIGNATURE-----\n", SHA256},
 
-	"a digest alone":  {"<sha512>\n", SHA512},
-	"standard input":  {"<sha256>  -\n", SHA256},
-	"OpenSSL":         {"SHA3-256(os.raw.xz)= <other256>\nSHA2-256(os.raw.xz)= <sha256>\n", SHA256},
-	"several folders": {"<other256>  ./v1/os.raw.xz\n<sha256>  ./v2/os.raw.xz\n", SHA256},
-	"MD5SUMS":         {"<md5>\tos.raw.xz\n", MD5},
+	"Gentoo": {"# BLAKE2B HASH\n<other512>  os.raw.xz\n# SHA512 HASH\n<sha512>  os.raw.xz\n# BLAKE2B HASH\n<other512>  os.raw.xz\n", SHA512},
+
+	"shasum --portable": {"<sha256> ?os.raw.xz\n", SHA256},
+	"a digest alone":    {"<sha512>\n", SHA512},
+	"standard input":    {"<sha256>  -\n", SHA256},
+	"OpenSSL":           {"SHA3-256(os.raw.xz)= <other256>\nSHA2-256(os.raw.xz)= <sha256>\n", SHA256},
+	"several folders":   {"<other256>  ./v1/os.raw.xz\n<sha256>  ./v2/os.raw.xz\n", SHA256},
+	"MD5SUMS":           {"<md5>\tos.raw.xz\n", MD5},
 }
 
 func listedSource(tb testing.TB) Source {
@@ -46,7 +51,8 @@ func TestFindInListReadsEachVendorsForm(t *testing.T) {
 	for vendor, test := range vendorLists {
 		list, want := fillDigests.Replace(test.list), Digest{test.want, fillDigests.Replace("<" + string(test.want) + ">")}
 		savedOnWindows := "\uFEFF" + strings.NewReplacer("\n", " \r\n", want.Hex, strings.ToUpper(want.Hex)).Replace(list)
-		for _, content := range []string{list, savedOnWindows, strings.ReplaceAll(list, "\n", "\r"), strings.TrimSpace(list)} {
+		fromPowerShell, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(savedOnWindows)
+		for _, content := range []string{list, savedOnWindows, fromPowerShell, strings.ReplaceAll(list, "\n", "\r"), strings.TrimSpace(list)} {
 			if got, err := FindInList(content, listedSource(t)); got != want {
 				t.Errorf("%s: got %v, %v from %q", vendor, got, err, content)
 			}

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// SniffBytes is how much of a file Sniff needs. The signature of an ISO comes only after 32 KiB.
-const SniffBytes = 36 << 10
+// SniffBytes is how much of a file Sniff needs. The signature of Btrfs comes only after 64 KiB.
+const SniffBytes = 68 << 10
 
 // Format is what a file is. It is "" for content that has no known signature.
 type Format string
@@ -22,6 +22,12 @@ const (
 	Tar   Format = "tar"
 	Cpio  Format = "cpio"
 	ISO   Format = "iso"
+	QCOW2 Format = "qcow2"
+	// Raw is a whole disk, with its partition table.
+	Raw Format = "raw"
+	// Partition is one file system with no partition table, and QCOW2Partition the same inside a qcow2.
+	Partition      Format = "raw partition"
+	QCOW2Partition Format = "qcow2 partition"
 	// ErrorPage is a web page or an error message that a server sends in place of a file.
 	ErrorPage Format = "error page"
 )
@@ -61,14 +67,25 @@ var signatures = []struct {
 	{"rpm", containerKind, 0, "\xed\xab\xee\xdb"},
 	{"cab", containerKind, 0, "MSCF\x00\x00\x00\x00"},
 	{"kernel", otherKind, 514, "HdrS"},
-	{"qcow2", diskKind, 0, "QFI\xfb"},
+	{"kernel", otherKind, 56, "ARM\x64"},
+	{"kernel", otherKind, 0, "\x7fELF"},
+	{"squashfs", otherKind, 0, "hsqs"},
+	{"qcow", diskKind, 0, "QFI\xfb\x00\x00\x00\x01"},
+	{QCOW2, diskKind, 0, "QFI\xfb"},
+	{"qed", diskKind, 0, "QED\x00"},
+	{"vdi", diskKind, 64, "\x7f\x10\xda\xbe"},
+	{"vmdk", diskKind, 0, "# Disk DescriptorFile"},
 	{"vmdk", diskKind, 0, "KDMV"},
 	{"vhdx", diskKind, 0, "vhdxfile"},
 	{"vhd", diskKind, 0, "conectix"},
 	{ISO, diskKind, 32769, "CD001"},
-	{"raw", diskKind, 510, "\x55\xaa"},
-	{"raw", diskKind, 1080, "\x53\xef"}, // An ext4 partition.
-	{"raw", diskKind, 0, "XFSB"},
+	{Raw, diskKind, 510, "\x55\xaa"},
+	{Partition, diskKind, 1080, "\x53\xef"}, // ext4
+	{Partition, diskKind, 0, "XFSB"},
+	{Partition, diskKind, 65600, "_BHRfS_M"},
+	{Partition, diskKind, 0, "LUKS\xba\xbe"},
+	// Boot code may begin with these two letters, so they come after the partition table.
+	{"EFI program", otherKind, 0, "MZ"},
 }
 
 var (
@@ -80,6 +97,9 @@ var (
 func Sniff(head []byte) Format {
 	for _, known := range signatures {
 		if len(head) > known.offset && bytes.HasPrefix(head[known.offset:], []byte(known.magic)) {
+			if known.format == Raw && len(mbrEntries(head)) == 0 {
+				return Partition // FAT and NTFS end their first sector as a partition table does.
+			}
 			return known.format
 		}
 	}
@@ -93,7 +113,13 @@ func Sniff(head []byte) Format {
 func (f Format) IsContainer() bool { return f.kind() == containerKind }
 
 // IsDisk reports whether the format is that of a disk, a partition or a CD.
-func (f Format) IsDisk() bool { return f.kind() == diskKind }
+func (f Format) IsDisk() bool { return f.kind() == diskKind || f.IsPartition() }
+
+// IsPartition reports whether the format is that of one file system, which does not boot as a whole disk.
+func (f Format) IsPartition() bool { return f == Partition || f == QCOW2Partition }
+
+// IsRaw reports whether the file holds the very bytes that go onto the disk.
+func (f Format) IsRaw() bool { return f == Raw || f == Partition }
 
 func (f Format) kind() formatKind {
 	for _, known := range signatures {

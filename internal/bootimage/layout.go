@@ -52,16 +52,37 @@ func (l Layout) IsVersioned() bool { return l == LayoutVersioned || l == LayoutF
 func (l Layout) Path(source Source) string {
 	switch l {
 	case LayoutVersioned:
-		name, version := packedEnding.ReplaceAllString(source.Name, ""), sha256.Sum256([]byte(cmp.Or(source.Pin(), source.Identity())))
-		return fmt.Sprintf("%s%s-%x/%[2]s", imagesPath, name, version[:versionBytes])
+		return fmt.Sprintf("%s%s-%s/%[2]s", imagesPath, packedEnding.ReplaceAllString(source.Name, ""), source.version(""))
 	case LayoutFirmware:
-		version := sha256.Sum256([]byte(string(l) + cmp.Or(source.Pin(), source.Identity())))
-		return fmt.Sprintf("%s%s-%x/%[2]s", imagesPath, source.FileName(), version[:versionBytes])
+		return fmt.Sprintf("%s%s-%s/%[2]s", imagesPath, source.FileName(), source.version(string(l)))
 	case LayoutCompressed:
 		return imagesPath + source.Name + "/" + strings.Replace(source.Name, "openstack", "compressed", 1)
 	default:
 		return imagesPath + source.Name + "/cached-" + source.Name
 	}
+}
+
+func (s Source) version(salt string) string {
+	digest := sha256.Sum256([]byte(salt + cmp.Or(s.Pin(), s.Identity())))
+	return cmp.Or(s.Version, fmt.Sprintf("%x", digest[:versionBytes]))
+}
+
+// VersionIn returns the version in the path or URL of an image of this layout, or "".
+func (l Layout) VersionIn(image string) string {
+	folder := path.Dir(image)
+	ending := folder[max(0, len(folder)-1-2*versionBytes):]
+	if !l.IsVersioned() || !versionEnding.MatchString(ending) {
+		return ""
+	}
+	return ending[1:]
+}
+
+// ParseVersion checks a Source's Version.
+func ParseVersion(text string) (string, error) {
+	if !versionEnding.MatchString("-" + text) {
+		return "", fmt.Errorf("it must be %d hex digits in lower case", 2*versionBytes)
+	}
+	return text, nil
 }
 
 // isImagePath reports whether some layout gives this path.

@@ -34,6 +34,8 @@ type Source struct {
 	SHA256, SHA512 string
 	// Given holds the digests that are configured beside the URL.
 	Given Digests
+	// Version, if set, takes the place of the version that a layout would work out. A stored resource keeps its path by it.
+	Version string
 
 	location url.URL
 }
@@ -91,6 +93,9 @@ func (s Source) FileName() string { return path.Base(s.location.Path) }
 func (s Source) Pin() string {
 	return cmp.Or(s.Given.SHA256, s.Given.UncompressedSHA256, s.SHA256, s.Given.SHA512, s.SHA512)
 }
+
+// IsPacked reports whether the download's name is that of an archive.
+func (s Source) IsPacked() bool { return s.Compression != "" || packedEnding.FindString(s.Name) != "" }
 
 // CheckDigests refuses a digest in the URL that equals neither the configured digest of the download nor that of
 // the unpacked image.

@@ -16,11 +16,14 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
-func newCacheCommand() *cobra.Command {
-	return newCommandGroup("cache", "Fill and serve the image cache of a bootstrap host", newCacheFetchCommand(), newCacheServeCommand())
+func newCacheCommand(connect Connect) *cobra.Command {
+	return newCommandGroup("cache", "Fill, serve and tidy the image cache of a bootstrap host",
+		newCacheFetchCommand(), newCacheServeCommand(), newCacheListCommand(connect), newCachePruneCommand(connect))
 }
 
-// storeFlags are what both cache commands know of the store.
+var errNoDir = errors.New("--dir is required: name the cache's web root")
+
+// storeFlags are what "cache fetch" and "cache serve" know of the store.
 type storeFlags struct {
 	dir, caCert  string
 	maxImageSize byteSize
@@ -35,7 +38,7 @@ func (f *storeFlags) register(cmd *cobra.Command) {
 
 func (f *storeFlags) store() (imagecache.Store, error) {
 	if f.dir == "" {
-		return imagecache.Store{}, errors.New("--dir is required: name the cache's web root")
+		return imagecache.Store{}, errNoDir
 	}
 	store := imagecache.Store{Dir: f.dir, MaxImageBytes: int64(f.maxImageSize)}
 	if f.caCert == "" {

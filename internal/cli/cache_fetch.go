@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,7 @@ import (
 const cacheFetchAbout = `Download an image, unpack it (gzip, xz, zstd, bzip2, or a tar with one disk), check
 its digests, and publish it with its checksum files at the names that the provider
 computes. A cut download resumes, and an image that is there is not fetched again.
+The agent is, unless its URLs have digests, and its two files are published together.
 
 Progress goes to standard error. Standard output gets each file's SHA-256 digest
 and path, as "sha256sum --check" reads them.`
@@ -31,8 +33,6 @@ type cacheFetchFlags struct {
 	image                               imagecache.Request
 	file, kernel, ramdisk, architecture string
 }
-
-type fetchFunc func(ctx context.Context, url string, report func(imagecache.Progress)) (imagecache.Entry, error)
 
 func newCacheFetchCommand() *cobra.Command {
 	f := cacheFetchFlags{image: imagecache.Request{User: "cli"}}
@@ -81,44 +81,59 @@ func (f *cacheFetchFlags) fetch(ctx context.Context, stdout, stderr io.Writer) e
 	if err != nil {
 		return fmt.Errorf("--arch: %w", err)
 	}
-	kernelPath, ramdiskPath := architecture.AgentPaths()
-	placeAt := func(urlPath string) fetchFunc {
-		return func(ctx context.Context, url string, report func(imagecache.Progress)) (imagecache.Entry, error) {
-			return store.Place(ctx, url, urlPath, report)
-		}
+	show := func(entry imagecache.Entry) error {
+		_, err := fmt.Fprintf(stdout, "%s  %s\n", entry.SHA256, filepath.Join(store.Dir, entry.Path))
+		return err
 	}
-	fillImage := func(ctx context.Context, _ string, report func(imagecache.Progress)) (_ imagecache.Entry, err error) {
-		if f.file == "" {
-			return store.Fill(ctx, f.image, report)
-		}
-		if f.image.SourceName = filepath.Base(f.file); f.image.SHA256 == "" {
-			if f.image.SHA256, err = imagecache.FileSHA256(f.file); err != nil {
-				return imagecache.Entry{}, err
-			}
-		}
-		return store.FillFromFile(ctx, f.image, f.file, report)
+	entries, err := f.fetchAgent(ctx, store, architecture, stderr)
+	for _, entry := range entries {
+		err = errors.Join(err, show(entry))
+	}
+	if err != nil || f.image.SourceURL+f.file == "" {
+		return err
 	}
 	// The image comes last, since the provider starts to boot hosts once it is there.
-	for _, file := range []struct {
-		label, url string
-		fetch      fetchFunc
-	}{
-		{"kernel", f.kernel, placeAt(kernelPath)},
-		{"ramdisk", f.ramdisk, placeAt(ramdiskPath)},
-		{"image", f.image.SourceURL + f.file, fillImage},
-	} {
-		if file.url == "" {
-			continue
-		}
-		display := newProgressDisplay(stderr, file.label)
-		entry, err := file.fetch(ctx, file.url, display.report)
-		display.end()
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.label, err)
-		}
-		if _, err := fmt.Fprintf(stdout, "%s  %s\n", entry.SHA256, filepath.Join(store.Dir, entry.Path)); err != nil {
-			return err
+	display := newProgressDisplay(stderr, "image")
+	entry, err := f.fetchImage(ctx, store, display.report)
+	if display.end(); err != nil {
+		return fmt.Errorf("image: %w", err)
+	}
+	return show(entry)
+}
+
+func (f *cacheFetchFlags) fetchAgent(ctx context.Context, store imagecache.Store, architecture bootimage.Architecture, stderr io.Writer) ([]imagecache.Entry, error) {
+	var files []imagecache.AgentFile
+	// One file's display ends when the next file's begins.
+	endDisplay := func() {}
+	add := func(label, url, path string) {
+		display := sync.OnceValue(func() func(imagecache.Progress) {
+			endDisplay()
+			display := newProgressDisplay(stderr, label)
+			endDisplay = display.end
+			return display.report
+		})
+		if url != "" {
+			files = append(files, imagecache.AgentFile{SourceURL: url, Path: path, Report: func(progress imagecache.Progress) { display()(progress) }})
 		}
 	}
-	return nil
+	kernelPath, ramdiskPath := architecture.AgentPaths()
+	add("kernel", f.kernel, kernelPath)
+	add("ramdisk", f.ramdisk, ramdiskPath)
+	entries, err := store.PlaceAgent(ctx, files...)
+	if endDisplay(); err != nil {
+		return nil, fmt.Errorf("agent: %w", err)
+	}
+	return entries, nil
+}
+
+func (f *cacheFetchFlags) fetchImage(ctx context.Context, store imagecache.Store, report func(imagecache.Progress)) (_ imagecache.Entry, err error) {
+	if f.file == "" {
+		return store.Fill(ctx, f.image, report)
+	}
+	if f.image.SourceName = filepath.Base(f.file); f.image.SHA256 == "" {
+		if f.image.SHA256, err = imagecache.FileSHA256(f.file); err != nil {
+			return imagecache.Entry{}, err
+		}
+	}
+	return store.FillFromFile(ctx, f.image, f.file, report)
 }

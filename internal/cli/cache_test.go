@@ -21,7 +21,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
 
-var cacheImage = strings.Repeat("QFI\xfb\x00", 1000)
+var cacheImage = testbed.Disk("os") + strings.Repeat("data", 1000)
 
 func digestOf(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// A cache is either moments from ready or in a download that takes minutes.
+// Polling starts fast and slows down, because a cache is either about to be ready or in a download that takes minutes.
 const (
 	firstPollInterval   = 50 * time.Millisecond
 	longestPollInterval = 5 * time.Second
@@ -33,7 +33,7 @@ func Await(ctx context.Context, client *http.Client, urls ...string) error {
 // poll repeats look for as long as it returns a *NotServedError, but does not wait long for a refusal to end.
 func poll[T any](ctx context.Context, look func() (T, error)) (T, error) {
 	var last *NotServedError
-	lastHope := time.Now()
+	lastUnrefused := time.Now()
 	intervals := &backoff.ExponentialBackOff{
 		InitialInterval: firstPollInterval, Multiplier: pollIntervalGrowth, MaxInterval: longestPollInterval,
 	}
@@ -44,12 +44,12 @@ func poll[T any](ctx context.Context, look func() (T, error)) (T, error) {
 			return result, backoff.Permanent(err)
 		}
 		if !notServed.Refused {
-			lastHope = time.Now()
-		} else if time.Since(lastHope) > refusalPatience {
+			lastUnrefused = time.Now()
+		} else if time.Since(lastUnrefused) > refusalPatience {
 			return result, backoff.Permanent(fmt.Errorf("%w. That has lasted %s, so waiting will not help. If the server uses TLS, check the provider's bootstrap_scheme, "+
 				"bootstrap_http_port and ca_cert", err, refusalPatience))
 		}
-		// A request that the deadline cuts says less than the answer before it.
+		// The error of a request that the deadline has cut says little, so the answer before it is reported.
 		if last == nil || ctx.Err() == nil {
 			last = notServed
 		}

@@ -4,15 +4,18 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
 const (
-	// pendingUser holds an image during its first download. An apply that is killed then
-	// loses its resource's ID, and could never release the image. The next fill releases this user.
+	// pendingUser is the user of an image during its first download. An apply that is killed then loses its
+	// resource's ID, so an image that was held under that ID could never be released.
 	pendingUser      = "terraform-pending"
 	progressInterval = 5 * time.Second
 )
@@ -55,7 +58,7 @@ func (c *Caches) Fill(ctx context.Context, use Use, first bool) (Contents, error
 	if use.Filler == ByDownloader {
 		return c.awaitDownloader(ctx, use)
 	}
-	// The release of the pending user would stop another resource's fill of the same image.
+	// Resources fill the same place one after another. They share the pending user, so one's release of it would stop the other's fill.
 	shared, _ := c.turns.LoadOrStore(use.place(), semaphore.NewWeighted(1))
 	turn, _ := shared.(*semaphore.Weighted)
 	if err := turn.Acquire(ctx, 1); err != nil {
@@ -81,7 +84,7 @@ func (c *Caches) Fill(ctx context.Context, use Use, first bool) (Contents, error
 		return Contents{}, err
 	}
 	if err := store.Release(ctx, pending); err != nil {
-		// Failing now would lose the ID that holds the image.
+		// An error would keep the resource out of state, and then nobody could release the image.
 		c.Log(ctx, "the image may outlast its resource: "+err.Error())
 	}
 	return use.contents(entry), nil
@@ -99,12 +102,29 @@ func (c *Caches) awaitDownloader(ctx context.Context, use Use) (Contents, error)
 		return contents, fmt.Errorf("%w\n\nCheck that the bootstrap host's downloader fetches this image, and that layout and "+
 			"checksum_algorithm match the files that it writes. If it is only slow, raise the resource's timeouts", err)
 	}
-	if want := use.Source.Given.UncompressedSHA256; want != "" {
-		if err := use.Image.VerifySHA256(ctx, c.Web, want); err != nil {
-			return contents, fmt.Errorf("checking uncompressed_sha256: %w", err)
-		}
+	if err := Verify(ctx, c.Web, use.Image.URL, use.servedDigests()...); err != nil {
+		return contents, fmt.Errorf("checking the image that the bootstrap host serves: %w", err)
 	}
 	return contents, nil
+}
+
+// UncheckedDigests names the configured digests that no fill of this use can check.
+func (c *Caches) UncheckedDigests(use Use) (names []string) {
+	source, checked := use.Source, digests(use.servedDigests())
+	// An image that has its uncompressed_sha256 is the right one, whatever its download was.
+	if use.Filler != ByDownloader || (source.Given.UncompressedSHA256 != "" && !c.Outside) {
+		return nil
+	}
+	for name, hex := range map[string]string{
+		"sha256": source.Given.SHA256, "sha512": source.Given.SHA512, "uncompressed_sha256": source.Given.UncompressedSHA256,
+		"the sha256 in source_url": source.SHA256, "the sha512 in source_url": source.SHA512,
+	} {
+		if hex != "" && (c.Outside || !slices.Contains(checked, bootimage.DigestOf(hex))) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Look returns ErrNotCached if the image needs a refill.
@@ -119,19 +139,11 @@ func (c *Caches) Look(ctx context.Context, use Use) (Contents, error) {
 		return contents, err
 	case err != nil:
 		return contents, fmt.Errorf("%w: %w", ErrNotCached, err)
-	case use.Source.Given.UncompressedSHA256 != "" && contents.Checksum != use.Checksum:
-		// Only an apply may take the time to read the image.
+	case len(use.servedDigests()) > 0 && contents.Checksum != use.Checksum:
+		// The image must be verified again, which takes too long for a refresh. The update that follows does it.
 		return contents, fmt.Errorf("%w: the checksum is not that of the verified image", ErrNotCached)
 	}
 	return contents, nil
-}
-
-// Release removes the image unless someone else uses it. A downloader's files stay.
-func (c *Caches) Release(ctx context.Context, use Use) error {
-	if use.Filler == ByDownloader {
-		return nil
-	}
-	return c.store(use).Release(ctx, use.request())
 }
 
 func (c *Caches) progressLogger(ctx context.Context, use Use) func(Progress) {

@@ -31,11 +31,14 @@ func (s Store) Check(ctx context.Context, image Request) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	response, err := request(ctx, s.client(), http.MethodGet, want.source.DownloadURL())
+	response, err := request(ctx, s.mirrorClient(want.vouchedFor()), http.MethodGet, want.source.DownloadURL())
 	if err != nil {
 		return withTrustAdvice(err)
 	}
 	defer response.Body.Close()
+	if response.ContentLength > s.limit() {
+		return fmt.Errorf("%s: %w", want.source, tooLarge(s.limit()))
+	}
 	return checkStart(response.Body, want)
 }
 
@@ -44,7 +47,7 @@ const startBytes = 1 << 20
 
 // checkStart fails if a download's first bytes already show that it holds no image.
 func checkStart(download io.Reader, want wanted) error {
-	start, _ := io.ReadAll(io.LimitReader(download, startBytes)) // Fewer bytes only prove less.
+	start, _ := io.ReadAll(io.LimitReader(download, startBytes)) // The fill itself reports a download that is cut.
 	image := &unpacker{want: want, limit: math.MaxInt64, scratch: filepath.Join(os.TempDir(), "ironic-cache-*")}
 	defer image.close()
 	_, err := image.open(bufio.NewReaderSize(bytes.NewReader(start), bootimage.SniffBytes))
@@ -71,9 +74,6 @@ func (c *Caches) Check(ctx context.Context, use Use) (err error) {
 		err = c.checkFile(ctx, use)
 	}
 	switch {
-	case errors.Is(err, errOlderServer) && use.request().newerFeature() == "":
-		// The first release's server cannot check, and may reach mirrors that this machine does not.
-		return UnlessUnreachable(CheckServed(ctx, c.Mirrors, use.Source.DownloadURL()))
 	case use.Filler == ByDownloader && c.Outside:
 		return UnlessUnreachable(err)
 	case err != nil && use.Filler != ByDownloader:
@@ -93,7 +93,7 @@ func (c *Caches) checkFile(ctx context.Context, use Use) error {
 		return err
 	}
 	defer file.Close()
-	if err := checkStart(file, wanted{source: use.Source}); err != nil {
+	if err := checkStart(file, wanted{source: use.Source, firmware: use.Layout == bootimage.LayoutFirmware}); err != nil {
 		return err
 	}
 	digest, err := FileSHA256(use.SourceFile)
@@ -115,7 +115,7 @@ func CheckServed(ctx context.Context, client *http.Client, url string) error {
 	return response.Body.Close()
 }
 
-// UnlessUnreachable drops an error that proves nothing about a file.
+// UnlessUnreachable returns nil if err says only that a server could not be asked.
 func UnlessUnreachable(err error) error {
 	if IsUnreachable(err) {
 		return nil

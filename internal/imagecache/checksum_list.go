@@ -2,7 +2,6 @@ package imagecache
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -11,22 +10,16 @@ import (
 )
 
 // readList returns what the vendor's checksum list, if there is one, says of the download.
-func (s Store) readList(ctx context.Context, want wanted) (digest bootimage.Digest, err error) {
+func (s Store) readList(ctx context.Context, want wanted) (bootimage.Digest, error) {
 	if want.listURL == "" {
-		return digest, nil
+		return bootimage.Digest{}, nil
 	}
-	content, err := backoff.Retry(ctx, func() (string, error) {
-		content, err := readChecksumFile(ctx, s.client(), want.listURL)
+	client := s.mirrorClient(want.pinned())
+	return backoff.Retry(ctx, func() (bootimage.Digest, error) {
+		digest, err := ReadListed(ctx, client, want.listURL, want.source)
 		if !IsUnreachable(err) || web.IsUntrusted(err) {
 			err = backoff.Permanent(err)
 		}
-		return content, err
+		return digest, err
 	}, backoff.WithBackOff(mirrorPauses()), backoff.WithMaxTries(mirrorTries), backoff.WithMaxElapsedTime(probeTimeout))
-	if err == nil {
-		digest, err = bootimage.FindInList(content, want.source)
-	}
-	if err != nil {
-		return digest, fmt.Errorf("looking for %s in the checksum list %s: %w", want.source.FileName(), web.Redact(want.listURL), withTrustAdvice(err))
-	}
-	return digest, nil
 }

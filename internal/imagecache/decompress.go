@@ -49,7 +49,7 @@ func (d decompression) Close() error {
 	return err
 }
 
-// archiveError does not wrap, so that no reader takes a wrapped io.EOF for the end.
+// archiveError explains a decompressor's error. It does not wrap it, or a reader could take a wrapped io.EOF for the image's end.
 func archiveError(format bootimage.Format, err error) error {
 	switch {
 	case err == nil:
@@ -59,6 +59,9 @@ func archiveError(format bootimage.Format, err error) error {
 	case errors.Is(err, xz.ErrWindowTooLarge), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return unfitError{fmt.Errorf("the %s archive needs a window of more than the limit of %d MiB, as those of zstd --long=31 do. "+
 			"Pack it with a smaller one, or unpack it yourself and give the disk as a file", format, xz.MaxWindowBytes>>20)}
+	case errors.Is(err, xz.ErrUnsupported):
+		return unfitError{errors.New("the xz archive uses a filter or an option that the cache does not support, such as --arm64 or --riscv. " +
+			"Unpack it with xz, and give the disk as a file")}
 	default:
 		return fmt.Errorf("the download is not a whole, valid %s archive: %s", format, err.Error())
 	}
@@ -97,7 +100,7 @@ func decodeBzip2(out io.Writer, packed *bufio.Reader, _ string) error {
 	return unlessPadding(err, errors.Is(err, bzip2.StructuralError("bad magic value in continuation file")), packed)
 }
 
-// unlessPadding forgives a decoder that found no header after a whole archive, if only zeros are left.
+// unlessPadding drops a decoder's error about a missing header if it comes after a whole archive, and only zeros are left.
 func unlessPadding(err error, noHeader bool, rest *bufio.Reader) error {
 	if noHeader {
 		if more, failure := xz.SkipZeros(rest); !more {

@@ -45,8 +45,8 @@ func (h hashes) digests() (sums digests) {
 	return sums
 }
 
-// hashesFor returns only those that someone will read, of the download and of the image.
-// Under the older layouts, a digest that is configured later is compared with the download's.
+// hashesFor returns the hashes that a fill must compute, of the download and of the image. The layouts without
+// versions always get the download's SHA-256, so that a digest which is configured later needs no second download.
 func hashesFor(want wanted) (download, image hashes) {
 	download, image = hashes{}, hashes{}
 	source := want.source
@@ -66,7 +66,7 @@ func (d digests) has(algorithm bootimage.Algorithm, hex string) bool {
 	return slices.Contains(d, bootimage.Digest{Algorithm: algorithm, Hex: hex})
 }
 
-// of returns "" if none was computed.
+// of returns the digests of one algorithm as text, or "" if there is none.
 func (d digests) of(algorithm bootimage.Algorithm) string {
 	var found []string
 	for _, digest := range d {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,7 +28,7 @@ var (
 	errStalled    = fmt.Errorf("the mirror sent nothing for %s", mirrorStallInterval)
 )
 
-// mirrorError is a failure to get bytes. It says nothing against those that came before.
+// mirrorError is a failure to get more bytes. The bytes so far are still good, so the download can be resumed.
 type mirrorError struct {
 	error
 	lasting bool
@@ -35,11 +36,12 @@ type mirrorError struct {
 
 func (e mirrorError) Unwrap() error { return e.error }
 
-// download reads a source from where its spool ends, over as many requests as that takes.
+// download reads the part of a source that its spool lacks, over as many requests as that takes.
 type download struct {
 	ctx    context.Context
 	client *http.Client
 	url    string
+	limit  int64
 	spool  *spool
 	meter  *fillMeter
 
@@ -122,13 +124,15 @@ func (d *download) connect() error {
 	}
 	response, err := send(d.client, req) //nolint:bodyclose // hangUp closes it.
 	if err != nil {
-		return mirrorError{withTrustAdvice(withProxyAdvice(web.WithoutURL(err), d.client, req)), web.IsUntrusted(err)}
+		return mirrorError{withTrustAdvice(withProxyAdvice(web.WithoutURL(err), d.client, req)), web.IsUntrusted(err) || errors.Is(err, errDowngrade)}
 	}
 	d.body = response.Body
 
 	switch status := response.StatusCode; {
 	case status == http.StatusOK && isWebPage(response):
 		return mirrorError{errWebPage, true}
+	case status == http.StatusOK && response.ContentLength > d.limit:
+		return tooLarge(d.limit)
 	case status == http.StatusOK && !resuming:
 		d.spool.Validator, d.spool.Total = rangeValidator(response), response.ContentLength
 	case status == http.StatusPartialContent && resuming:
@@ -151,17 +155,18 @@ func (d *download) connect() error {
 	return nil
 }
 
-// continuedBy checks a range itself, since some mirrors honour Range and ignore If-Range.
+// continuedBy reports whether a response is the rest of the same file. Some mirrors honour Range and
+// ignore If-Range, so the response itself must name the version of the file.
 func (d *download) continuedBy(response *http.Response) (total int64, continues bool) {
 	span, size, _ := strings.Cut(response.Header.Get("Content-Range"), "/")
 	total, err := strconv.ParseInt(size, 10, 64)
 	return total, err == nil && total > d.spool.Length &&
 		strings.HasPrefix(span, fmt.Sprintf("bytes %d-", d.spool.Length)) &&
 		(d.spool.Total < 0 || d.spool.Total == total) &&
-		(rangeValidator(response) == "" || rangeValidator(response) == d.spool.Validator)
+		slices.Contains([]string{response.Header.Get("ETag"), response.Header.Get("Last-Modified")}, d.spool.Validator)
 }
 
-// rangeValidator returns what If-Range can carry, which a weak ETag is not.
+// rangeValidator returns the value for If-Range. That header does not take a weak ETag.
 func rangeValidator(response *http.Response) string {
 	if tag := response.Header.Get("ETag"); strings.HasPrefix(tag, `"`) {
 		return tag

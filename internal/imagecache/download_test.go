@@ -72,6 +72,11 @@ func TestDownloadResumesOrStartsAgain(t *testing.T) {
 			http.ServeContent(w, r, "", modified, bytes.NewReader(image))
 		}
 	}
+	// This mirror has other bytes of the same length, and says nothing of their version.
+	anonymous := func(w http.ResponseWriter, r *http.Request) {
+		r.Header.Del("If-Range")
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(image))
+	}
 	again := []string{"", "bytes=100-", ""}
 	for name, test := range map[string]struct {
 		steps []downloadStep
@@ -81,13 +86,14 @@ func TestDownloadResumesOrStartsAgain(t *testing.T) {
 			append(slices.Repeat([]downloadStep{{answer: file, cut: 1}}, 6), downloadStep{answer: file}),
 			[]string{"", "bytes=1-", "bytes=2-", "bytes=3-", "bytes=4-", "bytes=5-", "bytes=6-"},
 		},
-		"stalled":          {[]downloadStep{{answer: file, cut: 100, stall: true}, {answer: file}}, again[:2]},
-		"busy":             {[]downloadStep{{answer: downloadBusy}, {answer: file}}, []string{"", ""}},
-		"changed":          {[]downloadStep{{answer: old, cut: 100}, {answer: file}}, again},
-		"ignores Range":    {[]downloadStep{{answer: file, cut: 100}, {answer: ignoring("Range")}}, again},
-		"ignores If-Range": {[]downloadStep{{answer: old, cut: 100}, {answer: ignoring("If-Range")}}, again},
-		"date only":        {[]downloadStep{{answer: dated(time.Unix(9, 0)), cut: 100}, {answer: dated(time.Unix(9, 0))}}, again[:2]},
-		"no validator":     {[]downloadStep{{answer: dated(time.Time{}), cut: 100}, {answer: dated(time.Time{})}}, []string{"", ""}},
+		"stalled":               {[]downloadStep{{answer: file, cut: 100, stall: true}, {answer: file}}, again[:2]},
+		"busy":                  {[]downloadStep{{answer: downloadBusy}, {answer: file}}, []string{"", ""}},
+		"changed":               {[]downloadStep{{answer: old, cut: 100}, {answer: file}}, again},
+		"ignores Range":         {[]downloadStep{{answer: file, cut: 100}, {answer: ignoring("Range")}}, again},
+		"ignores If-Range":      {[]downloadStep{{answer: old, cut: 100}, {answer: ignoring("If-Range")}}, again},
+		"206 with no validator": {[]downloadStep{{answer: storeFile(storeImage(2, 9000)), cut: 100}, {answer: anonymous}}, again},
+		"date only":             {[]downloadStep{{answer: dated(time.Unix(9, 0)), cut: 100}, {answer: dated(time.Unix(9, 0))}}, again[:2]},
+		"no validator":          {[]downloadStep{{answer: dated(time.Time{}), cut: 100}, {answer: dated(time.Time{})}}, []string{"", ""}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -109,10 +115,10 @@ func TestDownloadResumesInALaterRunOnlyIfIntact(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			store, script := downloadStore(t, downloadStep{answer: file, cut: 1000}, downloadStep{answer: downloadBusy})
 			storeRefuses(t, store, downloadRequest, "503")
-			storeLeaves(t, store, downloadSuffix)
+			storeLeaves(t, store, downloadSuffix, resumeSuffix)
 			if damaged {
 				names, _ := filepath.Glob(filepath.Join(store.Dir, MetadataDir, "*"+downloadSuffix))
-				storeMust(t, errors.Join(os.Truncate(names[0], spoolHeaderBytes), os.Truncate(names[0], spoolHeaderBytes+1000)))
+				storeMust(t, errors.Join(os.Truncate(names[0], 0), os.Truncate(names[0], 1000)))
 			}
 			*script = downloadScript{steps: []downloadStep{{answer: file}}}
 			storeFills(t, store, downloadRequest, image)

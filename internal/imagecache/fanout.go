@@ -70,7 +70,7 @@ func fanOut(ctx context.Context, source io.Reader, sinks ...io.Writer) error {
 	return group.Wait()
 }
 
-// readFrom is not io.ReadFull, which reports a short last chunk and a truncated archive alike.
+// readFrom fills the chunk. io.ReadFull would give the same error for a short last chunk as for a truncated archive.
 func (c *sharedChunk) readFrom(source io.Reader) (end bool, err error) {
 	filled := 0
 	for filled < len(c.data) && err == nil {

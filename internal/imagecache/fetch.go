@@ -58,31 +58,31 @@ func (s Store) fetch(ctx context.Context, place slot, want wanted, report func(P
 	meter.total.Store(-1)
 	if want.source.IsFile() {
 		meter.watch(report, func() {
-			got, err = s.stage(ctx, place, want, &meter, func(ctx context.Context, to ...io.Writer) error {
+			got, err = s.stage(ctx, place, want, &meter, nil, func(ctx context.Context, to ...io.Writer) error {
 				return fanOut(ctx, want.upload, append(to, &meter)...)
 			})
 		})
 		return got, err
 	}
 
-	received, err := openSpool(place.own(downloadSuffix), fmt.Sprintf("%x", sha256.Sum256([]byte(want.source.Identity()))))
+	received, err := openSpool(place.own(downloadSuffix), fmt.Sprintf("%x", sha256.Sum256([]byte(want.source.Identity()))), s.roomIn(place))
 	if err != nil {
 		return fetched{}, err
 	}
 	fromMirror := func(ctx context.Context, to ...io.Writer) error {
 		meter.downloaded.Store(received.Length)
 		meter.total.Store(received.Total)
-		rest := &download{ctx: ctx, client: s.client(), url: want.source.DownloadURL(), spool: received, meter: &meter}
+		rest := &download{ctx: ctx, client: s.mirrorClient(want.vouchedFor()), limit: s.limit(), url: want.source.DownloadURL(), spool: received, meter: &meter}
 		defer rest.hangUp()
 		return fanOut(ctx, io.MultiReader(received.contents(), rest), to...)
 	}
 	meter.watch(report, func() {
 		for range mirrorTries {
 			resumed := received.Length > 0
-			got, err = s.stage(ctx, place, want, &meter, fromMirror)
-			// Bytes from an earlier run may be what spoiled the image.
+			got, err = s.stage(ctx, place, want, &meter, received, fromMirror)
+			// If a resumed download fails its checks, the bytes of the earlier run may be at fault, so it starts again.
 			spoiled := resumed && err != nil && !interrupted(ctx, err)
-			if !spoiled && !errors.Is(err, errStartAgain) {
+			if received.taken || (!spoiled && !errors.Is(err, errStartAgain)) {
 				return
 			}
 			if failure := received.reset(); failure != nil {
@@ -98,5 +98,5 @@ func (s Store) fetch(ctx context.Context, place slot, want wanted, report func(P
 }
 
 func interrupted(ctx context.Context, err error) bool {
-	return ctx.Err() != nil || errors.As(err, new(mirrorError))
+	return ctx.Err() != nil || errors.As(err, new(mirrorError)) || errors.As(err, new(noRoomError))
 }

@@ -24,7 +24,8 @@ func (s Store) fill(ctx context.Context, want wanted, report func(Progress)) (En
 		return Entry{}, err
 	case need == needsNothing:
 		held.add(want)
-		return held.Entry, errors.Join(place.writeRecord(held), removeFiles(place.own(downloadSuffix)))
+		held.Format = place.format()
+		return held.Entry, errors.Join(place.describe(held, func() error { return nil }), place.removeDownload())
 	case want.source.IsFile() && want.upload == nil:
 		return Entry{}, errNeedsUpload
 	}
@@ -35,7 +36,7 @@ func (s Store) fill(ctx context.Context, want wanted, report func(Progress)) (En
 	}
 	if need == needsVouching && got.SHA256 != held.SHA256 {
 		return Entry{}, fmt.Errorf("%s has changed since it was cached as %s, so the checksum list cannot vouch for the cached image: "+
-			"do without the list, or remove the image first, as with -replace", want.source, want.path)
+			"do without the list, or give the new digest to upgrade", want.source, want.path)
 	}
 	next, err := place.admitImage(held, want, got)
 	if err != nil {
@@ -61,10 +62,16 @@ func (s Store) prepare(ctx context.Context, place slot, want wanted) (held *reco
 	if held, err = place.readRecord(); err != nil {
 		return nil, want, need, err
 	}
-	want.md5 = want.md5 || (held != nil && held.MD5 != "") // Another user may read it.
+	want.md5 = want.md5 || (held != nil && held.MD5 != "") // Another user of the image may read its .md5sum.
 
-	switch err := place.check(held, want); {
-	case errors.Is(err, ErrNotCached), err == nil && !want.agentFile && checkUnpacked(place.format(), want) != nil:
+	err = place.check(held, want)
+	if errors.Is(err, ErrNotCached) {
+		if found := place.rehash(ctx, held, want); found != nil {
+			held, err = found, nil
+		}
+	}
+	switch {
+	case errors.Is(err, ErrNotCached), err == nil && place.checkFit(want) != nil:
 		need = needsImage
 	case err != nil:
 		return nil, want, need, err

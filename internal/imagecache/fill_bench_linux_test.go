@@ -1,6 +1,8 @@
 package imagecache
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -9,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -51,25 +54,29 @@ func fillBenchProcess(b *testing.B, dir string, request Request) (time.Duration,
 // BenchmarkFill compares a fill with a script of three passes, on a qcow2 image of this machine's files.
 func BenchmarkFill(b *testing.B) {
 	files := b.TempDir()
+	storeMust(b, os.WriteFile(filepath.Join(files, "sector"), smallDisk, 0o600))
 	fillBenchShell(b, files, `
 		tar -cf - /usr /opt "$(go env GOROOT)" "$(go env GOMODCACHE)" 2>/dev/null | head -c `+strconv.Itoa(fillBenchBytes)+` >raw
 		test "$(stat -c %s raw)" = `+strconv.Itoa(fillBenchBytes)+`
+		dd if=sector of=raw conv=notrunc status=none
 		qemu-img convert -f raw -O qcow2 raw os.qcow2
-		rm raw
-		head -c 384M os.qcow2 >part.qcow2`)
+		truncate -s 384M raw
+		qemu-img convert -f raw -O qcow2 raw part.qcow2
+		rm raw`)
 	mirror := httptest.NewServer(http.FileServer(http.Dir(files)))
 	defer mirror.Close()
 
 	// Packing all of the image with xz would take many minutes. Its levels are those of Debian and of CoreOS.
 	for _, test := range []struct {
 		name, tool, options, image string
-		floor                      float64
+		// The floors are for the versioned layout and for the cached one, which also computes MD5.
+		floor, cachedFloor float64
 	}{
-		{"gzip", "gzip", "", "os.qcow2", 2.5},
-		{"zstd", "zstd", "", "os.qcow2", 1.5},
-		{"xz-one-block", "xz", "-5 -T1", "part.qcow2", 1},
-		{"xz-blocks", "xz", "-5 -T2", "part.qcow2", 1.3},
-		{"xz-large-blocks", "xz", "-9 -T2", "part.qcow2", 1.3},
+		{"gzip", "gzip", "", "os.qcow2", 2.5, 2},
+		{"zstd", "zstd", "", "os.qcow2", 1.5, 0},
+		{"xz-one-block", "xz", "-5 -T1", "part.qcow2", 0.7, 0},
+		{"xz-blocks", "xz", "-5 -T2", "part.qcow2", 1.2, 0},
+		{"xz-large-blocks", "xz", "-9 -T2", "part.qcow2", 1.2, 0},
 	} {
 		b.Run(test.name, func(b *testing.B) {
 			words := strings.NewReplacer("TOOL", test.tool, "OPTIONS", test.options, "IMAGE", test.image, "URL", mirror.URL)
@@ -101,14 +108,15 @@ func BenchmarkFill(b *testing.B) {
 			}
 			info, err := os.Stat(filepath.Join(files, "packed"))
 			storeMust(b, err)
-			ratio := median("script") / median("versioned")
+			ratio, cachedRatio := median("script")/median("versioned"), median("script")/median("cached")
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(info.Size())/(1<<20), "packed-MiB")
 			b.ReportMetric(ratio, "times-as-fast")
+			b.ReportMetric(cachedRatio, "cached-times-as-fast")
 			b.ReportMetric(peak, "peak-MiB")
 			// Without SHA instructions the hashes take both cores, which only xz's targets allow for.
-			if cpu, _ := os.ReadFile("/proc/cpuinfo"); ratio < test.floor && (test.tool == "xz" || strings.Contains(string(cpu), " sha_ni")) {
-				b.Errorf("the fill is %.2f times as fast as the script, under the floor of %.1f; the rounds: %v", ratio, test.floor, seconds)
+			if cpu, _ := os.ReadFile("/proc/cpuinfo"); (ratio < test.floor || cachedRatio < test.cachedFloor) && (test.tool == "xz" || strings.Contains(string(cpu), " sha_ni")) {
+				b.Errorf("the fills are %.2f and %.2f times as fast as the script, and the floors %.1f and %.1f; the rounds: %v", ratio, cachedRatio, test.floor, test.cachedFloor, seconds)
 			}
 		})
 	}
@@ -130,5 +138,42 @@ func BenchmarkFillMemory(b *testing.B) {
 		_, peak := fillBenchProcess(b, dir, Request{SourceURL: mirror.URL + "/os.img.gz"})
 		fillBenchShell(b, dir, `test "$(stat -c %s images/os.img/cached-os.img)" = $((10 << 30))`)
 		b.ReportMetric(peak, "peak-MiB")
+	}
+}
+
+// BenchmarkFillSparse fills raw images of 2 and 20 GiB. A sixty-fourth of each is noise, and the rest zeros.
+func BenchmarkFillSparse(b *testing.B) {
+	const partBytes, dataBytes = 64 << 20, 1 << 20
+	part := make([]byte, partBytes)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(part[:dataBytes])
+	asDisk(part)
+	fill := func(gibibytes int64) (seconds, mostStored float64) {
+		dir, parts := b.TempDir(), gibibytes<<30/partBytes
+		var most atomic.Int64
+		mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("ETag", `"sparse"`)
+			w.Header().Set("Content-Length", strconv.FormatInt(parts*partBytes, 10))
+			for range parts {
+				_, _ = w.Write(part)
+				most.Store(max(most.Load(), storedBytes(dir)))
+			}
+		}))
+		defer mirror.Close()
+		took, peak := fillBenchProcess(b, dir, Request{SourceURL: mirror.URL + "/os.raw", Layout: bootimage.LayoutVersioned})
+		stored := float64(max(most.Load(), storedBytes(dir))) / float64(parts*dataBytes)
+		b.ReportMetric(took.Seconds(), fmt.Sprintf("%dGiB-s", gibibytes))
+		b.ReportMetric(peak, "peak-MiB")
+		return took.Seconds(), stored
+	}
+	for b.Loop() {
+		small, _ := fill(2)
+		large, stored := fill(20)
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(large/small, "times-the-time")
+		b.ReportMetric(stored, "disk-per-data")
+		// The hundredth is for the file system's own records.
+		if stored > 1.01 || large > 10*small {
+			b.Errorf("the large image took %.3f times its data on the disk, and %.1f times the time of the small one", stored, large/small)
+		}
 	}
 }

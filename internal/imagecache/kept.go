@@ -1,10 +1,9 @@
 package imagecache
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"net/url"
+	"fmt"
 	"slices"
 )
 
@@ -19,24 +18,21 @@ type Kept struct {
 
 func (u Use) kept() Kept {
 	full := u.request()
-	request := Request{SourceName: full.SourceName, SHA256: full.SHA256, Layout: u.Layout, User: full.User}
+	request := Request{SourceName: full.SourceName, SHA256: full.SHA256, Layout: u.Layout, Version: u.Layout.VersionIn(u.path()), User: full.User}
 	if !u.Source.IsFile() {
-		request.SourceURL = u.Source.Identity()
-	}
-	if pin := u.Source.Pin(); u.Layout.IsVersioned() {
-		// Whichever digest it is, it gives the path.
-		if request.SHA256 = pin; pin != "" && pin == cmp.Or(u.Source.Given.SHA512, u.Source.SHA512) {
-			request.SHA256, request.SHA512 = "", pin
-		}
+		request.SourceURL = u.Source.FormerIdentity()
 	}
 	return Kept{Filler: u.Filler, Root: u.root(), Path: u.path(), Request: request}
 }
 
+// HostURLs returns the URLs that the hosts in Ironic were deployed from.
+type HostURLs func(context.Context) ([]string, error)
+
 // Retire releases what a resource no longer needs after an update, and returns what it still holds.
 //
-// Under the versioned layout the image before stays, for going back, and so does any that a host
-// still names. hostURLs returns those names. What cannot be released now is tried again later.
-func (c *Caches) Retire(ctx context.Context, use, prior Use, earlier []Kept, hostURLs func(context.Context) ([]string, error)) (kept []Kept, err error) {
+// Any image that a host was deployed from stays. Under the versioned layout so does the image before, for going back.
+// What cannot be released now is tried again later.
+func (c *Caches) Retire(ctx context.Context, use, prior Use, earlier []Kept, hostURLs HostURLs) (kept []Kept, err error) {
 	if !use.MovedFrom(prior) {
 		return earlier, nil
 	}
@@ -51,19 +47,19 @@ func (c *Caches) Retire(ctx context.Context, use, prior Use, earlier []Kept, hos
 
 	var named []string
 	var unknown error
-	if versioned && len(earlier) > 0 {
+	if len(earlier) > 0 {
 		named, unknown = hostURLs(ctx)
 	}
 	for _, old := range earlier {
 		switch {
 		case old.Request.User == use.request().User:
-			// The resource has gone back to it.
+			// The resource has gone back to this image, so it is in use again.
 		case use.Filler == ByDownloader && old.Path == use.path():
-			// The files that the downloader is said to own may be these very ones.
+			// The resource now waits for a downloader, which may be serving these very files.
 		case old.Path != use.path() && (unknown != nil || slices.ContainsFunc(named, old.isAt)):
 			kept = append(kept, old)
 		default:
-			if failure := c.ReleaseKept(ctx, old); failure != nil {
+			if failure := c.release(ctx, old, false); failure != nil {
 				kept, err = append(kept, old), errors.Join(err, failure)
 			}
 		}
@@ -71,12 +67,36 @@ func (c *Caches) Retire(ctx context.Context, use, prior Use, earlier []Kept, hos
 	return kept, err
 }
 
-func (k Kept) isAt(address string) bool {
-	location, err := url.Parse(address)
-	return err == nil && location.Path == k.Path
+func (k Kept) isAt(address string) bool { return HasPath(address, k.Path) }
+
+func (c *Caches) release(ctx context.Context, image Kept, keep bool) error {
+	image.Request.Keep = keep
+	return c.storeAt(image.Filler, image.Root, 0).Release(ctx, image.Request)
 }
 
-// ReleaseKept is Release for an earlier image.
-func (c *Caches) ReleaseKept(ctx context.Context, old Kept) error {
-	return c.storeAt(old.Filler, old.Root, 0).Release(ctx, old.Request)
+// Release gives up all the images of a resource that is destroyed. It removes those that have no other user, unless
+// a host was deployed from one or Ironic cannot say. left has a sentence for each image that stays for such a reason.
+func (c *Caches) Release(ctx context.Context, use Use, earlier []Kept, hostURLs HostURLs) (left []string, err error) {
+	images := slices.Clone(earlier)
+	if use.Filler != ByDownloader {
+		images = slices.Insert(images, 0, use.kept())
+	}
+	if len(images) == 0 {
+		return nil, nil
+	}
+	named, unknown := hostURLs(ctx)
+	for _, image := range images {
+		deployed := slices.ContainsFunc(named, image.isAt)
+		switch err := c.release(ctx, image, deployed || unknown != nil); {
+		case err != nil && image == use.kept():
+			return nil, err
+		case err != nil:
+			left = append(left, fmt.Sprintf("%s stays, because of this: %v.", image.Path, err))
+		case deployed:
+			left = append(left, image.Path+" stays, because a host was deployed from it.")
+		case unknown != nil:
+			left = append(left, image.Path+" stays, because Ironic cannot be asked whether a host was deployed from it.")
+		}
+	}
+	return left, nil
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
 func serveFiles(t *testing.T) *httptest.Server {
@@ -58,15 +60,15 @@ func TestProbeNamesTheProxy(t *testing.T) {
 	}
 }
 
-func TestVerifySHA256(t *testing.T) {
+func TestVerify(t *testing.T) {
 	server := serveFiles(t)
-	image := Image{URL: server.URL + "/image"}
+	url := server.URL + "/image"
 	right, wrong := fmt.Sprintf("%x", sha256.Sum256([]byte("image"))), strings.Repeat("0", 64)
 
-	if err := image.VerifySHA256(t.Context(), server.Client(), right); err != nil {
+	if err := Verify(t.Context(), server.Client(), url, bootimage.DigestOf(right)); err != nil {
 		t.Error(err)
 	}
-	err := image.VerifySHA256(t.Context(), server.Client(), wrong)
+	err := Verify(t.Context(), server.Client(), url, bootimage.DigestOf(right), bootimage.DigestOf(wrong))
 	if err == nil || !strings.Contains(err.Error(), right) || !strings.Contains(err.Error(), wrong) {
 		t.Errorf("%v does not show both digests", err)
 	}

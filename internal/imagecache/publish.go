@@ -33,11 +33,8 @@ func (s slot) check(held *record, want wanted) error {
 	if held == nil {
 		return fmt.Errorf("%w: %s was never filled", ErrNotCached, s.path)
 	}
-	if !want.pinned() && !held.comesFrom(want) {
-		return fmt.Errorf("%w: %s comes from %s", ErrNotCached, s.path, held.Sources[0])
-	}
-	if err := want.verify(held.digests()); err != nil {
-		return fmt.Errorf("%w: %w", ErrNotCached, err)
+	if err := s.checkRecord(held, want); err != nil {
+		return err
 	}
 	if want.md5 && held.MD5 == "" {
 		return fmt.Errorf("%w: %s has no MD5 checksum", ErrNotCached, s.path)
@@ -63,15 +60,38 @@ func (s slot) check(held *record, want wanted) error {
 	return nil
 }
 
-// format also tells what the first release published, which may still be packed.
+// checkRecord is the part of check that does not look at the files.
+func (s slot) checkRecord(held *record, want wanted) error {
+	if !want.pinned() && !held.comesFrom(want) {
+		return fmt.Errorf("%w: %s comes from %s", ErrNotCached, s.path, held.Sources[0])
+	}
+	if err := want.verify(held.digests()); err != nil {
+		return fmt.Errorf("%w: %w", ErrNotCached, err)
+	}
+	if want.checksum != "" && !held.has(want.checksum) {
+		return fmt.Errorf("%w: %s no longer has the digest %s", ErrNotCached, s.path, want.checksum)
+	}
+	return nil
+}
+
 func (s slot) format() bootimage.Format {
 	file, err := os.Open(s.image)
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
+	return bootimage.Identify(file)
+}
+
+// checkFit refuses a published file that only an earlier release would have published, such as one that is still packed.
+func (s slot) checkFit(want wanted) error {
+	file, _, err := openRegular(s.image)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, bootimage.SniffBytes))
-	return bootimage.Sniff(head)
+	return checkUnpacked(head, want)
 }
 
 // publish moves the staged image into place. All that needs space comes first,
@@ -79,6 +99,11 @@ func (s slot) format() bootimage.Format {
 // crash leaves no file that looks like someone else's, and a checksum file
 // never lies beside an image that it does not describe.
 func (s slot) publish(next *record) error {
+	return s.describe(next, func() error { return renameSynced(s.own(stagedSuffix), s.image) })
+}
+
+// describe writes an image's record and checksum files, and calls putImage at the right moment between them.
+func (s slot) describe(next *record, putImage func() error) error {
 	checksums := s.checksumFiles(next.Entry)
 	for _, file := range checksums {
 		if err := writeSynced(file.staged, []byte(file.content)); err != nil {
@@ -101,7 +126,7 @@ func (s slot) publish(next *record) error {
 	if err := syncDir(filepath.Dir(s.image)); err != nil {
 		return err
 	}
-	if err := renameSynced(s.own(stagedSuffix), s.image); err != nil {
+	if err := putImage(); err != nil {
 		return err
 	}
 	for _, file := range checksums {
@@ -127,5 +152,9 @@ func (s slot) remove(held *record) error {
 			_ = os.Remove(filepath.Dir(s.image))
 		}
 	}
-	return removeFiles(s.own(downloadSuffix), s.own(recordSuffix))
+	return errors.Join(s.removeDownload(), removeFiles(s.own(recordSuffix)))
+}
+
+func (s slot) removeDownload() error {
+	return removeFiles(s.own(downloadSuffix), s.own(downloadSuffix)+resumeSuffix)
 }

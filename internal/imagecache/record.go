@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
@@ -29,13 +30,26 @@ type record struct {
 	Users map[string]recordUser `json:"users"`
 	// Adopted says that someone else put the same image there first, so it outlives its users.
 	Adopted bool `json:"adopted,omitempty"`
+	// Unclaimed says that the image has had no user but pendingUser, so no host can have come from it.
+	Unclaimed bool `json:"unclaimed,omitempty"`
 }
 
 type recordUser struct {
 	Pinned bool `json:"pinned"`
 }
 
+func newRecord() *record { return &record{Users: map[string]recordUser{}} }
+
+// with makes the record describe an image that was just fetched.
+func (r *record) with(want wanted, got fetched) *record {
+	r.Entry, r.Modified = got.Entry, got.modified
+	r.addDigests(got)
+	r.add(want)
+	return r
+}
+
 func (r *record) add(want wanted) {
+	r.Unclaimed = r.Unclaimed && want.user == pendingUser
 	r.Sources = withMember(r.Sources, want.source.Identity())
 	r.Users[want.user] = recordUser{Pinned: want.pinned()}
 	r.Listed = r.Listed || want.listURL != ""
@@ -62,8 +76,17 @@ func (r *record) digests() (image, downloads digests) {
 	return append(digests{{Algorithm: bootimage.SHA256, Hex: r.SHA256}}, r.OtherDigests...), downloads
 }
 
+// comesFrom reports whether the source is known to give this image.
 func (r *record) comesFrom(want wanted) bool {
-	return slices.Contains(r.Sources, want.source.Identity())
+	return slices.Contains(r.Sources, want.source.Identity()) || (r.mayComeFrom(want) && want.checksum != "" && r.has(want.checksum))
+}
+
+// mayComeFrom reports whether the record names a source that differs at most in parameters, which earlier releases did not store.
+func (r *record) mayComeFrom(want wanted) bool {
+	return slices.ContainsFunc(r.Sources, func(identity string) bool {
+		former, _, _ := strings.Cut(identity, "#")
+		return former == want.source.FormerIdentity()
+	})
 }
 
 func withMember[T comparable](set []T, member T) []T {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,13 +29,13 @@ type Remote struct {
 	HTTP *http.Client
 }
 
-// longestSilence is many heartbeats of a server that is at work.
+// longestSilence is how long a server may send nothing. One that is at work sends a line twice a second.
 const longestSilence = 10 * time.Second
 
 var (
 	errRemoteSilent  = fmt.Errorf("the server has been silent for %s", longestSilence)
 	errRemoteStopped = errors.New("the server stopped before it finished")
-	errOlderServer   = errors.New(`its "cache serve" is from an older release`)
+	errOlderServer   = errors.New(`its "cache serve" is from an older release. Put this release's binary on the bootstrap host, and restart it. Its directory stays as it is`)
 )
 
 // Fill has the server fetch the image. Until ctx ends, it waits for a server that is not up yet
@@ -60,11 +61,7 @@ func (r Remote) call(parent context.Context, route string, request Request, repo
 	silence := time.AfterFunc(longestSilence, func() { cancel(errRemoteSilent) })
 	defer silence.Stop()
 
-	message, feature := apiRequest{Request: request}, request.newerFeature()
-	if feature != "" && (route == fillRoute || route == checkRoute) {
-		message.Revision = apiRevision
-	}
-	body, err := json.Marshal(message)
+	body, err := json.Marshal(apiRequest{Request: request, Revision: apiRevision})
 	if err != nil {
 		return Entry{}, r.failure(err)
 	}
@@ -74,11 +71,7 @@ func (r Remote) call(parent context.Context, route string, request Request, repo
 	}
 	defer response.Body.Close()
 
-	entry, err := r.follow(parent, response, func() { silence.Reset(longestSilence) }, report)
-	if errors.Is(err, errOlderServer) && feature != "" {
-		err = fmt.Errorf("%w, which lacks %s. Run this release's binary there", err, feature)
-	}
-	return entry, err
+	return r.follow(parent, response, func() { silence.Reset(longestSilence) }, report)
 }
 
 // follow reads an answer up to its outcome. It calls heard for each line.
@@ -114,9 +107,6 @@ func (r Remote) follow(ctx context.Context, response *http.Response, heard func(
 		case apiNotCached:
 			return Entry{}, r.failure(remoteNotCached(event.Error))
 		case apiFailed:
-			if event.Error == noSuchRoute || strings.HasPrefix(event.Error, unknownField) {
-				return Entry{}, r.failure(errOlderServer)
-			}
 			return Entry{}, r.failure(errors.New(event.Error))
 		default:
 			return Entry{}, r.failure(fmt.Errorf("the answer has the unknown state %q", event.State))
@@ -155,11 +145,18 @@ func (r Remote) post(ctx context.Context, route, contentType string, body io.Rea
 		err = r.failure(withProxyAdvice(fmt.Errorf(
 			`the answer (%s) is not from the fill API: "cache serve" must listen there, with TLS only if the URL is https`,
 			response.Status), &client, req))
+	case revisionOf(response) < apiRevision:
+		err = r.failure(errOlderServer)
 	default:
 		return response, nil
 	}
 	_ = response.Body.Close()
 	return nil, err
+}
+
+func revisionOf(response *http.Response) int {
+	revision, _ := strconv.Atoi(response.Header.Get(revisionHeader))
+	return revision
 }
 
 func (r Remote) failure(err error) error {

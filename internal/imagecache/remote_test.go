@@ -19,7 +19,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
-var remoteImage = strings.Repeat("QFI\xfb an image\x00", 1<<17)
+var remoteImage = string(storeImage(1, 2<<20))
 
 // heldMirror sends half of remoteImage, and the rest once finish is called.
 type heldMirror struct {
@@ -203,7 +203,7 @@ func TestRemoteUnreachable(t *testing.T) {
 			return &http.Response{StatusCode: http.StatusBadGateway, Status: "502 Bad Gateway", Body: http.NoBody}, nil
 		},
 		"stopped before it finished": func(*http.Request) (*http.Response, error) {
-			return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {apiContentType}}, Body: http.NoBody}, nil
+			return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {apiContentType}, revisionHeader: {fmt.Sprint(apiRevision)}}, Body: http.NoBody}, nil
 		},
 		"silent for 10s": func(req *http.Request) (*http.Response, error) {
 			<-req.Context().Done()

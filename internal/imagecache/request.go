@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -37,6 +38,7 @@ func IsUnreachable(err error) bool {
 
 var (
 	errEmptyFile = errors.New("the file is empty")
+	errDowngrade = errors.New("the server redirects from https to http, where anyone on the way could change the file. Give its digest, or use another mirror")
 	errWebPage   = errors.New("the server sends a web page or an error message in its place")
 )
 
@@ -52,7 +54,7 @@ func request(ctx context.Context, client *http.Client, method, address string) (
 	notServed := &NotServedError{URL: web.Redact(address)}
 	response, err := send(client, req)
 	if err != nil {
-		notServed.Unreachable, notServed.Err = true, withProxyAdvice(web.WithoutURL(err), client, req)
+		notServed.Unreachable, notServed.Err = !errors.Is(err, errDowngrade), withProxyAdvice(web.WithoutURL(err), client, req)
 		notServed.Refused = web.IsUntrusted(err) || errors.Is(err, http.ErrSchemeMismatch)
 		return nil, notServed
 	}
@@ -62,7 +64,7 @@ func request(ctx context.Context, client *http.Client, method, address string) (
 		notServed.Refused = slices.Contains([]int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden}, response.StatusCode)
 		err = fmt.Errorf("the server answers %s", response.Status)
 	case isWebPage(response):
-		// Ironic takes this type for a directory.
+		// Ironic takes a URL that answers with HTML for a directory.
 		err = errWebPage
 	case response.ContentLength == 0:
 		err = errEmptyFile
@@ -82,9 +84,28 @@ func send(client *http.Client, req *http.Request) (*http.Response, error) {
 			return fmt.Errorf("stopped after %d redirects", maxRedirects)
 		}
 		next.Header.Del("Referer")
+		// net/http drops a login that is part of the URL, even on the way to the same server.
+		if next.URL.User == nil && isSameServer(via[0].URL, next.URL) {
+			next.URL.User = via[0].URL.User
+		}
+		if client.CheckRedirect != nil {
+			return client.CheckRedirect(next, via)
+		}
 		return nil
 	}
 	return discreet.Do(req)
+}
+
+// isSameServer also accepts the move from http to https on the usual ports.
+func isSameServer(first, next *url.URL) bool {
+	return strings.EqualFold(first.Host, next.Host) && (first.Scheme == next.Scheme || next.Scheme == "https")
+}
+
+func refuseDowngrade(next *http.Request, via []*http.Request) error {
+	if next.URL.Scheme == "http" && via[len(via)-1].URL.Scheme == "https" {
+		return errDowngrade
+	}
+	return nil
 }
 
 func withTrustAdvice(err error) error {

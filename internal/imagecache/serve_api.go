@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", apiContentType)
+	w.Header().Set(revisionHeader, strconv.Itoa(apiRevision))
 	switch {
 	case s.token == "":
 		refuseAPICall(w, http.StatusForbidden, `the fill API is off: start "cache serve" with IRONIC_CACHE_TOKEN set`)
@@ -40,7 +42,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		fillRoute: s.startFill, checkRoute: s.startCheck, lookRoute: s.startLook, releaseRoute: s.startRelease,
 	}[r.URL.Path]
 	if !known {
-		refuseAPICall(w, http.StatusNotFound, noSuchRoute)
+		refuseAPICall(w, http.StatusNotFound, "the fill API has no such route")
 		return
 	}
 	if request, valid := readAPIRequest(w, r.Body); valid {
@@ -133,6 +135,7 @@ func (s *Server) followJob(w http.ResponseWriter, r *http.Request, job *apiJob) 
 		refuseAPICall(w, http.StatusServiceUnavailable, "the server is stopping")
 		return
 	}
+	defer job.followers.Add(-1)
 	send := func(event apiEvent) {
 		event.Progress = job.progress.Load()
 		// A failed write ends the request's context.

@@ -55,7 +55,7 @@ func refuseFile(w http.ResponseWriter, err error) {
 	http.Error(w, http.StatusText(status), status)
 }
 
-// openServedFile opens a regular file in dir. To a client, nothing else exists.
+// openServedFile opens a regular file in dir. For anything else it returns fs.ErrNotExist.
 func openServedFile(dir, urlPath string) (*os.File, error) {
 	if hasDotName(urlPath) || strings.HasSuffix(urlPath, "/") {
 		return nil, fs.ErrNotExist
@@ -68,7 +68,7 @@ func openServedFile(dir, urlPath string) (*os.File, error) {
 		return nil, fs.ErrNotExist
 	}
 
-	// The root holds even if a link changes from here on.
+	// os.Root keeps the open inside dir, even if a link changes from here on.
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,8 @@ type apiJob struct {
 	cancel   context.CancelFunc
 	progress atomic.Pointer[Progress]
 	done     chan struct{}
+	// followers counts the requests that wait for a fill.
+	followers atomic.Int32
 	// entry and err are set when done closes.
 	entry Entry
 	err   error
@@ -60,6 +62,9 @@ func (f *runningFills) join(request Request, work apiWork) *apiJob {
 			return entry, err
 		})
 	}
+	if job := f.jobs[request]; job != nil {
+		job.followers.Add(1)
+	}
 	return f.jobs[request]
 }
 
@@ -70,20 +75,29 @@ func (f *runningFills) forget(request Request) {
 	f.running.Done()
 }
 
-// abandon stops an equal fill, which would otherwise publish an image that was just released.
-func (f *runningFills) abandon(request Request) {
+// abandon stops the fills that a release makes pointless: the same user's fill of the same image, and the first
+// download of any create that has stopped waiting. Each would otherwise publish an image that nobody holds.
+func (f *runningFills) abandon(release Request) {
+	released, _ := release.parse() // The store reports a request that is not valid.
+	var stopped []*apiJob
 	f.mu.Lock()
-	job := f.jobs[request]
+	for request, job := range f.jobs {
+		want, _ := request.parse()
+		orphaned := request.User == pendingUser && release.User != pendingUser && job.followers.Load() == 0
+		if orphaned || (want.path == released.path && want.user == released.user) {
+			job.cancel()
+			stopped = append(stopped, job)
+		}
+	}
 	f.mu.Unlock()
-	if job != nil {
-		job.cancel()
+	for _, job := range stopped {
 		<-job.done
 	}
 }
 
 func (f *runningFills) wait() {
 	<-f.ctx.Done()
-	// Any join that saw a live context has counted its job by the time that it unlocks.
+	// Taking the lock waits for a join that began before the context ended, so that its job is counted too.
 	f.mu.Lock()
 	idle := len(f.jobs) == 0
 	f.mu.Unlock()

@@ -12,12 +12,10 @@ const (
 	// uploadRoute takes a multipart form: first the Request, then the file that it names.
 	uploadRoute = apiPrefix + "upload"
 
-	// apiRevision counts the releases that changed what a fill does. The first is 1.
-	apiRevision = 2
-
-	// Every release answers so for a route or a field that it lacks.
-	noSuchRoute  = "the fill API has no such route"
-	unknownField = "the request is malformed: json: unknown field"
+	// apiRevision counts the releases that changed what a request means. The first is 1.
+	apiRevision = 3
+	// revisionHeader gives a server's revision. Those before revision 3 send none.
+	revisionHeader = "Ironic-Cache-Revision"
 
 	apiContentType = "application/x-ndjson"
 	// apiHeartbeat lets a client tell a slow operation from a host that is gone.
@@ -26,8 +24,7 @@ const (
 	maxAPIMessageBytes = 128 << 10
 )
 
-// apiRequest names a revision if an older server would misread the request.
-// The first release refuses any field that it does not know, and so this one.
+// apiRequest names the client's revision. Every older server refuses it, and so does nothing that it would misread.
 type apiRequest struct {
 	Request
 	Revision int `json:"revision,omitempty"`

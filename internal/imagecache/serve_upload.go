@@ -58,7 +58,7 @@ func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// impatientBody keeps a client that stalls from holding an image's lock.
+// impatientBody ends an upload that stalls, which would otherwise hold the image's lock for ever.
 type impatientBody struct {
 	io.ReadCloser
 	connection *http.ResponseController

@@ -25,6 +25,7 @@ const (
 	recordSuffix     = ".json"
 	lockSuffix       = ".lock"
 	downloadSuffix   = ".download"
+	resumeSuffix     = ".resume"
 	unfinishedSuffix = ".tmp"
 	stagedSuffix     = ".image" + unfinishedSuffix
 
@@ -115,11 +116,11 @@ func (s slot) sweep() {
 		}
 	}
 	if info, err := os.Stat(s.own(downloadSuffix)); err == nil && time.Since(info.ModTime()) > downloadLifetime {
-		_ = os.Remove(s.own(downloadSuffix))
+		_ = s.removeDownload()
 	}
 }
 
-// sweepOthers sweeps after killed fills of other images.
+// sweepOthers removes the unfinished files that killed fills of other images have left.
 func (s slot) sweepOthers() {
 	files, _ := os.ReadDir(s.metadata)
 	for _, file := range files {

@@ -1,21 +1,17 @@
 package imagecache
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/sparse"
 )
 
-const (
-	holeBytes = 4096
-	// flushBytes is how far the disk may lag, so that it works while the image is unpacked.
-	flushBytes = 32 << 20
-)
-
-var zeroBlock [holeBytes]byte
+// flushBytes is how far the disk may lag, so that it works while the image is unpacked.
+const flushBytes = 32 << 20
 
 // sparseWriter writes a new file, with holes for blocks of zeros.
 type sparseWriter struct {
@@ -24,14 +20,17 @@ type sparseWriter struct {
 	limit           int64
 	size, unflushed int64
 	flusher         errgroup.Group
+	room            *room
+	// countsOnly is set if the download's spool holds the same bytes, and will take the file's place.
+	countsOnly bool
 }
 
-func newSparseWriter(name string, limit int64, meter *fillMeter) (*sparseWriter, error) {
+func newSparseWriter(name string, limit int64, room *room, meter *fillMeter) (*sparseWriter, error) {
 	file, err := createPublic(name)
 	if err != nil {
 		return nil, err
 	}
-	writer := &sparseWriter{file: file, limit: limit, meter: meter}
+	writer := &sparseWriter{file: file, limit: limit, room: room, meter: meter}
 	writer.flusher.SetLimit(1)
 	return writer, nil
 }
@@ -40,16 +39,16 @@ func (w *sparseWriter) Write(data []byte) (int, error) {
 	if int64(len(data)) > w.limit-w.size {
 		return 0, tooLarge(w.limit)
 	}
-	for start := 0; start < len(data); {
-		end := start
-		for end < len(data) && !startsWithHole(data[end:]) {
-			end = min(end+holeBytes, len(data))
+	if !w.countsOnly {
+		if err := w.room.check(); err != nil {
+			return 0, err
 		}
-		if _, err := w.file.WriteAt(data[start:end], w.size+int64(start)); err != nil {
-			return start, err
+		stored, err := sparse.WriteAt(w.file, data, w.size)
+		if err != nil {
+			return 0, err
 		}
-		w.unflushed += int64(end - start)
-		start = end + holeBytes
+		w.unflushed += stored
+		w.room.allowed -= stored
 	}
 	w.size += int64(len(data))
 	w.meter.written.Store(w.size)
@@ -62,8 +61,6 @@ func (w *sparseWriter) Write(data []byte) (int, error) {
 func tooLarge(limit int64) error {
 	return fmt.Errorf("the image is larger than the limit of %d bytes", limit)
 }
-
-func startsWithHole(data []byte) bool { return bytes.HasPrefix(data, zeroBlock[:]) }
 
 // finish makes the file whole and durable.
 func (w *sparseWriter) finish() error {

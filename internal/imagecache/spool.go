@@ -1,20 +1,19 @@
 package imagecache
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/sparse"
 )
 
-const (
-	spoolHeaderBytes     = 4096
-	spoolCheckpointBytes = 1 << 20
-)
+const spoolCheckpointBytes = 1 << 20
 
-// spoolHeader vouches for the bytes after it. A spool is never synced, so
+// spoolHeader describes a spool, in a file beside it. A spool is never synced, so
 // after a power cut only the CRC tells whether they reached the disk.
 type spoolHeader struct {
 	// Source is a digest of the source's identity.
@@ -31,19 +30,24 @@ type spool struct {
 	spoolHeader
 	file  *os.File
 	saved int64
+	room  *room
+	// taken is set once the file has become the staged image.
+	taken bool
 }
 
 // openSpool keeps what the file holds only if it is intact and from the same source.
-func openSpool(name, source string) (*spool, error) {
+func openSpool(name, source string, room *room) (*spool, error) {
 	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600) //nolint:gosec // A slot's path.
 	if err != nil {
 		return nil, err
 	}
-	s := &spool{file: file}
-	if json.NewDecoder(io.NewSectionReader(file, 0, spoolHeaderBytes)).Decode(&s.spoolHeader) == nil && s.Source == source && s.resumable() {
+	s := &spool{file: file, room: room}
+	header, _ := os.ReadFile(name + resumeSuffix) //nolint:gosec // A slot's path.
+	if json.Unmarshal(header, &s.spoolHeader) == nil && s.Source == source && s.resumable() {
 		crc := crc32.NewIEEE()
 		if length, err := io.Copy(crc, s.contents()); err == nil && length == s.Length && crc.Sum32() == s.CRC {
-			return s, nil
+			// Bytes past the checkpoint would show through the holes of what is appended.
+			return s, file.Truncate(s.Length)
 		}
 	}
 	s.Source = source
@@ -55,7 +59,10 @@ func openSpool(name, source string) (*spool, error) {
 
 func (s *spool) resumable() bool { return s.Validator != "" && s.Length > 0 }
 
-func (s *spool) contents() io.Reader { return io.NewSectionReader(s.file, spoolHeaderBytes, s.Length) }
+// stores reports whether the spool keeps its bytes. Those of a download that cannot resume are only counted.
+func (s *spool) stores() bool { return s.Validator != "" }
+
+func (s *spool) contents() io.Reader { return io.NewSectionReader(s.file, 0, s.Length) }
 
 func (s *spool) reset() error {
 	s.spoolHeader, s.saved = spoolHeader{Source: s.Source, Total: -1}, 0
@@ -63,16 +70,22 @@ func (s *spool) reset() error {
 }
 
 func (s *spool) append(data []byte) error {
-	if s.Validator == "" {
+	if !s.stores() {
 		s.Length += int64(len(data))
 		return nil
 	}
-	if _, err := s.file.WriteAt(data, spoolHeaderBytes+s.Length); err != nil {
+	if err := s.room.check(); err != nil {
 		return err
 	}
+	stored, err := sparse.WriteAt(s.file, data, s.Length)
+	if err != nil {
+		return err
+	}
+	s.room.allowed -= stored
 	s.Length += int64(len(data))
 	s.CRC = crc32.Update(s.CRC, crc32.IEEETable, data)
-	if s.Length-s.saved < spoolCheckpointBytes {
+	// Checkpoints grow sparser with the download, so that a kill loses at most a hundredth of it.
+	if s.Length-s.saved < max(spoolCheckpointBytes, s.Length/100) {
 		return nil
 	}
 	return s.checkpoint()
@@ -83,17 +96,36 @@ func (s *spool) checkpoint() error {
 	if err != nil {
 		return err
 	}
-	block := bytes.Repeat([]byte{' '}, spoolHeaderBytes)
-	copy(block, header)
 	s.saved = s.Length
-	_, err = s.file.WriteAt(block, 0)
-	return err
+	if err := s.file.Truncate(s.Length); err != nil {
+		return err
+	}
+	// One write of a fixed length replaces the header, so that a kill never leaves the file empty.
+	file, err := os.OpenFile(s.file.Name()+resumeSuffix, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(file, "%-4096s", header)
+	return errors.Join(err, file.Close())
 }
 
-func (s *spool) close(keep bool) error {
-	if keep && s.resumable() {
-		return errors.Join(s.checkpoint(), s.file.Close())
+// become makes the spool the durable file called name. So a download that needs no unpacking is stored only once.
+func (s *spool) become(name string) error {
+	s.taken = true
+	if err := errors.Join(s.file.Truncate(s.Length), s.file.Chmod(publicFileMode), s.file.Sync(), s.file.Close()); err != nil {
+		return err
 	}
-	// Closing a file that was once truncated makes ext4 write out all that it holds.
-	return errors.Join(s.file.Truncate(0), s.file.Close(), os.Remove(s.file.Name()))
+	return os.Rename(s.file.Name(), name)
+}
+
+func (s *spool) close(keep bool) (err error) {
+	switch {
+	case s.taken:
+	case keep && s.resumable():
+		return errors.Join(s.checkpoint(), s.file.Close())
+	default:
+		// Closing a file that was once truncated makes ext4 write out all that it holds.
+		err = errors.Join(s.file.Truncate(0), s.file.Close())
+	}
+	return errors.Join(err, removeFiles(s.file.Name(), s.file.Name()+resumeSuffix))
 }

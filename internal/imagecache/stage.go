@@ -14,9 +14,10 @@ import (
 )
 
 // stage makes one pass over what receive writes. Download, unpacking, each hash and the write run side by side.
-func (s Store) stage(ctx context.Context, place slot, want wanted, meter *fillMeter, receive func(context.Context, ...io.Writer) error) (fetched, error) {
+// received is where receive also keeps the download, or nil.
+func (s Store) stage(ctx context.Context, place slot, want wanted, meter *fillMeter, received *spool, receive func(context.Context, ...io.Writer) error) (fetched, error) {
 	meter.written.Store(0)
-	file, err := newSparseWriter(place.own(stagedSuffix), s.limit(), meter)
+	file, err := newSparseWriter(place.own(stagedSuffix), s.limit(), s.roomIn(place), meter)
 	if err != nil {
 		return fetched{}, err
 	}
@@ -41,6 +42,7 @@ func (s Store) stage(ctx context.Context, place slot, want wanted, meter *fillMe
 			return err
 		}
 		if !image.wasPacked {
+			file.countsOnly = received != nil && received.stores()
 			// The download is the image, so no digest is computed twice.
 			maps.DeleteFunc(imageHashes, func(algorithm bootimage.Algorithm, _ hash.Hash) bool { return downloadHashes[algorithm] != nil })
 		}
@@ -58,20 +60,38 @@ func (s Store) stage(ctx context.Context, place slot, want wanted, meter *fillMe
 		downloadHashes = imageHashes
 	}
 	got := fetched{image: imageHashes.digests(), downloads: downloadHashes.digests()}
-	got.Entry = Entry{Path: want.path, Size: file.size, SHA256: got.image.of(bootimage.SHA256), Format: image.format}
+	got.Entry = Entry{Path: want.path, Size: file.size, SHA256: got.image.of(bootimage.SHA256)}
 	if want.md5 {
 		got.MD5 = got.image.of(bootimage.MD5)
 	}
 	if err := want.verify(got.image, got.downloads); err != nil {
 		return fetched{}, err
 	}
-	if err := file.finish(); err != nil {
-		return fetched{}, err
+	if file.countsOnly {
+		file.abandon()
+		err = received.become(place.own(stagedSuffix))
+	} else {
+		err = file.finish()
 	}
-	info, err := os.Stat(place.own(stagedSuffix))
 	if err != nil {
 		return fetched{}, err
 	}
-	got.modified = info.ModTime()
-	return got, nil
+	return got, got.inspect(place.own(stagedSuffix), want)
+}
+
+// inspect judges the staged file as a whole, and notes its format and time.
+func (f *fetched) inspect(name string, want wanted) error {
+	file, err := os.Open(name) //nolint:gosec // A slot's path.
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if f.modified, f.Format = info.ModTime(), bootimage.Identify(file); want.asItIs() {
+		return nil
+	}
+	return bootimage.CheckWhole(file, f.Size)
 }

@@ -37,6 +37,8 @@ type Entry struct {
 	Format bootimage.Format `json:"format,omitempty"`
 }
 
+func (e Entry) has(checksum string) bool { return checksum == e.SHA256 || checksum == e.MD5 }
+
 // Progress counts the bytes of a fill. It goes back when a download starts again.
 type Progress struct {
 	Downloaded int64 `json:"downloaded"`
@@ -52,9 +54,19 @@ type Store struct {
 	HTTP *http.Client
 	// MaxImageBytes is DefaultMaxImageBytes if 0.
 	MaxImageBytes int64
+
+	// space is diskSpace if nil.
+	space func(dir string) (free, total uint64, err error)
 }
 
-func (s Store) client() *http.Client { return cmp.Or(s.HTTP, http.DefaultClient) }
+// mirrorClient follows a redirect from https to http only for a download that is held to a digest.
+func (s Store) mirrorClient(vouchedFor bool) *http.Client {
+	client := *cmp.Or(s.HTTP, http.DefaultClient)
+	if !vouchedFor {
+		client.CheckRedirect = refuseDowngrade
+	}
+	return &client
+}
 
 func (s Store) limit() int64 { return cmp.Or(s.MaxImageBytes, DefaultMaxImageBytes) }
 
@@ -72,18 +84,6 @@ func (s Store) Upload(ctx context.Context, request Request, content io.Reader, r
 	}
 	want.upload = content
 	return s.fill(ctx, want, report)
-}
-
-// Place publishes the agent's kernel or ramdisk as it is, in place of any other.
-func (s Store) Place(ctx context.Context, sourceURL, urlPath string, report func(Progress)) (Entry, error) {
-	if !bootimage.IsAgentPath(urlPath) {
-		return Entry{}, fmt.Errorf("%q is not the path of the agent's kernel or ramdisk", urlPath)
-	}
-	source, err := bootimage.ParseSource(sourceURL)
-	if err != nil {
-		return Entry{}, err
-	}
-	return s.fill(ctx, wanted{source: source, path: urlPath, agentFile: true}, report)
 }
 
 // Look returns the image without reading it, or else an error that wraps ErrNotCached.
@@ -106,11 +106,11 @@ func (s Store) Look(_ context.Context, request Request) (Entry, error) {
 	if err := place.check(held, want); err != nil {
 		return Entry{}, err
 	}
-	held.Format = cmp.Or(held.Format, place.format())
+	held.Format = place.format() // Earlier releases told fewer formats apart.
 	return held.Entry, nil
 }
 
-// Release drops the request's user, and removes the image with its last user.
+// Release drops the request's user. With its last user the image is removed, unless the request says to keep it.
 func (s Store) Release(ctx context.Context, request Request) error {
 	want, err := request.parse()
 	if err != nil {
@@ -123,6 +123,9 @@ func (s Store) Release(ctx context.Context, request Request) error {
 	if _, err := os.Stat(place.metadata); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	if want.user != pendingUser {
+		defer s.removeLeftovers()
+	}
 	unlock, err := place.lock(ctx)
 	if err != nil {
 		return err
@@ -134,13 +137,13 @@ func (s Store) Release(ctx context.Context, request Request) error {
 		return err
 	}
 	if held == nil {
-		return removeFiles(place.own(downloadSuffix))
+		return place.removeDownload()
 	}
 	if _, uses := held.Users[want.user]; !uses {
 		return nil
 	}
 	delete(held.Users, want.user)
-	if len(held.Users) > 0 {
+	if len(held.Users) > 0 || request.Keep {
 		return place.writeRecord(held)
 	}
 	return place.remove(held)

@@ -87,11 +87,11 @@ func TestStoreResumesAfterAKill(t *testing.T) {
 	}
 	storeMust(t, process.Process.Kill())
 	_ = process.Wait()
-	storeLeaves(t, store, downloadSuffix, unfinishedSuffix)
+	storeLeaves(t, store, downloadSuffix, resumeSuffix, unfinishedSuffix)
 
 	mirror.answer(http.NotFound)
 	storeRefuses(t, store, Request{SourceURL: mirror.URL + "/other.img"}, "404")
-	storeLeaves(t, store, downloadSuffix)
+	storeLeaves(t, store, downloadSuffix, resumeSuffix)
 
 	mirror.answer(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Range") == "" || r.Header.Get("If-Range") == "" {
@@ -105,7 +105,7 @@ func TestStoreResumesAfterAKill(t *testing.T) {
 
 // A limit on file size fails a write as a full disk does, and needs no privilege.
 func TestStoreKeepsTheEarlierImageWhenAWriteFails(t *testing.T) {
-	image, next := storeImage(1, 9000), bytes.Repeat([]byte{1}, 4<<20)
+	image, next := storeImage(1, 9000), asDisk(bytes.Repeat([]byte{1}, 4<<20))
 	mirror := newStoreMirror(t, storeFile(image))
 	store, url := Store{Dir: t.TempDir()}, mirror.URL+"/os.img"
 	entry := storeFills(t, store, Request{SourceURL: url}, image)
@@ -131,5 +131,33 @@ func TestStorePublishesSparseReadableFiles(t *testing.T) {
 	storeMust(t, errors.Join(syscall.Stat(name, &file), syscall.Stat(filepath.Dir(name), &dir)))
 	if file.Blocks*512 > 1<<20 || file.Mode&0o777 != publicFileMode || dir.Mode&0o777 != publicDirMode {
 		t.Errorf("the image takes %d bytes and has mode %o, in a directory of mode %o", file.Blocks*512, file.Mode, dir.Mode)
+	}
+}
+
+// storedBytes is the room that the files under dir take on the disk.
+func storedBytes(dir string) (stored int64) {
+	_ = filepath.WalkDir(dir, func(name string, _ os.DirEntry, _ error) error {
+		var file syscall.Stat_t
+		if syscall.Stat(name, &file) == nil {
+			stored += file.Blocks * 512
+		}
+		return nil
+	})
+	return stored
+}
+
+func TestARawDownloadTakesOnlyTheRoomOfItsData(t *testing.T) {
+	const dataBytes = 2 << 20
+	image, store := slices.Concat(storeImage(1, dataBytes), make([]byte, 64<<20), []byte("end")), Store{Dir: t.TempDir()}
+	nearTheEnd := make(chan int64, 1)
+	url := newStoreMirror(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("ETag", `"one"`)
+		_, _ = w.Write(image[:len(image)-1])
+		nearTheEnd <- storedBytes(store.Dir)
+		_, _ = w.Write(image[len(image)-1:])
+	}).URL
+	storeFills(t, store, Request{SourceURL: url + "/os.img"}, image)
+	if stored := <-nearTheEnd; stored > dataBytes*5/4 {
+		t.Errorf("the download took %d bytes", stored)
 	}
 }

@@ -12,9 +12,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
-
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
 // storeMirror is a mirror whose answer a test can change.
@@ -132,7 +129,7 @@ func TestStoreKeepsTheEarlierImageOnBadInput(t *testing.T) {
 		"truncated":    {answer: storeFile(packed[:len(packed)-1]), want: "gzip archive"},
 		"corrupt":      {answer: storeFile(flipped), want: "gzip archive"},
 		"too large":    {answer: storeFile(packed), limit: int64(len(next)) - 1, want: "limit of 1048575 bytes"},
-		"bomb":         {answer: storeFile(storePack(t, ".zst", make([]byte, 32<<20))), limit: 9000, want: "limit of 9000 bytes"},
+		"bomb":         {answer: storeFile(storePack(t, ".zst", asDisk(make([]byte, 32<<20)))), limit: 9000, want: "limit of 9000 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mirror := newStoreMirror(t, storeFile(image))
@@ -156,9 +153,6 @@ func TestStoreFetchesAgainOnlyWhatWasAltered(t *testing.T) {
 		func() error { return nil },
 		func() error { return os.Remove(file) },
 		func() error { return os.Truncate(file, 1) },
-		func() error { return os.Chtimes(file, time.Time{}, time.Unix(1, 0)) },
-		func() error { return os.Remove(file + ".md5sum") },
-		func() error { return os.WriteFile(file+".sha256sum", []byte("0"), 0o600) },
 		func() error { return os.RemoveAll(store.Dir) },
 	} {
 		storeMust(t, alter())
@@ -229,23 +223,6 @@ func TestStoreReleasesOnlyItsOwnUnusedFiles(t *testing.T) {
 	storeFills(t, store, Request{SourceURL: url, User: "a"}, image)
 	release("a")
 	storeLeaves(t, store, ".img", ".md5sum", ".sha256sum", ".txt")
-}
-
-func TestStorePlacesTheAgentAsItIs(t *testing.T) {
-	store := Store{Dir: t.TempDir()}
-	for seed := range byte(2) {
-		ramdisk := storePack(t, ".gz", storeImage(seed, 9000))
-		url := newStoreMirror(t, storeFile(ramdisk)).URL + "/initrd.gz"
-		_, err := store.Place(t.Context(), url, bootimage.RamdiskPath, nil)
-		storeMust(t, err)
-		if got, _ := os.ReadFile(filepath.Join(store.Dir, bootimage.RamdiskPath)); !bytes.Equal(got, ramdisk) {
-			t.Error("the ramdisk differs from its source")
-		}
-		if _, err := store.Place(t.Context(), url, "/../kernel", nil); err == nil {
-			t.Error("a path outside the web root was accepted")
-		}
-	}
-	storeLeaves(t, store, ".json", ".initramfs")
 }
 
 func TestStoreRefusesAnotherFormat(t *testing.T) {

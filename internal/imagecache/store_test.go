@@ -19,6 +19,7 @@ import (
 	"github.com/ulikunitz/xz"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/sparse"
 )
 
 func storeMust(tb testing.TB, err error) {
@@ -39,6 +40,13 @@ func storeImage(seed byte, size int) []byte {
 		start := rand.New(source).IntN(size) //nolint:gosec // Seeded test data.
 		clear(image[start:min(size, start+size/16)])
 	}
+	return asDisk(image)
+}
+
+// asDisk gives an image a partition table, with one partition of one sector.
+func asDisk(image []byte) []byte {
+	clear(image[446:510])
+	image[450], image[458], image[510], image[511] = 0x83, 1, 0x55, 0xaa
 	return image
 }
 
@@ -86,7 +94,7 @@ func storeHolds(t *testing.T, store Store, entry Entry, image []byte) {
 }
 
 func TestStoreFillsEachCompressionAndLayout(t *testing.T) {
-	image := append(storeImage(1, chunkBytes+12345), make([]byte, 3*holeBytes)...)
+	image := append(storeImage(1, chunkBytes+12345), make([]byte, 3*sparse.BlockBytes)...)
 	for _, extension := range []string{"", ".gz", ".xz", ".zst"} {
 		packed := storePack(t, extension, image)
 		mirror := httptest.NewServer(storeFile(packed))

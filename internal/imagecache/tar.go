@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"regexp"
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
@@ -20,9 +18,6 @@ const (
 	maxTarExtraBytes = 1 << 30
 	namesInAnError   = 10
 )
-
-// diskName marks a disk that has no signature, such as a blank one.
-var diskName = regexp.MustCompile(`(?i)^[^.].*\.(raw|img|qcow2|iso)$`)
 
 // tarDisk reads the one disk in a tar. Members' names are only ever shown, never used as paths.
 type tarDisk struct {
@@ -95,7 +90,7 @@ func (t *tarDisk) nextDisk() (found bool, err error) {
 			return false, err
 		}
 		name := fmt.Sprintf("%.200q", header.Name)
-		if t.format.IsDisk() || (t.format == "" && diskName.MatchString(path.Base(header.Name))) {
+		if t.format.IsDisk() {
 			t.disks = append(t.disks, name)
 			return true, nil
 		}

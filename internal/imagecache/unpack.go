@@ -28,7 +28,7 @@ type unpacker struct {
 
 // open returns a reader that ends only once all of the download is read, and found whole.
 func (u *unpacker) open(content *bufio.Reader) (_ io.Reader, err error) {
-	if u.format, err = sniff(content); err != nil || ((u.want.agentFile || u.want.firmware) && u.format != bootimage.ErrorPage) {
+	if u.format, err = sniff(content); err != nil || (u.want.asItIs() && u.format != bootimage.ErrorPage) {
 		return content, err
 	}
 	// With no signature, a name such as .gz means that the archive's start is damaged.
@@ -45,9 +45,18 @@ func (u *unpacker) open(content *bufio.Reader) (_ io.Reader, err error) {
 			return nil, err
 		}
 		u.wasPacked, u.format = true, disk.format
-		return disk, checkUnpacked(u.format, u.want)
+		if disk.format.IsPartition() {
+			return nil, unfitError{errors.New("the tar holds one partition and no whole disk. Take the vendor's qcow2 or raw image. " +
+				"If you do mean a partition image, unpack it yourself, and give it as a file")}
+		}
+		return disk, u.check(disk.content)
 	}
-	return content, checkUnpacked(u.format, u.want)
+	return content, u.check(content)
+}
+
+func (u *unpacker) check(image *bufio.Reader) error {
+	head, _ := image.Peek(min(image.Buffered(), bootimage.SniffBytes)) // sniff has buffered it.
+	return checkUnpacked(head, u.want)
 }
 
 func (u *unpacker) close() {
@@ -68,23 +77,29 @@ func sniff(content *bufio.Reader) (bootimage.Format, error) {
 	}
 }
 
-// unfitError is a fault of the content that no further bytes could mend.
+// unfitError says that a download cannot be used, whatever the rest of it holds.
 type unfitError struct{ error }
 
 func (e unfitError) Unwrap() error { return e.error }
 
-// ramdiskName is that of a cpio which is booted as it is.
+// ramdiskName matches the name of a cpio archive that a host boots as its ramdisk.
 var ramdiskName = regexp.MustCompile(`(?i)initrd|initramfs|ramdisk|rootfs`)
 
-// checkUnpacked refuses what must not be published as an image.
-func checkUnpacked(format bootimage.Format, want wanted) error {
-	switch {
+// checkUnpacked refuses, from its first bytes, what must not be published as an image.
+func checkUnpacked(head []byte, want wanted) error {
+	switch format := bootimage.Sniff(head); {
 	case format == bootimage.ErrorPage:
 		return unfitError{errWebPage}
-	case format.IsContainer() && !want.firmware && (format != bootimage.Cpio || !ramdiskName.MatchString(want.source.Name)):
+	case want.asItIs():
+		return nil
+	case format == "":
+		return unfitError{fmt.Errorf(`%w. To serve another kind of file as it is, set layout = "firmware"`, bootimage.ErrNoSignature)}
+	case format.IsContainer() && (format != bootimage.Cpio || !ramdiskName.MatchString(want.source.Name)):
 		return unfitError{fmt.Errorf("what is left to publish is an archive (%s), which would not boot. The cache unpacks one layer of "+
 			`gzip, xz, zstd or bzip2, and then a tar with one disk. Unpack it yourself, and give the disk as a file. For firmware, set layout = "firmware"`, format)}
-	default:
-		return nil
 	}
+	if err := bootimage.CheckHeader(head); err != nil {
+		return unfitError{err}
+	}
+	return nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // smallDisk is what testdata/os.qcow2.bz2 holds.
-var smallDisk = []byte("QFI\xfb a small disk")
+var smallDisk = asDisk(append([]byte("a small disk"), make([]byte, 500)...))
 
 func unpackAll(tb testing.TB, extension string, packed []byte) ([]byte, error) {
 	source, err := bootimage.ParseSource("http://mirror.example/os.img" + extension)
@@ -85,6 +85,7 @@ func TestUnpackReadsEveryMemberWhateverTheName(t *testing.T) {
 
 func TestUnpackFindsTheDisk(t *testing.T) {
 	sparse := make([]byte, 3<<20)
+	sparse[450] = 0x83
 	copy(sparse[510:], "\x55\xaa")
 	copy(sparse[2<<20:], "data")
 	iso, kernel := append(make([]byte, 32769), "CD001"...), strings.Repeat("\x00", 510)+"\x55\xaa\xeb\x00HdrS"
@@ -95,7 +96,7 @@ func TestUnpackFindsTheDisk(t *testing.T) {
 		".tar.xz, sparse as GNU tar has it":  {testFile(t, "sparse-gnu.tar.xz"), sparse},
 		".tar.xz, sparse as POSIX has it":    {testFile(t, "sparse-pax.tar.xz"), sparse},
 		".tar, with a path that climbs":      {tarOf(t, "../../etc/disk", string(smallDisk)), smallDisk},
-		".tar, with other files":             {tarOf(t, "._os.raw", "\x00\x05", "vmlinuz", kernel, "os.raw", "blank", "README", "text"), []byte("blank")},
+		".tar, with other files":             {tarOf(t, "._os.raw", "\x00\x05", "vmlinuz", kernel, "os.raw", string(smallDisk), "README", "text"), smallDisk},
 	} {
 		extension, _, _ := strings.Cut(name, ",")
 		if got, err := unpackAll(t, extension, test.download); err != nil || !bytes.Equal(got, test.want) {
@@ -125,7 +126,7 @@ func TestUnpackRefusesByName(t *testing.T) {
 		{tarOf(t, "README", "text", "os.raw", string(storePack(t, ".gz", smallDisk))), `no disk image; its files are: "README", "os.raw" (gzip)`},
 		{tarOf(t, slices.Repeat([]string{"etc/hosts", "text"}, maxTarMembers+1)...), "file tree"},
 		{tarOf(t, "os.raw", strings.Repeat("x", 5<<20))[:2048], "larger than the limit"},
-		{tarOf(t, "os.raw", strings.Repeat("x", 1<<20))[:1<<19], "not a whole, valid tar"},
+		{tarOf(t, "os.raw", string(storeImage(1, 1<<20)))[:1<<19], "not a whole, valid tar"},
 	} {
 		if _, err := unpackAll(t, "", test.download); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
@@ -138,7 +139,7 @@ func FuzzUnpack(f *testing.F) {
 	for _, packed := range eachCompression(f) {
 		f.Add(packed)
 	}
-	f.Add(tarOf(f, "README", "text", "os.raw", "blank"))
+	f.Add(tarOf(f, "README", "text", "os.raw", string(smallDisk)))
 	f.Fuzz(func(t *testing.T, download []byte) {
 		if image, err := unpackAll(t, "", download); err == nil && (len(image) == 0 || bootimage.Sniff(image).IsContainer()) {
 			t.Errorf("%.20q passed", image)

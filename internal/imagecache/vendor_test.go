@@ -2,9 +2,8 @@ package imagecache
 
 import (
 	"crypto/sha512"
-	"errors"
+	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -106,7 +105,7 @@ func TestAListOnlyVerifiesAFill(t *testing.T) {
 	v.downloads.Store(0)
 	first, err := store.Fill(t.Context(), v.request, nil)
 	storeMust(t, err)
-	v.publish(t, []byte("QFI\xfb a newer disk"))
+	v.publish(t, storeImage(2, 9000))
 	if again, err := store.Fill(t.Context(), v.request, nil); err != nil || again != first || v.downloads.Load() != 1 {
 		t.Errorf("after the vendor's change: %+v, %v, %d downloads", again, err, v.downloads.Load())
 	}
@@ -118,7 +117,7 @@ func TestAListThatIsAddedLaterNeverReplacesTheImage(t *testing.T) {
 	unlisted.ChecksumListURL = ""
 	first, err := store.Fill(t.Context(), unlisted, nil)
 	storeMust(t, err)
-	v.publish(t, []byte("QFI\xfb a newer disk"))
+	v.publish(t, storeImage(2, 9000))
 	_, err = store.Fill(t.Context(), v.request, nil)
 	failsWith(t, err, "has changed since it was cached")
 	v.publish(t, smallDisk)
@@ -170,7 +169,7 @@ func TestCheckSeesAnUnfitSourceFromItsStart(t *testing.T) {
 	v, store, large := newVendor(t), Store{Dir: t.TempDir()}, storeImage(1, 2*startBytes)
 	v.publish(t, large)
 	storeMust(t, store.Check(t.Context(), v.request))
-	v.publish(t, tarOf(t, "notes", string(large), "os.raw", "blank"))
+	v.publish(t, tarOf(t, "notes", string(large), "os.raw", string(smallDisk)))
 	storeMust(t, store.Check(t.Context(), v.request))
 	v.publish(t, append([]byte("PK\x03\x04"), large...))
 	failsWith(t, store.Check(t.Context(), v.request), "os.qcow2.gz", "zip")
@@ -231,28 +230,18 @@ func TestUpload(t *testing.T) {
 
 func TestAnOlderServerIsNamed(t *testing.T) {
 	older := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", apiContentType)
-		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `"revision"`) {
-			refuseAPICall(w, http.StatusBadRequest, `the request is malformed: json: unknown field "revision"`)
-		} else {
-			refuseAPICall(w, http.StatusOK, "it got as far as the fill")
+		var request apiRequest
+		if err := json.NewDecoder(r.Body).Decode(&request); err != nil || request.Revision <= 2 {
+			t.Errorf("an older server would act on %+v: %v", request, err)
 		}
+		w.Header().Set("Content-Type", apiContentType)
+		refuseAPICall(w, http.StatusBadRequest, "in its own words")
 	}))
 	defer older.Close()
-	const url = "http://127.0.0.1/os.img"
-	for request, want := range map[Request]string{
-		{SourceURL: url, Layout: "Versioned"}:              `lacks layout = "versioned"`,
-		{SourceURL: url, Layout: "firmware"}:               `lacks layout = "firmware"`,
-		{SourceName: "os.img", SHA256: storeDigest(nil)}:   "lacks uploads",
-		{SourceURL: url, ChecksumListURL: url + ".sha256"}: "lacks checksum lists",
-		{SourceURL: url + "?sha512=" + sha512Of(nil)}:      "lacks SHA-512",
-		{SourceURL: url + ".bz2"}:                          "lacks the unpacking",
-		{SourceURL: url + ".tar.xz"}:                       "lacks the unpacking",
-		{SourceURL: url + ".xz", SHA256: storeDigest(nil)}: "as far as the fill",
-	} {
-		_, err := Remote{URL: older.URL, Token: serveToken}.Fill(t.Context(), request, nil)
-		if failsWith(t, err, want); errors.Is(err, errOlderServer) != strings.HasPrefix(want, "lacks") {
-			t.Errorf("%+v: %v", request, err)
-		}
+	remote, request := Remote{URL: older.URL, Token: serveToken}, Request{SourceURL: "http://127.0.0.1/os.img"}
+	_, fillErr := remote.Fill(t.Context(), request, nil)
+	_, lookErr := remote.Look(t.Context(), request)
+	for _, err := range []error{fillErr, lookErr, remote.Check(t.Context(), request), remote.Release(t.Context(), request)} {
+		failsWith(t, err, "older release", "Put this release's binary")
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
@@ -20,6 +20,12 @@ type Request struct {
 	UncompressedSHA256 string `json:"uncompressed_sha256,omitempty"`
 
 	Layout bootimage.Layout `json:"layout,omitempty"`
+	// Version is the version in the path, if that is not to be worked out from the source.
+	Version string `json:"version,omitempty"`
+	// Checksum is the MD5 or SHA-256 digest that the image had when the user last saw it. A refill must give the same.
+	Checksum string `json:"checksum,omitempty"`
+	// Keep asks a release to leave the image in place, even if that was its last user.
+	Keep bool `json:"keep,omitempty"`
 	// MD5 asks for an .md5sum in the versioned layout. The others always have one.
 	MD5 bool `json:"md5,omitempty"`
 	// User is the opaque ID of the cache resource that uses the image.
@@ -28,12 +34,14 @@ type Request struct {
 
 // wanted is a valid Request.
 type wanted struct {
-	source         bootimage.Source
-	path, user     string
+	source     bootimage.Source
+	path, user string
+	// checksum is the Request's.
+	checksum       string
 	versioned, md5 bool
 	// agentFile is a kernel or ramdisk: it stays packed and has no checksum files.
 	agentFile bool
-	// firmware stays packed too.
+	// firmware is published as it is, whatever it holds.
 	firmware bool
 
 	listURL string
@@ -58,8 +66,14 @@ func (r Request) parse() (wanted, error) {
 		parseOptional(&source.Given.SHA512, "sha512", r.SHA512, bootimage.ParseSHA512),
 		parseOptional(&source.Given.UncompressedSHA256, "uncompressed_sha256", r.UncompressedSHA256, bootimage.ParseSHA256),
 		parseOptional(&want.listURL, "source_checksum_url", r.ChecksumListURL, bootimage.ParseListURL),
+		parseOptional(&source.Version, "version", r.Version, bootimage.ParseVersion),
 	)
-	want.source, want.path, want.md5 = source, layout.Path(source), r.MD5 || !want.versioned
+	held := bootimage.DigestOf(r.Checksum)
+	if r.Checksum != "" && held.Algorithm != bootimage.MD5 && held.Algorithm != bootimage.SHA256 {
+		err = errors.Join(err, errors.New("checksum must be an MD5 or SHA-256 digest"))
+	}
+	want.source, want.path, want.checksum = source, layout.Path(source), held.Hex
+	want.md5 = r.MD5 || !want.versioned || held.Algorithm == bootimage.MD5
 	return want, err
 }
 
@@ -87,24 +101,10 @@ func parseOptional(into *string, name, text string, parse func(string) (string, 
 // pinned reports whether a digest says which image is meant.
 func (w wanted) pinned() bool { return w.source.Pin() != "" }
 
-var tarName = regexp.MustCompile(`(?i)\.(tar|tgz|txz)$`)
-
-// newerFeature names what the request needs that the first release's server lacks, or is "".
-func (r Request) newerFeature() string {
-	switch want, _ := r.parse(); {
-	case want.firmware:
-		return `layout = "firmware"`
-	case want.versioned:
-		return `layout = "versioned"`
-	case want.source.IsFile():
-		return "uploads"
-	case want.listURL != "":
-		return "checksum lists"
-	case want.source.SHA512+want.source.Given.SHA512 != "":
-		return "SHA-512"
-	case want.source.Compression == bootimage.Bzip2 || tarName.MatchString(want.source.Name):
-		return "the unpacking of bzip2 and tar"
-	default:
-		return ""
-	}
+// vouchedFor reports whether the download is held to a digest that nobody on the network could have changed.
+func (w wanted) vouchedFor() bool {
+	return w.pinned() || w.checksum != "" || strings.HasPrefix(w.listURL, "https:")
 }
+
+// asItIs reports whether the download is published without being unpacked or judged.
+func (w wanted) asItIs() bool { return w.agentFile || w.firmware }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
@@ -84,7 +83,7 @@ func contentChanges(have Deployed, want Settings, held ironic.Document) (found c
 }
 
 func userDataChange(have Deployed, want Settings) causes {
-	sameData := have.userDataIdentity(bootimage.Unsigned) == want.userDataIdentity(bootimage.Unsigned)
+	sameData := have.userDataIdentity(currentForm) == want.userDataIdentity(currentForm)
 	wasWriteOnly := have.WriteOnlyUserData != "" || (have.UserData == "" && have.Version != "")
 	hasFingerprint := func() bool { return isUserDataFingerprint(have.WriteOnlyUserData, have.UUID, want.UserData) }
 	differs := causes{hidden("the user data changes")}

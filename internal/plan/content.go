@@ -24,11 +24,17 @@ type Content struct {
 	// UserDataVersion tells a wanted rebuild from a repeated one.
 	UserDataVersion                   string
 	Metadata, NetworkData, VendorData any
+
+	// isNew is set by Following.
+	isNew bool
 }
 
 // DerivedKeys are the keys of instance_info that Ironic works out from an
 // image. Left over from another image, they would win over the new settings.
 var DerivedKeys = []string{"image_type", "image_url", "image_checksum", "image_disk_format", "image_os_hash_algo", "image_os_hash_value"}
+
+// TransferKeys are the keys of instance_info that say how an image gets to the disk. They are no content.
+var TransferKeys = []string{diskFormatKey, downloadSourceKey}
 
 // ImageKeys are the keys of instance_info that name a file to boot or to write.
 var ImageKeys = []string{"image_source", "kernel", "ramdisk", "boot_iso"}
@@ -47,23 +53,34 @@ func AgentURLs(node *ironic.Node) []string {
 	return []string{node.DriverInfo().Text("deploy_kernel"), node.DriverInfo().Text("deploy_ramdisk")}
 }
 
-// urlForm is the part of a URL that counts.
-type urlForm func(url.URL) url.URL
+// contentForm is what a release counts as content.
+type contentForm struct {
+	url func(url.URL) url.URL
+	// withTransfer counts the TransferKeys too.
+	withTransfer bool
+}
 
-// asWritten keeps a URL's signature in a digest, as the markers of the first release did.
-func asWritten(address url.URL) url.URL { return address }
+var (
+	currentForm = contentForm{url: bootimage.Unsigned}
+	// firstForm is that of the first release's markers, and secondForm that of the next.
+	firstForm  = contentForm{url: func(address url.URL) url.URL { return address }, withTransfer: true}
+	secondForm = contentForm{url: bootimage.FormerUnsigned, withTransfer: true}
+)
 
 // imageIdentity reduces instance_info to what ends up on the disk, leaving out
 // which server the image and its checksum come from.
-func imageIdentity(info ironic.Document, form urlForm) map[string]string {
+func imageIdentity(info ironic.Document, form contentForm) map[string]string {
 	identity := make(map[string]string, len(info))
 	for key := range info {
+		if !form.withTransfer && slices.Contains(TransferKeys, key) {
+			continue
+		}
 		identity[key] = info.Text(key)
 		address, err := url.Parse(identity[key])
 		switch {
 		case err != nil || (address.Scheme != "http" && address.Scheme != "https"):
 		case slices.Contains(ImageKeys, key):
-			counted := form(*address)
+			counted := form.url(*address)
 			identity[key] = "url:" + counted.RequestURI()
 		case key == "image_checksum" || key == "image_os_hash_value":
 			identity[key] = "url"
@@ -74,26 +91,26 @@ func imageIdentity(info ironic.Document, form urlForm) map[string]string {
 
 // ImageChanges lists the keys of instance_info whose change needs a reimage.
 func ImageChanges(before, after ironic.Document) []string {
-	old, now := imageIdentity(before, bootimage.Unsigned), imageIdentity(after, bootimage.Unsigned)
+	old, now := imageIdentity(before, currentForm), imageIdentity(after, currentForm)
 	keys := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(now)))
 	slices.Sort(keys)
 	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return old[key] == now[key] })
 }
 
 // userDataIdentity is the URL if there is one, and else the meaning of the data.
-func (c Content) userDataIdentity(form urlForm) string {
+func (c Content) userDataIdentity(form contentForm) string {
 	if address, ok := c.userDataAddress(form); ok {
 		return address
 	}
 	return userdata.Meaning(c.UserData)
 }
 
-func (c Content) userDataAddress(form urlForm) (address string, ok bool) {
+func (c Content) userDataAddress(form contentForm) (address string, ok bool) {
 	parsed, err := url.Parse(c.UserDataURL)
 	if err != nil || c.UserDataURL == "" {
 		return "", false
 	}
-	counted := form(*parsed)
+	counted := form.url(*parsed)
 	return counted.String(), true
 }
 
@@ -111,18 +128,29 @@ func vendorDataMeaning(vendorData any) any {
 
 // Digest stands for the content in a node's marker.
 func (c Content) Digest(nodeUUID string) string {
-	return marker.Fingerprint(nodeUUID, c.digestInput(bootimage.Unsigned, c.userDataIdentity(bootimage.Unsigned)))
+	return marker.Fingerprint(nodeUUID, c.digestInput(currentForm, c.userDataIdentity(currentForm)))
+}
+
+// Following returns the content as an edit of what state holds. An earlier release gave one digest to
+// URLs that differ in a parameter, so a digest of that form never vouches for edited content.
+func (c Content) Following(before Content) Content {
+	c.isNew = len(ImageChanges(before.InstanceInfo, c.InstanceInfo)) > 0 || before.userDataIdentity(currentForm) != c.userDataIdentity(currentForm) && c.UserDataURL != ""
+	return c
 }
 
 // HasDigest reports whether a marker, of any release, stands for this content.
-// Earlier releases counted a URL with its signature, and user data by its text.
+// Earlier releases counted other parts of a URL, and user data by its text.
 func (c Content) HasDigest(nodeUUID, digest string) bool {
 	if digest == "" {
 		return false
 	}
+	forms := []contentForm{currentForm, firstForm}
+	if !c.isNew {
+		forms = append(forms, secondForm)
+	}
 	var inputs []string
 	spellings := userdata.Spellings(c.UserData)
-	for _, form := range []urlForm{bootimage.Unsigned, asWritten} {
+	for _, form := range forms {
 		if address, ok := c.userDataAddress(form); ok {
 			spellings = []string{address}
 		}
@@ -136,7 +164,7 @@ func (c Content) HasDigest(nodeUUID, digest string) bool {
 	return slices.ContainsFunc(inputs, func(input string) bool { return marker.Fingerprint(nodeUUID, input) == digest })
 }
 
-func (c Content) digestInput(form urlForm, userData string) string {
+func (c Content) digestInput(form contentForm, userData string) string {
 	parts := []any{imageIdentity(c.InstanceInfo, form), StepDocuments(c.Steps), userData, c.UserDataVersion, c.Metadata, c.NetworkData}
 	if c.VendorData != nil { // The first release had no vendor data, and its digests must still match.
 		parts = append(parts, c.VendorData)

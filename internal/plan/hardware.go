@@ -1,13 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
@@ -60,9 +61,44 @@ func isSealOf(stored, digest string) bool {
 	return stored == digest
 }
 
+// fileDigestMark tells a fileDigest from those of earlier releases, in which two files could be one.
+const fileDigestMark = "2:"
+
 // fileDigest counts a URL as an image's is counted, so that another mirror or signature flashes nothing.
-func fileDigest(file hardware.Firmware) string {
-	return shortDigest(imageIdentity(ironic.Document{"image_source": file.URL}, bootimage.Unsigned))
+func fileDigest(file hardware.Firmware) string { return fileDigestMark + urlDigest(file, currentForm) }
+
+func urlDigest(file hardware.Firmware, form contentForm) string {
+	return shortDigest(imageIdentity(ironic.Document{"image_source": file.URL}, form))
+}
+
+// convertFirmware turns each digest of an earlier release into that of the first guess that it may stand for.
+func convertFirmware(applied marker.Applied, guesses []Hardware) marker.Applied {
+	applied.Firmware = maps.Clone(applied.Firmware)
+	for _, guess := range guesses {
+		for _, file := range guess.Firmware {
+			if applied.Firmware[file.Component] == urlDigest(file, secondForm) {
+				applied.Firmware[file.Component] = fileDigest(file)
+			}
+		}
+	}
+	return applied
+}
+
+// WithFirmwareOf replaces each firmware digest of an earlier release by the plan's,
+// because only the plan could see which URL state held for it.
+func (p Progress) WithFirmwareOf(planned Progress) Progress {
+	if p.Applied == nil || planned.Applied == nil {
+		return p
+	}
+	applied := *p.Applied
+	applied.Firmware = maps.Clone(applied.Firmware)
+	for component, digest := range applied.Firmware {
+		if !strings.HasPrefix(digest, fileDigestMark) {
+			applied.Firmware[component] = cmp.Or(planned.Applied.Firmware[component], digest)
+		}
+	}
+	p.Applied = &applied
+	return p
 }
 
 // Applied returns what a marker holds once the hardware is set.
@@ -99,7 +135,7 @@ func (h Hardware) Lacking(progress Progress) Hardware {
 // can be split only by guessing the settings that it was made from.
 func (p Progress) AppliedParts(nodeUUID string, guesses ...Hardware) marker.Applied {
 	if p.Applied != nil {
-		return *p.Applied
+		return convertFirmware(*p.Applied, guesses)
 	}
 	if p.CleanedWith == "" {
 		return marker.Applied{}

@@ -92,6 +92,7 @@ func (p Policy) Update(u Update) Decision {
 
 func (p Policy) updateContent(u Update) Decision {
 	have := u.Have
+	u.Want.Content = u.Want.Following(have.Content)
 	decision := Decision{Action: None, Method: ByRecording}
 	content, node := u.contentChanges(), u.nodeChange()
 	switch {

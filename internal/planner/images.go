@@ -2,22 +2,20 @@ package planner
 
 import (
 	"context"
+	"slices"
+	"strings"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
 
-// imageEntry is what a run knows of one URL of the cache.
+// imageEntry is what a run knows of one image's URL.
 type imageEntry struct {
+	plan.ImageFacts
 	// fill is set while the image is not in its cache until apply.
-	fill   *imagecache.Use
-	format bootimage.Format
-	// unplanned says that the cache resource has been refreshed and not planned yet. A tainted one stays so.
-	unplanned bool
-	// renewed says that a replacement may fetch other content for the same URL. It is cleared once the plan has warned of
-	// that.
-	renewed bool
+	fill *imagecache.Use
+	// saidUnchecked is set once the plan has warned that the image's checksum cannot be checked.
+	saidUnchecked bool
 }
 
 func (l *ledger) image(url string) *imageEntry {
@@ -32,70 +30,79 @@ type ImageChange struct {
 	Use imagecache.Use
 	// Prior is nil for a create.
 	Prior *imagecache.Use
-	// Fills says that apply fills the cache, and Replaces that a create is half of a replacement.
-	Fills, Replaces bool
+	// Fills says that apply fills the cache.
+	Fills bool
 	// Undecided says that a digest is not known yet.
 	Undecided bool
 }
 
-const keepOldImage = "Deployed hosts keep the old image"
-
-const adviseVersions = `so no host is reimaged: deployed hosts keep what they run, and later deploys get the new content. ` +
-	`With layout = "versioned" and a digest, or a source URL for each version, new content upgrades the hosts.`
-
-// SawImage notes what the cache holds. refreshed says that a plan of the resource may follow.
-func (p *Planner) SawImage(url string, contents imagecache.Contents, refreshed bool) {
-	p.ledger.with(func(l *ledger) { *l.image(url) = imageEntry{format: contents.Format, unplanned: refreshed} })
+// SawImage notes what the cache holds.
+func (p *Planner) SawImage(url string, contents imagecache.Contents) {
+	p.ledger.with(func(l *ledger) {
+		*l.image(url) = imageEntry{}
+		if contents.Format != "" {
+			l.image(url).ImageFacts = plan.ImageFacts{Format: contents.Format, Size: contents.Size}
+		}
+	})
 }
 
 // PlanImage notes a change of the cache, and says what it means for hosts.
 func (p *Planner) PlanImage(ctx context.Context, change ImageChange) (notices plan.Notices) {
 	use, prior := change.Use, change.Prior
-	p.ledger.with(func(l *ledger) {
-		entry := l.image(use.Image.URL)
-		if change.Fills {
-			entry.fill, entry.format = &use, ""
-		}
-		if prior == nil && (change.Replaces || entry.unplanned) {
-			entry.renewed = use.Source.Pin() == "" && use.Filler != imagecache.ByDownloader
-		}
-		if prior != nil {
-			l.image(prior.Image.URL).unplanned = false
-		}
-	})
+	if change.Fills {
+		p.ledger.with(func(l *ledger) { *l.image(use.Image.URL) = imageEntry{fill: &use} })
+	}
+	if unchecked := p.Caches.UncheckedDigests(use); len(unchecked) > 0 && (change.Fills || (prior != nil && use.HasNewDigest(*prior))) {
+		notices.Warn("A digest of "+use.Source.Name+" is not checked",
+			`With fill = "external", the provider does not see the download, so it cannot check %s. Only the bootstrap host's downloader can. `+
+				"The provider checks uncompressed_sha256, if it can reach the bootstrap host.", strings.Join(unchecked, " or "))
+	}
 	if prior == nil || change.Undecided {
-		return nil
+		return notices
 	}
 	if err := p.Caches.CheckName(ctx, use, *prior); err != nil {
 		notices.Fail("layout", "Unable to cache image", "In the cache, %v.", err)
 		return notices
 	}
 	switch use.Succeeds(*prior) {
-	case imagecache.Plain:
-	case imagecache.Unseen:
-		notices.Warn(keepOldImage, "The source of %s has changed and its URL in the cache has not, %s", use.Source.Name, adviseVersions)
-	case imagecache.Relabelled:
+	case imagecache.URLFollowsContent:
+	case imagecache.OtherSourceSameURL:
+		notices = append(notices, p.sameURLNotices(ctx, use, *prior)...)
+	case imagecache.SameSourceOtherURL:
 		notices.Warn("Image "+use.Source.Name+" gets a new URL",
-			"Its source is the same, but the layout, or the digest that the URL follows from, is not. Hosts that use it are reimaged even if the content is the same. "+
+			"Its source is the same, but the layout, or the digest that the URL follows from, is not. Hosts that use it are written again even if the content is the same. "+
 				"To spare them, make this edit together with the next upgrade.")
 	}
 	return notices
 }
 
-// imageNotices is about the image of a deployment. writes says that the plan puts it on a disk.
-func (p *Planner) imageNotices(want Wanted, writes bool) (notices plan.Notices) {
-	url := want.InstanceInfo.Text("image_source")
-	p.ledger.with(func(l *ledger) {
-		switch entry := l.image(url); {
-		case writes:
-			notices = plan.CheckImage(want.InstanceInfo, entry.format)
-		case entry.renewed && entry.fill != nil:
-			// Terraform drops the warnings of the replacement itself.
-			entry.renewed = false
-			notices.Warn(keepOldImage, "The cache fetches %s again, and the source may have changed. Its URL in the cache stays, %s", entry.fill.Source.Name, adviseVersions)
+// sameURLNotices is for a layout in which another source, or another digest, leaves the image's URL as it is.
+func (p *Planner) sameURLNotices(ctx context.Context, use, prior imagecache.Use) (notices plan.Notices) {
+	const summary = "The new image would have the old one's URL"
+	switch external := use.Filler == imagecache.ByDownloader; {
+	case external && use.Source.Given.UncompressedSHA256 == "":
+		notices.Fail("source_url", summary,
+			`The source or the digest of %s has changed, but with fill = "external" its URL follows from the file's name alone. Hosts would keep the old image. `+
+				`Set layout = "versioned", and fetch the image with "cache fetch --layout versioned". If it is the same image, give its uncompressed_sha256.`, use.Source.Name)
+	case external:
+		notices.Warn("Deployed hosts keep the old image",
+			`The source of %s has changed and its URL in the cache has not, so only later deploys get the new content. With layout = "versioned", new content upgrades the hosts.`, use.Source.Name)
+	case use.Contradicts(prior):
+		if named, err := p.HostImageURLs(ctx); err != nil || slices.ContainsFunc(named, use.IsAt) {
+			notices.Fail("layout", summary,
+				`The digest of %s has changed, and layout = %q would put the new image in the place of one that hosts may have been deployed from. `+
+					`Remove layout, so that the new image gets a URL of its own and the hosts are upgraded.`, use.Source.Name, use.Layout)
 		}
-	})
+	}
 	return notices
+}
+
+// imageNotices is about the image of a deployment. writes says that the plan puts it on a disk.
+func (p *Planner) imageNotices(want Wanted, writes bool) plan.Notices {
+	if !writes {
+		return nil
+	}
+	return plan.CheckImage(want.InstanceInfo, p.factsOf(want.InstanceInfo.Text("image_source")).Format)
 }
 
 // pendingFills returns those of a deployment's images that are not in their cache until apply.

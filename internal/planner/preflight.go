@@ -43,8 +43,9 @@ func (p *Planner) preflight(ctx context.Context, have plan.Deployed, want Wanted
 	if err := p.checkWrite(ctx, have, want, action); err != nil {
 		notices.Fail("", "Host "+have.Label()+" would not come back",
 			"It keeps running, because the %s would fail: %s.", action, strings.TrimSuffix(err.Error(), "."))
+		return notices
 	}
-	return notices
+	return p.uncheckedChecksum(have, want)
 }
 
 func (p *Planner) checkWrite(ctx context.Context, have plan.Deployed, want Wanted, action plan.DiskAction) error {
@@ -76,6 +77,11 @@ func (p *Planner) checkWrite(ctx context.Context, have plan.Deployed, want Wante
 	for _, use := range fills {
 		if err := p.once("fill "+use.Image.URL, func() error { return p.Caches.Check(ctx, use) }); err != nil {
 			return fmt.Errorf("%w. Correct the ironic_image_cache, or apply it first with -target", err)
+		}
+	}
+	if len(fills) == 0 && !fit.OtherDeployInterface && plan.WritesImage(node, want.InstanceInfo) {
+		if _, err := p.Describe(ctx, want.InstanceInfo); err != nil {
+			return err
 		}
 	}
 	return write.Check(ctx, client, fit, func(ctx context.Context, earlier string, urls ...string) error {

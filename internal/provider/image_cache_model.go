@@ -47,6 +47,8 @@ type imageCacheModel struct {
 // imageCacheNotes is the resource's private state: a stored format.
 type imageCacheNotes struct {
 	Kept []imagecache.Kept `json:"kept,omitempty"`
+	// Checksum is the one that state held when the image left the cache. One in state outranks it.
+	Checksum string `json:"checksum,omitempty"`
 }
 
 // cacheArgument parses one argument, and reports a failure on its attribute.
@@ -76,12 +78,21 @@ func parseLocalPath(name string) (string, error) {
 // use decodes the model. Unknown values count as unset.
 func (m *imageCacheModel) use() imagecache.Use {
 	layout, _ := bootimage.ParseLayout(text(m.Layout))
+	source := m.source()
+	source.Version = layout.VersionIn(m.ImageURL.ValueString())
 	return imagecache.Use{
 		ID: m.ID.ValueString(), Filler: m.fill(),
 		Directory: keyword(m.Directory, parseLocalPath), MaxImageBytes: m.MaxSizeBytes.ValueInt64(),
-		Source: m.source(), SourceURL: text(m.SourceURL), SourceFile: text(m.SourceFile), ChecksumListURL: text(m.SourceChecksumURL), Layout: layout,
+		Source: source, SourceURL: text(m.SourceURL), SourceFile: text(m.SourceFile), ChecksumListURL: text(m.SourceChecksumURL), Layout: layout,
 		Image: m.image(), Checksum: m.Checksum.ValueString(),
 	}
+}
+
+// storedUse is use for a resource in state.
+func (m *imageCacheModel) storedUse(notes imageCacheNotes) imagecache.Use {
+	use := m.use()
+	use.Checksum = cmp.Or(use.Checksum, notes.Checksum)
+	return use
 }
 
 // source leaves out what is unknown. The schema's validators refuse what is malformed.
@@ -123,7 +134,7 @@ func (m *imageCacheModel) setContents(contents imagecache.Contents) {
 }
 
 // setEmpty makes the next plan a refill. Dropping the resource from state
-// instead would also lose the algorithm that was fixed at create.
+// instead would also lose the defaults that were fixed at create.
 func (m *imageCacheModel) setEmpty() {
 	m.Checksum, m.SizeBytes = types.StringNull(), types.Int64Null()
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 
@@ -28,28 +27,33 @@ func (r *imageCacheResource) ValidateConfig(ctx context.Context, req resource.Va
 		resp.Diagnostics.AddAttributeError(path.Root("source_url"), "Invalid source", "Set exactly one of source_url and source_file.")
 	}
 	invalid(&resp.Diagnostics, path.Root("source_url"), cache.source().CheckDigests())
-	for name, value := range map[string]types.String{"source_file": cache.SourceFile, "source_checksum_url": cache.SourceChecksumURL} {
-		if text(value) != "" && (cache.Fill.IsNull() || cache.fill() == imagecache.ByDownloader) {
-			resp.Diagnostics.AddAttributeError(path.Root(name), "Invalid "+name,
-				name+` needs fill = "server" or "directory". With the default, "external", the provider never sees the source.`)
-		}
+	if !cache.Fill.IsNull() && cache.fill() == imagecache.ByDownloader {
+		cache.refuseUnseenSources(&resp.Diagnostics)
 	}
-	switch fill := cache.fill(); fill {
-	case imagecache.ByDirectory:
+	if cache.Fill.IsUnknown() {
+		return
+	}
+	if cache.fill() == imagecache.ByDirectory {
 		if !cache.Directory.IsUnknown() && text(cache.Directory) == "" {
 			resp.Diagnostics.AddAttributeError(path.Root("fill"), "Missing directory",
 				`fill = "directory" needs directory: the web root on this machine to write the image into.`)
 		}
-	case imagecache.ByDownloader, imagecache.ByServer:
-		refuse := func(name string) {
-			resp.Diagnostics.AddAttributeError(path.Root(name), "Invalid "+name,
-				fmt.Sprintf(`%s applies only to fill = "directory". With fill = %q, the bootstrap host decides it.`, name, fill))
+		return
+	}
+	for name, set := range map[string]bool{"directory": text(cache.Directory) != "", "max_size_bytes": cache.MaxSizeBytes.ValueInt64() != 0} {
+		if set {
+			resp.Diagnostics.AddAttributeError(path.Root(name), "Invalid "+name, name+` applies only to fill = "directory". With any other fill, the bootstrap host decides it.`)
 		}
-		if text(cache.Directory) != "" {
-			refuse("directory")
-		}
-		if cache.MaxSizeBytes.ValueInt64() != 0 {
-			refuse("max_size_bytes")
+	}
+}
+
+// refuseUnseenSources is for fill = "external".
+func (m *imageCacheModel) refuseUnseenSources(diags *diag.Diagnostics) {
+	for name, value := range map[string]types.String{"source_file": m.SourceFile, "source_checksum_url": m.SourceChecksumURL} {
+		if text(value) != "" {
+			diags.AddAttributeError(path.Root(name), "Invalid "+name,
+				name+` needs fill = "server" or "directory", because with "external" the provider never sees the source. `+
+					`An unset fill is "external" if the provider has no cache_token, or IRONIC_CACHE_TOKEN, when the resource is created.`)
 		}
 	}
 }
@@ -65,6 +69,8 @@ func (r *imageCacheResource) ModifyPlan(ctx context.Context, req resource.Modify
 	)
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &cache)...)
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("checksum_algorithm"), &cache.ChecksumAlgorithm)...)
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("fill"), &cache.Fill)...)
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("layout"), &cache.Layout)...)
 	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
 	if resp.Diagnostics.HasError() {
 		return
@@ -73,26 +79,34 @@ func (r *imageCacheResource) ModifyPlan(ctx context.Context, req resource.Modify
 		return
 	}
 	if r.services != nil && fullyKnown(ctx, cache.ChecksumURL, cache.Fill, cache.Directory) {
-		change := planner.ImageChange{Use: cache.use(), Fills: cache.Checksum.IsUnknown(), Replaces: loadPrivate[bool](ctx, &resp.Diagnostics, req.Private, memoKey)}
+		change := planner.ImageChange{Use: cache.use(), Fills: cache.Checksum.IsUnknown()}
 		if prior != nil {
-			before := prior.use()
-			change.Prior, change.Undecided = &before, cache.digestUnknown()
-			savePrivate(ctx, &resp.Diagnostics, resp.Private, memoKey, true)
+			before := prior.storedUse(loadNotes[imageCacheNotes](ctx, &resp.Diagnostics, req.Private))
+			change.Use, change.Prior, change.Undecided = change.Use.HeldTo(before), &before, cache.digestUnknown()
 		}
 		tell(&resp.Diagnostics, r.planner.PlanImage(ctx, change))
 	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, &cache)...)
 }
 
-// plan computes all that follows from the configuration, which m must hold in
-// ChecksumAlgorithm too. prior is nil at create.
+// plan computes all that follows from the configuration. Fill, Layout and ChecksumAlgorithm
+// must be as they are configured, and so null if they are unset. prior is nil at create.
 func (m *imageCacheModel) plan(provider *services, prior *imageCacheModel) (diags diag.Diagnostics) {
+	m.planFileDigest(&diags, prior)
+	m.planFill(provider, prior)
+	m.planLayout(prior)
+	if m.fill() == imagecache.ByDownloader {
+		m.refuseUnseenSources(&diags)
+	}
 	algorithm := m.planAlgorithm(&diags, prior)
 	bootstrap := m.bootstrapHost(&diags, provider)
 	cluster := m.clusterHost(&diags, provider)
 	layout := cacheArgument(&diags, "layout", m.Layout, bootimage.ParseLayout)
-	m.planFileDigest(&diags, prior)
 	source := m.source()
+	if prior != nil && m.use().KeepsVersionOf(prior.use()) {
+		// An earlier release may have worked out another version for this source.
+		source.Version = prior.use().Source.Version
+	}
 
 	urls := func(host *bootimage.Host) (image, checksum types.String) {
 		if host == nil || m.sourceUnknown() || m.Layout.IsUnknown() || (layout.IsVersioned() && m.digestUnknown()) {
@@ -126,6 +140,40 @@ func (m *imageCacheModel) plan(provider *services, prior *imageCacheModel) (diag
 			`fill = "server" needs the token that "cache serve" was started with. Set cache_token on the provider, or IRONIC_CACHE_TOKEN.`)
 	}
 	return diags
+}
+
+// planFill gives an unset fill its default. That is fixed at create, so that a run without the token changes nothing.
+func (m *imageCacheModel) planFill(provider *services, prior *imageCacheModel) {
+	switch {
+	case !m.Fill.IsNull():
+	case prior != nil && prior.fill() != "" && prior.fill() != imagecache.ByDirectory:
+		m.Fill = prior.Fill
+	case provider == nil || provider.tokenUnknown:
+		m.Fill = types.StringUnknown()
+	case provider.caches.Token != "":
+		m.Fill = types.StringValue(string(imagecache.ByServer))
+	default:
+		m.Fill = types.StringValue(string(imagecache.ByDownloader))
+	}
+}
+
+// planLayout gives an unset layout its default. A resource keeps the one that it has, since another would move the
+// image under deployed hosts. Only when it names another image does one that we fill move to the versioned layout.
+func (m *imageCacheModel) planLayout(prior *imageCacheModel) {
+	external := m.fill() == imagecache.ByDownloader
+	switch {
+	case !m.Layout.IsNull():
+	case prior != nil && (external || prior.use().Layout.IsVersioned()):
+		m.Layout = prior.Layout
+	case m.Fill.IsUnknown() || (prior != nil && (m.sourceUnknown() || m.digestUnknown())):
+		m.Layout = types.StringUnknown()
+	case prior != nil && !m.use().NamesOtherImage(prior.use()):
+		m.Layout = prior.Layout
+	case external:
+		m.Layout = types.StringValue(string(bootimage.LayoutCached))
+	default:
+		m.Layout = types.StringValue(string(bootimage.LayoutVersioned))
+	}
 }
 
 // planFileDigest reads source_file, unless sha256 says what it holds.
@@ -166,7 +214,7 @@ func (m *imageCacheModel) planAlgorithm(diags *diag.Diagnostics, prior *imageCac
 		algorithm = prior.image().Algorithm
 	case keyword(m.Layout, bootimage.ParseLayout).IsVersioned():
 		algorithm = bootimage.SHA256
-	case m.fill() == imagecache.ByDownloader && m.Layout.IsUnknown():
+	case m.Layout.IsUnknown() && m.fill() == imagecache.ByDownloader:
 	case m.fill() == imagecache.ByDownloader:
 		// OpenShift's downloader writes only an .md5sum.
 		algorithm = bootimage.MD5

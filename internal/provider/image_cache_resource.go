@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -40,7 +41,7 @@ func (r *imageCacheResource) Create(ctx context.Context, req resource.CreateRequ
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &cache)...); resp.Diagnostics.HasError() {
 		return
 	}
-	if resp.Diagnostics.Append(r.fill(ctx, &cache, true, cache.Timeouts.Create)...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(r.fill(ctx, &cache, nil, cache.Timeouts.Create)...); resp.Diagnostics.HasError() {
 		return
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, &cache)...)
@@ -52,20 +53,26 @@ func (r *imageCacheResource) Read(ctx context.Context, req resource.ReadRequest,
 		return
 	}
 	if r.unknown && cache.fill() == imagecache.ByServer {
-		// The token may be among what is not known yet.
+		// The provider's configuration is not known yet, and that may include the token.
 		return
 	}
 	lookCtx, cancel := context.WithTimeout(ctx, cacheLookTimeout)
 	defer cancel()
 
-	contents, err := r.caches.Look(lookCtx, cache.use())
+	notes := loadNotes[imageCacheNotes](ctx, &resp.Diagnostics, req.Private)
+	use := cache.storedUse(notes)
+	contents, err := r.caches.Look(lookCtx, use)
 	switch {
 	case err == nil:
 		cache.setContents(contents)
-		r.planner.SawImage(cache.use().Image.URL, contents, true)
+		r.planner.SawImage(use.Image.URL, contents)
 	case errors.Is(err, imagecache.ErrNotCached):
 		tflog.Info(ctx, "The cache needs a refill", map[string]any{"reason": err.Error()})
 		cache.setEmpty()
+		if use.Filler != imagecache.ByDownloader {
+			notes.Checksum = use.Checksum
+			saveNotes(ctx, &resp.Diagnostics, resp.Private, notes)
+		}
 	case !imagecache.IsUnreachable(err):
 		// A cache that cannot be asked must not stop the plan for the hosts.
 		resp.Diagnostics.AddWarning("Unable to check image cache", convert.Sentence(err)+"\n\nThe cache keeps its last known values.")
@@ -82,8 +89,9 @@ func (r *imageCacheResource) Update(ctx context.Context, req resource.UpdateRequ
 	if resp.Diagnostics.Append(req.State.Get(ctx, &prior)...); resp.Diagnostics.HasError() {
 		return
 	}
-	if cache.Checksum.IsUnknown() {
-		if resp.Diagnostics.Append(r.fill(ctx, &cache, cache.use().MovedFrom(prior.use()), cache.Timeouts.Update)...); resp.Diagnostics.HasError() {
+	notes := loadNotes[imageCacheNotes](ctx, &resp.Diagnostics, req.Private)
+	if before := prior.storedUse(notes); cache.Checksum.IsUnknown() {
+		if resp.Diagnostics.Append(r.fill(ctx, &cache, &before, cache.Timeouts.Update)...); resp.Diagnostics.HasError() {
 			return
 		}
 	}
@@ -91,16 +99,11 @@ func (r *imageCacheResource) Update(ctx context.Context, req resource.UpdateRequ
 
 	ctx, cancel := context.WithTimeout(ctx, cacheReleaseTimeout)
 	defer cancel()
-	notes := loadNotes[imageCacheNotes](ctx, &resp.Diagnostics, req.Private)
 	kept, err := r.caches.Retire(ctx, cache.use(), prior.use(), notes.Kept, r.planner.HostImageURLs)
-	warnOfOldImage(&resp.Diagnostics, err)
-	saveNotes(ctx, &resp.Diagnostics, resp.Private, imageCacheNotes{Kept: kept})
-}
-
-func warnOfOldImage(diags *diag.Diagnostics, err error) {
 	if err != nil {
-		diags.AddWarning("Old image left in the cache", convert.Sentence(err))
+		resp.Diagnostics.AddWarning("Old image left in the cache", convert.Sentence(err))
 	}
+	saveNotes(ctx, &resp.Diagnostics, resp.Private, imageCacheNotes{Kept: kept})
 }
 
 func (r *imageCacheResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
@@ -110,11 +113,12 @@ func (r *imageCacheResource) Delete(ctx context.Context, req resource.DeleteRequ
 	}
 	releaseCtx, cancel := context.WithTimeout(ctx, cacheReleaseTimeout)
 	defer cancel()
-	switch err := r.caches.Release(releaseCtx, cache.use()); {
+	notes := loadNotes[imageCacheNotes](ctx, &resp.Diagnostics, req.Private)
+	switch left, err := r.caches.Release(releaseCtx, cache.use(), notes.Kept, r.planner.HostImageURLs); {
+	case len(left) > 0:
+		resp.Diagnostics.AddWarning("Image left in the cache", strings.Join(left, "\n")+
+			"\n\nA resource with the same source uses it again. Once nothing uses it, \"cache prune\" removes it.")
 	case err == nil:
-		for _, old := range loadNotes[imageCacheNotes](ctx, &resp.Diagnostics, req.Private).Kept {
-			warnOfOldImage(&resp.Diagnostics, r.caches.ReleaseKept(releaseCtx, old))
-		}
 	case imagecache.IsUnreachable(err) && ctx.Err() == nil:
 		resp.Diagnostics.AddWarning("Unable to reach image cache", err.Error()+
 			"\n\nThis is expected once the bootstrap host is gone. The image was only removed from state.")
@@ -123,8 +127,9 @@ func (r *imageCacheResource) Delete(ctx context.Context, req resource.DeleteRequ
 	}
 }
 
+// fill gets no prior use at create.
 func (r *imageCacheResource) fill(
-	ctx context.Context, cache *imageCacheModel, first bool, timeout func(context.Context, time.Duration) (time.Duration, diag.Diagnostics),
+	ctx context.Context, cache *imageCacheModel, prior *imagecache.Use, timeout func(context.Context, time.Duration) (time.Duration, diag.Diagnostics),
 ) diag.Diagnostics {
 	limit, diags := timeout(ctx, defaultCacheFillTimeout)
 	if diags.HasError() {
@@ -134,12 +139,16 @@ func (r *imageCacheResource) fill(
 	defer cancel()
 
 	fill(&cache.ID, types.StringValue(uuid.NewString()))
-	contents, err := r.caches.Fill(ctx, cache.use(), first)
+	use := cache.use()
+	if prior != nil {
+		use = use.HeldTo(*prior)
+	}
+	contents, err := r.caches.Fill(ctx, use, prior == nil || use.MovedFrom(*prior))
 	if err != nil {
 		diags.AddError("Unable to cache image", convert.Sentence(err))
 		return diags
 	}
 	cache.setContents(contents)
-	r.planner.SawImage(cache.use().Image.URL, contents, false)
+	r.planner.SawImage(use.Image.URL, contents)
 	return diags
 }

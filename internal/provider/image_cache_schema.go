@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -28,16 +27,16 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 			"image and its checksum.\n\nThe URLs and `instance_info` are known at plan time, so refilling the cache never plans a " +
 			"redeploy. Every argument updates in place. If the image is missing or altered, the plan shows an update that fills " +
 			"the cache again. If the bootstrap host is gone, refresh and destroy only warn.\n\nWith `fill = \"directory\"` or " +
-			"`\"server\"`, destroy removes the image unless another resource uses it. An update that moves the image removes the " +
-			"old one once the new one is there, unless the layout is `versioned`. A change to `fill = \"external\"` leaves an image of the same name in place. " +
+			"`\"server\"`, destroy removes the image, unless another resource uses it or a host was deployed from it. " +
+			"A change to `fill = \"external\"` leaves an image of the same name in place. " +
 			"[Images](../guides/images.md) has a recipe for each vendor.",
 		Attributes: map[string]schema.Attribute{
 			"id": computedString("A random identifier, by which the cache knows who still uses an image."),
 			"source_url": schema.StringAttribute{
 				MarkdownDescription: "The `http` or `https` URL that the image comes from. It may be packed with gzip, xz, zstd or bzip2, " +
 					"or be a tar that holds one disk. Its base name, without `.gz`, `.xz` or `.zst`, names the image in the cache. " +
-					"A `?sha256=` or `?sha512=` may be the digest of the download or of the unpacked image. The cache never overwrites an " +
-					"image with that of another source of the same name; to move to another mirror, give a digest. " +
+					"A `?sha256=` or `?sha512=` may be the digest of the download or of the unpacked image. Without a digest, another URL " +
+					"is another image, unless only its login or its signature differs. " +
 					"Sensitive, as it may hold credentials or a signature.",
 				Optional:   true,
 				Sensitive:  true,
@@ -54,10 +53,10 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 				Sensitive:  true,
 				Validators: []validator.String{parses("checksum list URL", bootimage.ParseListURL)},
 			},
-			"sha512": optionalString("SHA-512 digest of the download. Like `sha256`, it is not checked under `fill = \"external\"`.",
+			"sha512": optionalString("SHA-512 digest of the download. It is checked as `sha256` is.",
 				parses("SHA-512 digest", bootimage.ParseSHA512)),
 			"sha256": schema.StringAttribute{
-				MarkdownDescription: "SHA-256 digest of the download. `fill = \"external\"` never sees the download, and cannot check it.",
+				MarkdownDescription: "SHA-256 digest of the download. `fill = \"external\"` can check it only for an image that is not packed. Otherwise the plan warns.",
 				Optional:            true,
 				Validators:          digest,
 			},
@@ -68,14 +67,13 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 				Validators: digest,
 			},
 			"fill": schema.StringAttribute{
-				MarkdownDescription: "Who fills the cache. `external` (the default): the bootstrap host's own downloader, which create " +
+				MarkdownDescription: "Who fills the cache. `external`: the bootstrap host's own downloader, which create " +
 					"waits for. `directory`: this machine, which writes into `directory`. `server`: `cache serve` on the bootstrap host, " +
-					"which needs the provider's `cache_token`. `TF_LOG=INFO` shows the progress of a download.\n\n  For an `https` " +
+					"which needs the provider's `cache_token`. Defaults to `server` if the provider has that token, else to `external`. The default is fixed at create. `TF_LOG=INFO` shows the progress of a download.\n\n  For an `https` " +
 					"mirror, `directory` trusts the system's certificates and the provider's `ca_cert`, and `server` those of the " +
 					"bootstrap host and of `cache serve --ca-cert`. The provider's `insecure` and `client_cert` never apply to a mirror.",
 				Optional:   true,
 				Computed:   true,
-				Default:    stringdefault.StaticString(string(imagecache.ByDownloader)),
 				Validators: []validator.String{parses("fill", parseCacheFill)},
 			},
 			"directory": optionalString("For `fill = \"directory\"`: the web root on this machine, under which the image goes into "+
@@ -87,15 +85,15 @@ func (r *imageCacheResource) Schema(ctx context.Context, _ resource.SchemaReques
 				Validators: []validator.Int64{int64validator.AtLeast(1)},
 			},
 			"layout": schema.StringAttribute{
-				MarkdownDescription: "Where the cache keeps an image called `NAME`. `cached` (the default): `/images/NAME/cached-NAME`. " +
+				MarkdownDescription: "Where the cache keeps an image called `NAME`. `cached`: `/images/NAME/cached-NAME`. " +
 					"`compressed`, as in OpenShift 4.7 and earlier: `/images/NAME/NAME`, with `openstack` in the file's name " +
 					"changed to `compressed`. `versioned`: `/images/NAME-VERSION/NAME`, where `VERSION` follows from a digest if one is given, " +
 					"and else from `source_url`. So a new version is a new URL, which upgrades the hosts. The version before stays in the " +
 					"cache, and so does any that a host was deployed from. `firmware` is like `versioned`, and serves the download exactly as it is, " +
-					"for a node's `firmware`.",
+					"for a node's `firmware`.\n\n  Defaults to `cached` for `fill = \"external\"`, else to `versioned`. The default is fixed at create, " +
+					"but a `cached` image that the provider fills moves to `versioned` with its next source.",
 				Optional:   true,
 				Computed:   true,
-				Default:    stringdefault.StaticString(string(bootimage.LayoutCached)),
 				Validators: []validator.String{parses("layout", bootimage.ParseLayout)},
 			},
 			"bootstrap_provisioning_ip": schema.StringAttribute{

@@ -74,6 +74,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 			Token: setting(diags, "cache_token", m.CacheToken, "IRONIC_CACHE_TOKEN", verbatim),
 		},
 	}
+	built.tokenUnknown = m.CacheToken.IsUnknown()
 	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() || m.BootstrapScheme.IsUnknown() || m.AgentFiles.IsUnknown() {
 		built.bootstrapUnknown, built.schemeUnknown = true, m.BootstrapScheme.IsUnknown()
 	} else if text(m.BootstrapIP) != "" {
@@ -116,7 +117,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 	m.access(diags, &config, built.bootstrap)
 
 	built.caches.Web = httpClient
-	built.run = &provision.Run{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed}
+	built.run = &provision.Run{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed, Images: built.planner}
 	built.run.Rollouts = &rollout.Coordinator{Members: built.run.Members, Probe: rollout.Probe, Commands: cmp.Or[rollout.Commands](surroundings.Commands, rollout.Processes{}), Log: logInfo}
 	if surroundings.Probe != nil {
 		built.run.Rollouts.Probe = surroundings.Probe

@@ -31,6 +31,8 @@ type services struct {
 	unknown bool
 	run     *provision.Run
 	caches  *imagecache.Caches
+	// tokenUnknown is set while cache_token is unknown.
+	tokenUnknown bool
 
 	bootstrap       *bootimage.Host // Nil without bootstrap_provisioning_ip.
 	bootstrapPort   int

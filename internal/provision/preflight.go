@@ -130,6 +130,11 @@ func (h *Host) checkWrite(ctx context.Context, turn Turn) error {
 	if err := turn.Write.Check(ctx, h.Client, FitOf(onto), h.Run.CheckServed); err != nil {
 		return err
 	}
+	if plan.WritesImage(onto, turn.Write.InstanceInfo) {
+		if err := h.Run.Images.Verify(ctx, turn.Write.InstanceInfo); err != nil {
+			return err
+		}
+	}
 	return h.Client.Validate(ctx, onto.UUID)
 }
 

@@ -8,8 +8,17 @@ import (
 	"sync"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
 )
+
+// Images looks at the file that instance_info names as image_source, once for each run.
+type Images interface {
+	// Describe reads its header, and fails if it can be seen not to boot.
+	Describe(ctx context.Context, info ironic.Document) (plan.ImageFacts, error)
+	// Verify is Describe, and also fails if the image can be seen not to have its checksum.
+	Verify(ctx context.Context, info ironic.Document) error
+}
 
 // Run is what the resources of one Terraform run share.
 type Run struct {
@@ -19,6 +28,7 @@ type Run struct {
 	AwaitServed func(ctx context.Context, urls ...string) error
 	// CheckServed fails for a URL that is not served now. Unlike AwaitServed, it does not wait.
 	CheckServed CheckServed
+	Images      Images
 	Rollouts    *rollout.Coordinator
 
 	Locks  Locks

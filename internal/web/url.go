@@ -55,7 +55,11 @@ func Redact(text string) string {
 func WithoutURL(err error) error {
 	var quoted *url.Error
 	if errors.As(err, &quoted) {
-		return quoted.Err
+		err = quoted.Err
+	}
+	// net/http has no type for this error, and quotes the header, which may hold a signature.
+	if err != nil && strings.HasPrefix(err.Error(), "failed to parse Location header") {
+		return errors.New("the server redirects to a malformed URL")
 	}
 	return err
 }
@@ -63,8 +67,8 @@ func WithoutURL(err error) error {
 // signingParameter matches the names under which servers expect a signature or a token.
 var signingParameter = regexp.MustCompile(`(?i)sig(nature)?$|token|secret|credential|password|auth|hmac|jwt|expires|api_?key|^key$`)
 
-// IsSigned reports whether a URL's query holds a signature or a token. The
-// answer decides which parameters count in the stored identity of an image.
+// IsSigned reports whether a URL's query seems to hold a signature or a token.
+// The digests in markers of earlier releases depend on the answer, so it must not change.
 func IsSigned(address url.URL) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), signingParameter.MatchString)
 }

@@ -2,124 +2,90 @@ package xz
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
-	"errors"
-	"hash"
-	"hash/crc32"
-	"hash/crc64"
 	"io"
 	"slices"
 )
 
-// The checks that a stream's header may name.
 const (
-	checkNone   = 0x00
-	checkCRC32  = 0x01
-	checkCRC64  = 0x04
-	checkSHA256 = 0x0a
-)
-
-const (
-	filterCountBits = 0x03
+	// These are the flags in a block's header.
 	hasPackedSize   = 0x40
 	hasSize         = 0x80
-	lzma2Filter     = 0x21
+	filterCountBits = 0x03
 
-	smallestWindow = 4096
-	undeclared     = -1
-)
-
-var (
-	checkBytes = map[byte]int64{checkNone: 0, checkCRC32: 4, checkCRC64: 8, checkSHA256: 32}
-
-	errFiltered = errors.New("it uses filters in some blocks only")
+	lzma2Filter = 0x21
+	// checkBits is the part of a stream's flags that names the check after each block.
+	checkBits = 0x0f
 )
 
 // block is a part of a stream that decodes without the others.
 type block struct {
-	headerBytes int64
-	check       byte
-	windowBytes int
-	// The sizes leave out header, padding and check. Only a packer with threads declares them.
+	streamHeader, header []byte
+	windowBytes          int64
+	// The sizes leave out header, padding and check.
 	packedSize, size int64
 }
 
-func parseBlockHeader(header []byte, check byte) (block, error) {
-	content, intact := cutCRC32(header)
-	if !intact || content[1]&^(filterCountBits|hasPackedSize|hasSize) != 0 {
-		return block{}, errCorrupt
-	}
-	if content[1]&filterCountBits != 0 {
-		return block{}, errFiltered
-	}
-	b := block{headerBytes: int64(len(header)), check: check, packedSize: undeclared, size: undeclared}
-	fields := bytes.NewBuffer(content[2:])
-	var err error
-	if content[1]&hasPackedSize != 0 {
-		b.packedSize, err = readNumber(fields)
-	}
-	if content[1]&hasSize != 0 && err == nil {
-		b.size, err = readNumber(fields)
-	}
-	filter := fields.Next(3)
-	if err != nil || len(filter) < 3 || filter[0] != lzma2Filter || filter[1] != 1 || filter[2] > 40 || !allZero(fields.Bytes()) {
-		return block{}, errCorrupt
-	}
+// declaresSizes reports whether a block says where it ends. Only a packer with threads writes that.
+func declaresSizes(header []byte) bool {
+	return header[1]&(hasPackedSize|hasSize) == hasPackedSize|hasSize
+}
 
-	window := int64(2|filter[2]&1) << (filter[2]/2 + 11)
-	if window > MaxWindowBytes {
-		return block{}, ErrWindowTooLarge
+// parseBlockHeader reads only what is needed to cut the block out. The library checks the rest.
+func parseBlockHeader(streamHeader, header []byte) (b block, err error) {
+	content, intact := cutCRC32(header)
+	if !intact {
+		return b, errCorrupt
 	}
-	if b.size != undeclared && b.size < window {
-		window = min(window, (b.size/smallestWindow+1)*smallestWindow)
+	if !declaresSizes(header) {
+		return b, ErrUnsupported
 	}
-	b.windowBytes = int(window)
-	return b, nil
+	b.streamHeader, b.header = streamHeader, header
+	fields := bytes.NewBuffer(content[2:])
+	number := func() (value int64) {
+		if err == nil {
+			value, err = readNumber(fields)
+		}
+		return value
+	}
+	b.packedSize, b.size = number(), number()
+	for range 1 + content[1]&filterCountBits {
+		filter := number()
+		if properties := fields.Next(int(min(number(), 1024))); filter == lzma2Filter && len(properties) == 1 {
+			b.windowBytes = int64(2|properties[0]&1) << (min(properties[0], 40)/2 + 11)
+		}
+	}
+	if err == nil && b.windowBytes == 0 {
+		err = ErrUnsupported
+	}
+	return b, err
+}
+
+func streamFlags(streamHeader []byte) []byte { return streamHeader[len(Magic) : len(Magic)+2] }
+
+// checkBytes is the length of the check after the block, which the format doubles for every third kind of check.
+func (b block) checkBytes() int64 {
+	kind := streamFlags(b.streamHeader)[1] & checkBits
+	if kind == 0 {
+		return 0
+	}
+	return 4 << ((kind - 1) / 3)
 }
 
 // bodyBytes is the length of all that follows the header.
-func (b block) bodyBytes() int64 { return b.packedSize + padding(b.packedSize) + checkBytes[b.check] }
+func (b block) bodyBytes() int64 { return b.packedSize + padding(b.packedSize) + b.checkBytes() }
 
-// decode reads the block's body, and returns the block with its true sizes.
-func (b block) decode(out io.Writer, in io.Reader, chunks *chunkDecoder) (block, error) {
-	var sum hash.Hash = crc32.NewIEEE()
-	switch b.check {
-	case checkCRC64:
-		sum = crc64.New(crc64.MakeTable(crc64.ECMA))
-	case checkSHA256:
-		sum = sha256.New()
-	}
-	read, written := tally{limit: b.packedSize}, tally{limit: b.size}
-	if err := chunks.decode(io.MultiWriter(&written, sum, out), io.TeeReader(in, &read), b.windowBytes); err != nil {
-		return b, err
-	}
-	if !read.metLimit() || !written.metLimit() {
-		return b, errCorrupt
-	}
-	b.packedSize, b.size = read.count, written.count
-
-	want := sum.Sum(nil)[:checkBytes[b.check]]
-	if b.check != checkSHA256 {
-		slices.Reverse(want) // The format stores a CRC with its lowest byte first.
-	}
-	return b, expect(in, append(make([]byte, padding(b.packedSize)), want...))
+// asStream wraps the block in a stream of its own, since the library reads only whole streams.
+func (b block) asStream(body io.Reader) io.Reader {
+	return io.MultiReader(
+		bytes.NewReader(slices.Concat(b.streamHeader, b.header)),
+		io.LimitReader(body, b.bodyBytes()),
+		bytes.NewReader(trailer(1, b.appendRecord(nil), streamFlags(b.streamHeader))),
+	)
 }
 
 // appendRecord adds the block as the stream's index lists it.
 func (b block) appendRecord(index []byte) []byte {
-	index = binary.AppendUvarint(index, uint64(b.headerBytes+b.packedSize+checkBytes[b.check]))
+	index = binary.AppendUvarint(index, uint64(int64(len(b.header))+b.packedSize+b.checkBytes()))
 	return binary.AppendUvarint(index, uint64(b.size))
 }
-
-// tally counts bytes, and refuses more than were declared.
-type tally struct{ count, limit int64 }
-
-func (t *tally) Write(data []byte) (int, error) {
-	if t.count += int64(len(data)); t.limit != undeclared && t.count > t.limit {
-		return 0, errCorrupt
-	}
-	return len(data), nil
-}
-
-func (t *tally) metLimit() bool { return t.limit == undeclared || t.count == t.limit }

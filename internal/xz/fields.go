@@ -9,18 +9,14 @@ import (
 	"math"
 )
 
-// fill never returns io.EOF, since only a stream's footer may be followed by the end.
-func fill(data []byte, in io.Reader) error {
-	_, err := io.ReadFull(in, data)
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
-	return err
-}
-
+// readExactly never returns io.EOF, since only a stream's footer may be followed by the end.
 func readExactly(in io.Reader, count int) ([]byte, error) {
 	data := make([]byte, count)
-	return data, fill(data, in)
+	_, err := io.ReadFull(in, data)
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return data, err
 }
 
 func expect(in io.Reader, want []byte) error {
@@ -33,7 +29,7 @@ func expect(in io.Reader, want []byte) error {
 
 func readNumber(in io.ByteReader) (int64, error) {
 	number, err := binary.ReadUvarint(in)
-	if err != nil || number > math.MaxInt64 {
+	if err != nil || number > math.MaxInt64/2 {
 		return 0, errCorrupt
 	}
 	return int64(number), nil
@@ -41,8 +37,6 @@ func readNumber(in io.ByteReader) (int64, error) {
 
 // padding is how many zeros bring a length to a multiple of four.
 func padding(length int64) int64 { return -length & 3 }
-
-func allZero(data []byte) bool { return len(bytes.TrimLeft(data, "\x00")) == 0 }
 
 func appendCRC32(to, of []byte) []byte {
 	return binary.LittleEndian.AppendUint32(to, crc32.ChecksumIEEE(of))

@@ -1,7 +1,5 @@
-// Package xz unpacks the xz format, with independent blocks side by side.
-//
-// The decoders that Go offers without cgo are slower than the xz program, and
-// the unpacking is what a fill waits for. BenchmarkDecoders compares them.
+// Package xz unpacks the xz format, with independent blocks side by side. It only cuts an
+// archive into its blocks: a library decodes them.
 package xz
 
 import (
@@ -11,8 +9,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-
-	filtered "github.com/mikelolasagasti/xz"
 )
 
 const (
@@ -29,6 +25,8 @@ const (
 var (
 	// ErrWindowTooLarge is for an archive that needs more than MaxWindowBytes.
 	ErrWindowTooLarge = errors.New("its dictionary is too large")
+	// ErrUnsupported is for a sound archive that uses something which the library lacks.
+	ErrUnsupported = errors.New("it uses a filter or an option that is not supported")
 
 	errCorrupt = errors.New("its data is corrupt")
 )
@@ -36,12 +34,12 @@ var (
 // Decode unpacks all the streams of in. Blocks wait for their turn in temporary files.
 // scratch is their path, with a * in its last part, as for os.CreateTemp.
 func Decode(out io.Writer, in *bufio.Reader, scratch string) error {
-	if head, _ := in.Peek(streamHeaderBytes + 2); len(head) == streamHeaderBytes+2 && head[streamHeaderBytes] != 0 &&
-		head[streamHeaderBytes+1]&filterCountBits != 0 {
-		return decodeFiltered(out, in)
-	}
 	blocks := startPipeline(out, scratch)
 	for more := true; more; {
+		if !startsWithSizedBlock(in) {
+			// Nothing says where this stream's blocks end, so the library gets all that is left.
+			return blocks.finish(blocks.decodeInOrder(in))
+		}
 		err := decodeStream(blocks, in)
 		if err == nil {
 			more, err = SkipZeros(in)
@@ -53,16 +51,9 @@ func Decode(out io.Writer, in *bufio.Reader, scratch string) error {
 	return blocks.finish(nil)
 }
 
-// decodeFiltered is for options such as --x86, which vendors do not use on disk images.
-func decodeFiltered(out io.Writer, in io.Reader) error {
-	image, err := filtered.NewReader(in, MaxWindowBytes)
-	if err == nil {
-		_, err = io.Copy(out, image)
-	}
-	if errors.Is(err, filtered.ErrMemlimit) {
-		return ErrWindowTooLarge
-	}
-	return err
+func startsWithSizedBlock(in *bufio.Reader) bool {
+	head, err := in.Peek(streamHeaderBytes + 2)
+	return err == nil && head[streamHeaderBytes] != 0 && declaresSizes(head[streamHeaderBytes:])
 }
 
 func decodeStream(blocks *pipeline, in *bufio.Reader) error {
@@ -71,7 +62,7 @@ func decodeStream(blocks *pipeline, in *bufio.Reader) error {
 		return err
 	}
 	flags, intact := cutCRC32(header[len(Magic):])
-	if _, known := checkBytes[flags[1]]; !bytes.HasPrefix(header, []byte(Magic)) || !intact || flags[0] != 0 || !known {
+	if !bytes.HasPrefix(header, []byte(Magic)) || !intact {
 		return errCorrupt
 	}
 
@@ -88,11 +79,11 @@ func decodeStream(blocks *pipeline, in *bufio.Reader) error {
 		if err != nil {
 			return err
 		}
-		next, err := parseBlockHeader(slices.Concat(words, rest), flags[1])
+		next, err := parseBlockHeader(header, slices.Concat(words, rest))
 		if err != nil {
 			return err
 		}
-		if next, err = blocks.add(next, in); err != nil {
+		if err := blocks.add(next, in); err != nil {
 			return err
 		}
 		records = next.appendRecord(records)

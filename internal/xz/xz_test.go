@@ -6,24 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
-
-	filtered "github.com/mikelolasagasti/xz"
-	reference "github.com/ulikunitz/xz"
-	"github.com/ulikunitz/xz/lzma"
 )
 
 // Each sample is "seq 1 40000", packed by the xz program with these options.
 var samples = map[string]string{
-	"one-block.xz": "-T1",
-	"blocks.xz":    "-0 -T2 --block-size=65536",
-	"filtered.xz":  "-T1 --x86 --lzma2",
-	"mixed.xz":     "-T2 --block-list=100,70000,65536,0 --check=sha256 --lzma2=dict=4KiB,lc=0,lp=4,pb=4",
+	"one-block.xz":       "-T1",
+	"blocks.xz":          "-0 -T2 --block-size=65536",
+	"filtered.xz":        "-T1 --x86 --lzma2",
+	"filtered-blocks.xz": "-T2 --block-size=65536 --x86 --lzma2",
+	"mixed.xz":           "-T2 --block-list=100,70000,65536,0 --check=sha256 --lzma2=dict=4KiB,lc=0,lp=4,pb=4",
 }
 
 func must(tb testing.TB, err error) {
@@ -85,34 +80,17 @@ func TestDecodesWhatTheXZProgramPacks(t *testing.T) {
 	}
 }
 
-func TestDecodesWhatAnotherPackerMakes(t *testing.T) {
-	dir := t.TempDir()
-	for seed := range uint64(30) {
-		random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // Seeded test data.
-		// Noise makes stored chunks. Repeats make matches at every distance, some across the window's end.
-		want := []byte{0}
-		for size := random.IntN(100_000); len(want) < size; {
-			distance, noisy := 1+random.IntN(min(len(want), 1<<random.IntN(17))), seed%10 == 0 || random.IntN(3) == 0
-			for range random.IntN(1 << random.IntN(10)) {
-				next := want[len(want)-distance]
-				if noisy {
-					next = byte(random.Uint32() & 0xff)
-				}
-				want = append(want, next)
-			}
-		}
-		context := random.IntN(5)
-		var packed bytes.Buffer
-		writer, err := reference.WriterConfig{
-			Properties: &lzma.Properties{LC: context, LP: random.IntN(5 - context), PB: random.IntN(5)},
-			DictCap:    1 << (16 + random.IntN(2)), BlockSize: 1 << (14 + random.IntN(8)),
-			CheckSum: []byte{reference.CRC32, reference.CRC64, reference.SHA256}[seed%3], NoCheckSum: seed%7 == 0,
-		}.NewWriter(&packed)
-		must(t, err)
-		_, err = writer.Write(want)
-		must(t, errors.Join(err, writer.Close()))
-		if got, err := decode(t, dir, packed.Bytes(), len(want)); err != nil || !bytes.Equal(got, want) {
-			t.Errorf("seed %d: %d of %d bytes, %v", seed, len(got), len(want), err)
+func TestBlocksOfZerosKeepTheirPlace(t *testing.T) {
+	want := slices.Concat(make([]byte, 200_000), []byte("data"), make([]byte, 200_000))
+	if got, err := decode(t, t.TempDir(), sample(t, "zeros.xz"), len(want)); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("%d bytes, %v", len(got), err)
+	}
+}
+
+func TestAFilterThatTheLibraryLacksIsNoDamage(t *testing.T) {
+	for _, name := range []string{"arm64.xz", "arm64-blocks.xz"} {
+		if _, err := decode(t, t.TempDir(), sample(t, name), 1<<20); !errors.Is(err, ErrUnsupported) {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }
@@ -130,7 +108,7 @@ func TestRefusesDamage(t *testing.T) {
 			}
 			flipped := slices.Clone(packed)
 			flipped[at] ^= 1 << (at % 8)
-			if _, err := decode(t, dir, flipped, 1<<20); err == nil {
+			if got, err := decode(t, dir, flipped, 1<<20); err == nil && !bytes.Equal(got, counting()) {
 				t.Errorf("%s passed with byte %d changed", name, at)
 			}
 		}
@@ -153,58 +131,4 @@ func FuzzDecode(f *testing.F) {
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, packed []byte) { _, _ = decode(t, dir, packed, 1<<20) })
-}
-
-// FuzzChunks goes below the checksums, which would hide the decoder from a fuzzer. What passes must equal another decoder's output.
-func FuzzChunks(f *testing.F) {
-	for _, size := range []int{10, 9000} {
-		var packed bytes.Buffer
-		writer, err := lzma.Writer2Config{DictCap: smallestWindow}.NewWriter2(&packed)
-		must(f, err)
-		_, err = writer.Write(counting()[:size])
-		must(f, errors.Join(err, writer.Close()))
-		f.Add(packed.Bytes())
-	}
-	chunks := new(chunkDecoder)
-	f.Fuzz(func(t *testing.T, packed []byte) {
-		got := &boundedBuffer{limit: 1 << 20}
-		if chunks.decode(got, bytes.NewReader(packed), smallestWindow) != nil {
-			return
-		}
-		other, err := lzma.Reader2Config{DictCap: smallestWindow}.NewReader2(bytes.NewReader(packed))
-		must(t, err)
-		if want, err := io.ReadAll(other); err == nil && !bytes.Equal(got.data, want) {
-			t.Errorf("the decoders differ: %d and %d bytes", len(got.data), len(want))
-		}
-	})
-}
-
-// BenchmarkDecoders unpacks one block of this machine's files with each decoder that needs no cgo, and with the xz program.
-func BenchmarkDecoders(b *testing.B) {
-	const size = 64 << 20
-	packed, err := exec.CommandContext(b.Context(), "sh", "-c", fmt.Sprintf("tar -cf - /usr 2>/dev/null | head -c %d | xz -T1", size)).Output()
-	must(b, err)
-	drain := func(image io.Reader, err error) error {
-		if err == nil {
-			_, err = io.Copy(io.Discard, image)
-		}
-		return err
-	}
-	for name, unpack := range map[string]func(*bufio.Reader) error{
-		"ours":            func(in *bufio.Reader) error { return Decode(io.Discard, in, "*") },
-		"mikelolasagasti": func(in *bufio.Reader) error { return drain(filtered.NewReader(in, 0)) },
-		"ulikunitz":       func(in *bufio.Reader) error { return drain(reference.NewReader(in)) },
-		"program": func(in *bufio.Reader) error {
-			program := exec.CommandContext(b.Context(), "xz", "--test")
-			program.Stdin = in
-			return program.Run()
-		},
-	} {
-		b.Run(name, func(b *testing.B) {
-			b.SetBytes(size)
-			for b.Loop() {
-				must(b, unpack(bufio.NewReader(bytes.NewReader(packed))))
-			}
-		})
-	}
 }

@@ -29,8 +29,6 @@ resource "ironic_image_cache" "os" {
   source_url          = local.image.source_url
   sha256              = local.image.sha256
   uncompressed_sha256 = local.image.uncompressed_sha256
-  fill                = "server"
-  layout              = "versioned"
 }
 
 resource "ironic_node" "master" {

@@ -11,5 +11,4 @@ resource "ironic_image_cache" "os" {
   source_url          = local.os.source_url
   sha256              = local.os.sha256
   uncompressed_sha256 = local.os.uncompressed_sha256
-  fill                = "server"
 }

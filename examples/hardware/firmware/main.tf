@@ -5,7 +5,6 @@ variable "bmc_password" {
 
 resource "ironic_image_cache" "bios" {
   source_file = "BIOS_2.19.1.zip"
-  fill        = "server"
   layout      = "firmware" # Served as it is, at a URL that follows from its content.
 }
 

@@ -1,6 +1,7 @@
-# Waits until the bootstrap host serves the image and its checksum.
+# Waits until the bootstrap host's own downloader serves the image and its checksum.
 resource "ironic_image_cache" "os" {
   source_url = "https://mirror.example.com/rhcos-49.84-openstack.x86_64.qcow2.gz"
+  fill       = "external"
 
   # Defaults to the provider's.
   bootstrap_provisioning_ip = "172.22.0.2"
@@ -9,10 +10,9 @@ resource "ironic_image_cache" "os" {
   cluster_provisioning_ip = "172.22.0.3"
 }
 
-# Has "cache serve" on the bootstrap host fetch the image. Needs the provider's cache_token.
+# Has "cache serve" on the bootstrap host fetch the image. That is the default if the provider has a cache_token.
 resource "ironic_image_cache" "fetched" {
   source_url = "https://mirror.example.com/fedora-coreos-openstack.x86_64.qcow2.xz"
-  fill       = "server"
 }
 
 # Downloads and unpacks the image into a web root on this machine.

@@ -3,6 +3,7 @@ package deployment
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -26,8 +27,12 @@ func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marke
 	if err := d.AwaitBootFiles(ctx, plan.ImageURLs(d.InstanceInfo)...); err != nil {
 		return d.Stopped(ctx, goal, err)
 	}
+	info, err := d.instanceInfoToSend(ctx)
+	if err != nil {
+		return err
+	}
 
-	d.mark.Keys, d.mark.Since = slices.Sorted(maps.Keys(d.InstanceInfo)), d.Node.StateChangedAt
+	d.mark.Keys, d.mark.Since = slices.Sorted(maps.Keys(info)), d.Node.StateChangedAt
 	d.mark.Drive = len(d.Transition(ironic.VerbDeploy).ConfigDrive) > 0
 	if earlier != nil && !d.mayNotReserve {
 		d.mark.Instance = earlier.Instance
@@ -37,7 +42,7 @@ func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marke
 		// Ironic lets only one writer set this, which settles a race between two runs.
 		d.mark.Instance = uuid.NewString()
 	}
-	keys := ironic.Keys{Wanted: provision.WithSecureBoot(d.Node, d.InstanceInfo), Dropped: d.staleKeys(earlier), Resend: d.mark.Keys}
+	keys := ironic.Keys{Wanted: provision.WithSecureBoot(d.Node, info), Dropped: d.staleKeys(earlier), Resend: d.mark.Keys}
 	keys.Wanted[marker.Key] = d.mark
 
 	seen := d.Node
@@ -47,7 +52,7 @@ func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marke
 			return err
 		}
 	}
-	err := d.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
+	err = d.Update(ctx, func(node *ironic.Node) (patch ironic.Patch, err error) {
 		current, err := marker.OfDeployment(node)
 		if err != nil {
 			return nil, err
@@ -78,11 +83,23 @@ func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marke
 	return err
 }
 
+// instanceInfoToSend adds what Ironic needs to write this image to this host.
+func (d *attempt) instanceInfoToSend(ctx context.Context) (ironic.Document, error) {
+	if !plan.WritesImage(d.Node, d.InstanceInfo) {
+		return d.InstanceInfo, nil
+	}
+	image, err := d.Run.Images.Describe(ctx, d.InstanceInfo)
+	if err != nil {
+		return nil, fmt.Errorf("host %s was not deployed: %w", d.Node.Label(), err)
+	}
+	return image.WithTransfer(d.InstanceInfo, d.Node), nil
+}
+
 // staleKeys are what an earlier image leaves in instance_info.
 func (d *attempt) staleKeys(earlier *marker.Deployment) []string {
 	stale := []string{"configdrive"} // Ironic would use the old one if we send none.
 	if earlier != nil {
-		stale = append(stale, earlier.Keys...)
+		stale = slices.Concat(stale, earlier.Keys, plan.TransferKeys)
 	}
 	if d.InstanceInfo["image_source"] != nil {
 		// Ironic would send a registry's token to the next image's server.

@@ -89,6 +89,7 @@ func (c Change) rewrite(ctx context.Context, h *provision.Host, earlier *marker.
 	if c.Method == plan.ByRebuild || (c.Method == plan.ByFinishing && earlier != nil && earlier.Phase == marker.Rebuilding) {
 		reason, phase = marker.ToRebuild, marker.Rebuilding
 	}
+	c.Content = c.Following(c.Have.Content)
 	d := newAttempt(h, c.Spec, phase)
 	defer d.end()
 	d.keepClaim(c.Have.Claim)

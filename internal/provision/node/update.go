@@ -155,6 +155,7 @@ func (c *work) stillToDo(ctx context.Context, planned plan.Progress) (plan.Work,
 	if now.State.Deployed() && (work.Clean || work.Inspect || work.Provide) {
 		return work, now, c.StepError(provision.Provide, provision.AmidDeployment(c.Status, provision.Provide))
 	}
+	now = now.WithFirmwareOf(planned)
 	work.Inspect = work.Inspect && !now.Inspected
 	wanted := c.spec.Lifecycle.Wanted()
 	if len(planned.Drifted) > 0 {

@@ -55,7 +55,7 @@ func TestBootstrapSchemeMovesEveryURLAndNoHost(t *testing.T) {
 	source, _ := release(h.mirror, "v1")
 	applyWith := func(arguments ...string) {
 		h.w.Write("provider.tf", providerBlock(h.ironic, append(arguments, `bootstrap_provisioning_ip = "127.0.0.1"`)...))
-		reportedApply(h.w, cacheBlock("os", source, onServer)+availableNodeBlock(h.name)+deploymentBlock(fromCache))
+		reportedApply(h.w, cacheBlock("os", source, cachedLayout)+availableNodeBlock(h.name)+deploymentBlock(fromCache))
 	}
 	applyWith("bootstrap_http_port = " + h.server.port)
 	applyWith("bootstrap_http_port = "+securePort, `bootstrap_scheme = "HTTPS"`, text("ca_cert", certificate.CertPEM))

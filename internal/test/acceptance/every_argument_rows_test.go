@@ -1,8 +1,8 @@
 package acceptance_test
 
-const (
-	argumentImage       = "an operating system"
-	argumentImageSHA256 = "02283bdf1075701719a9514fd5ae6f23cecb45e9265d59c4e054938c2d4f07de"
+var (
+	argumentImage       = disk("an operating system")
+	argumentImageSHA256 = sha256Of(argumentImage)
 )
 
 var argumentImagePaths = []string{
@@ -281,12 +281,13 @@ var argumentHosts = []argumentHost{
 
 	{label: "directory", start: argumentValues{
 		"image_cache.source_url": `"<mirror>/one.qcow2"`, "image_cache.fill": `"directory"`, "image_cache.directory": `"first"`,
+		"image_cache.layout":       `"cached"`,
 		"deployment.instance_info": "ironic_image_cache.<label>.instance_info",
 	}, rows: []argumentRow{
 		{argument: "image_cache.directory", to: `"second"`},
 		{argument: "image_cache.max_size_bytes", to: "1000"},
 		{argument: "image_cache.sha256", to: `"` + argumentImageSHA256 + `"`},
-		{argument: "image_cache.sha512", to: `sha512(file("one.qcow2"))`},
+		{argument: "image_cache.sha512", to: `filesha512("one.qcow2")`},
 		{argument: "image_cache.source_checksum_url", to: `"<mirror>/one.qcow2.sha256sum"`},
 		{argument: "image_cache.source_file", to: `"one.qcow2"`, with: argumentValues{"image_cache.source_url": "", "image_cache.sha256": ""}},
 	}},

@@ -38,7 +38,7 @@ func (s cacheServer) workspace(t *testing.T, config string) *testbed.Workspace {
 	t.Helper()
 	w := workspace(t, config)
 	w.Write("provider.tf", block(`provider "ironic"`,
-		`bootstrap_provisioning_ip = "127.0.0.1"`, "bootstrap_http_port = "+s.port, text("url", s.URL)))
+		`bootstrap_provisioning_ip = "127.0.0.1"`, "bootstrap_http_port = "+s.port, text("url", testbed.New(t).URL)))
 	w.Env = append(w.Env, "IRONIC_CACHE_TOKEN="+cacheServerToken)
 	return w
 }
@@ -62,21 +62,31 @@ func cacheBlock(label, source string, arguments ...string) string {
 	return block(fmt.Sprintf(`resource "ironic_image_cache" %q`, label), append(arguments, text("source_url", source))...)
 }
 
-func cacheDigest(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
+var disk = testbed.Disk
 
-// mirrorGzip serves content, packed, and returns its URL and the download's digest.
-func mirrorGzip(t *testing.T, mirror *testbed.Images, file, content string) (url, digest string) {
+func diskLabel(content string) string {
+	label, _, _ := strings.Cut(content, "\x00")
+	return label
+}
+
+func sha256Of(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
+
+// cacheDigest is the digest of the disk with this label.
+func cacheDigest(label string) string { return sha256Of(disk(label)) }
+
+// mirrorGzip serves a disk, packed, and returns its URL and the download's digest.
+func mirrorGzip(t *testing.T, mirror *testbed.Images, file, label string) (url, digest string) {
 	t.Helper()
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
-	if _, err := writer.Write([]byte(content)); err != nil || writer.Close() != nil {
+	if _, err := writer.Write([]byte(disk(label))); err != nil || writer.Close() != nil {
 		t.Fatal("packing: ", err)
 	}
 	mirror.Add(file, packed.String())
-	return mirror.URL + file, cacheDigest(packed.String())
+	return mirror.URL + file, sha256Of(packed.String())
 }
 
-// cachedImages maps the names of the images in a directory to their content.
+// cachedImages maps the names of the images in a directory to their labels.
 func cachedImages(t *testing.T, dir string) fields {
 	t.Helper()
 	root, images := os.DirFS(dir), fields{}
@@ -87,7 +97,7 @@ func cachedImages(t *testing.T, dir string) fields {
 			t.Fatal(err)
 		}
 		if !strings.HasSuffix(file, "sum") {
-			images[path.Base(file)] = string(content)
+			images[path.Base(file)] = diskLabel(string(content))
 		}
 	}
 	return images

@@ -1,6 +1,7 @@
 package acceptance_test
 
 import (
+	"crypto/md5" //nolint:gosec // A downloader publishes this digest.
 	"encoding/pem"
 	"fmt"
 	"net/http"
@@ -15,22 +16,25 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
 
-const cachedOSPath = "/images/os.qcow2/cached-os.qcow2"
+const (
+	cachedOSPath = "/images/plain.qcow2/cached-plain.qcow2"
+	cachedLayout = `layout = "cached"`
+)
 
 var cacheUpdate = map[string]string{"ironic_image_cache.os": "update"}
 
 func TestCacheFillsRefillsAndRemovesItsImage(t *testing.T) {
 	t.Parallel()
 	eachOwnedFill(t, func(t *testing.T, server cacheServer, fill string) {
-		source, digest := mirrorGzip(t, emptyCache(t), "/os.qcow2.gz", "first")
-		w := server.workspace(t, cacheBlock("os", source+"?signature=hush", fill, text("sha256", digest))+
+		source, digest := mirrorGzip(t, emptyCache(t), "/plain.qcow2.gz", "first")
+		w := server.workspace(t, cacheBlock("os", source+"?signature=hush", fill, cachedLayout, text("sha256", digest))+
 			block(`resource "terraform_data" "host"`, "triggers_replace = ironic_image_cache.os.instance_info"))
 		w.Env = append(w.Env, "TF_LOG_PROVIDER=INFO")
 		log := apply(w)
 		mentions(t, log, "filling the cache")
 		omits(t, "the log", log, "hush", cacheServerToken)
 		holds(t, cacheState(w), fields{
-			"checksum": cacheDigest("first"), "size_bytes": "5", "checksum_url": server.URL + cachedOSPath + ".sha256sum",
+			"checksum": cacheDigest("first"), "size_bytes": "512", "checksum_url": server.URL + cachedOSPath + ".sha256sum",
 		})
 		id := cacheState(w).Text("id")
 		plansNothing(t, w)
@@ -43,11 +47,11 @@ func TestCacheFillsRefillsAndRemovesItsImage(t *testing.T) {
 				t.Fatal(err)
 			}
 			reportedApply(w, w.Read("main.tf")).shows(t, cacheUpdate)
-			equal(t, "images once "+damage, cachedImages(t, server.dir), fields{"cached-os.qcow2": "first"})
+			equal(t, "images once "+damage, cachedImages(t, server.dir), fields{"cached-plain.qcow2": "first"})
 		}
 		equal(t, "id", cacheState(w).Text("id"), id)
 
-		if err := os.WriteFile(filepath.Join(server.dir, "images", "os.qcow2", "notes"), []byte("mine"), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(server.dir, "images", "plain.qcow2", "notes"), []byte("mine"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		w.Run("destroy", "-auto-approve")
@@ -58,12 +62,12 @@ func TestCacheFillsRefillsAndRemovesItsImage(t *testing.T) {
 func TestCacheKeepsAnImageThatAnotherResourceUses(t *testing.T) {
 	t.Parallel()
 	eachOwnedFill(t, func(t *testing.T, server cacheServer, fill string) {
-		source, _ := mirrorGzip(t, emptyCache(t), "/os.qcow2.gz", "shared")
+		source, _ := mirrorGzip(t, emptyCache(t), "/plain.qcow2.gz", "shared")
 		w := server.workspace(t, cacheBlock("os", source, fill)+cacheBlock("twin", source, fill))
 		apply(w)
 		w.Write("main.tf", cacheBlock("os", source, fill))
 		apply(w)
-		equal(t, "images", cachedImages(t, server.dir), fields{"cached-os.qcow2": "shared"})
+		equal(t, "images", cachedImages(t, server.dir), fields{"plain.qcow2": "shared"})
 		w.Run("destroy", "-auto-approve")
 		equal(t, "images", cachedImages(t, server.dir), nil)
 	})
@@ -72,11 +76,11 @@ func TestCacheKeepsAnImageThatAnotherResourceUses(t *testing.T) {
 func TestCacheUpdatesInPlace(t *testing.T) {
 	t.Parallel()
 	server, mirror, other := startCacheServer(t), emptyCache(t), t.TempDir()
-	source, _ := mirrorGzip(t, mirror, "/os.qcow2.gz", "first")
+	source, first := mirrorGzip(t, mirror, "/plain.qcow2.gz", "first")
 	next, _ := mirrorGzip(t, mirror, "/next.qcow2.gz", "next")
 	moved, movedDigest := mirrorGzip(t, mirror, "/moved/next.qcow2.gz", "next")
 	const compressed = `layout = "compressed"`
-	w := server.workspace(t, cacheBlock("os", source, onServer))
+	w := server.workspace(t, cacheBlock("os", source, onServer, cachedLayout, text("sha256", first)))
 	apply(w)
 	update := func(what string, want fields, source string, arguments ...string) {
 		t.Helper()
@@ -86,12 +90,12 @@ func TestCacheUpdatesInPlace(t *testing.T) {
 
 	w.Write("main.tf", cacheBlock("os", next, onServer, text("uncompressed_sha256", cacheDigest("wrong"))))
 	mentions(t, applyFails(t, w), cacheDigest("wrong"), cacheDigest("next"))
-	equal(t, "images after a failure", cachedImages(t, server.dir), fields{"cached-os.qcow2": "first"})
+	equal(t, "images after a failure", cachedImages(t, server.dir), fields{"cached-plain.qcow2": "first"})
 
-	_, digest := mirrorGzip(t, mirror, "/os.qcow2.gz", "second")
-	update("a new digest", fields{"cached-os.qcow2": "second"}, source, onServer, text("sha256", digest))
-	update("a new source", fields{"cached-next.qcow2": "next"}, next, onServer)
-	update("a new mirror", fields{"cached-next.qcow2": "next"}, moved, onServer, text("sha256", movedDigest))
+	_, digest := mirrorGzip(t, mirror, "/plain.qcow2.gz", "second")
+	update("a new digest", fields{"cached-plain.qcow2": "second"}, source, onServer, cachedLayout, text("sha256", digest))
+	update("a new source", fields{"cached-next.qcow2": "next"}, next, onServer, cachedLayout)
+	update("a new mirror", fields{"cached-next.qcow2": "next"}, moved, onServer, cachedLayout, text("sha256", movedDigest))
 	held := fields{"next.qcow2": "next"}
 	update("a new layout", held, moved, onServer, compressed)
 	update("a new fill of the same files", held, moved, `fill = "directory"`, text("directory", server.dir+"/"), compressed)
@@ -99,14 +103,14 @@ func TestCacheUpdatesInPlace(t *testing.T) {
 	equal(t, "images in the new directory", cachedImages(t, other), held)
 	update("a new fill", held, moved, onServer, compressed)
 	equal(t, "images in the old directory", cachedImages(t, other), nil)
-	update("a handover", held, moved, compressed)
+	update("a handover", held, moved, `fill = "external"`, compressed)
 	plansNothing(t, w)
 }
 
 func TestCacheOnlyWarnsOnceItsServerIsGone(t *testing.T) {
 	t.Parallel()
 	server := startCacheServer(t)
-	source, _ := mirrorGzip(t, emptyCache(t), "/os.qcow2.gz", "first")
+	source, _ := mirrorGzip(t, emptyCache(t), "/plain.qcow2.gz", "first")
 	w := server.workspace(t, cacheBlock("os", source+"?signature=old", `fill = "server"`))
 	apply(w)
 
@@ -133,11 +137,11 @@ func TestCacheRemovesTheImageOfAnInterruptedCreate(t *testing.T) {
 		case <-interrupted:
 		case <-t.Context().Done():
 		}
-		_, _ = w.Write([]byte("late"))
+		_, _ = w.Write([]byte(disk("late")))
 	}))
 	t.Cleanup(mirror.Close)
 	server := startCacheServer(t)
-	w := server.workspace(t, cacheBlock("os", mirror.URL+"/os.qcow2", `fill = "server"`))
+	w := server.workspace(t, cacheBlock("os", mirror.URL+"/plain.qcow2", `fill = "server"`))
 
 	terraform, ended := w.Command("apply", "-auto-approve"), make(chan error)
 	if err := terraform.Start(); err != nil {
@@ -156,7 +160,7 @@ func TestCacheRemovesTheImageOfAnInterruptedCreate(t *testing.T) {
 	close(interrupted)
 
 	mentions(t, apply(w), "1 added")
-	equal(t, "images", cachedImages(t, server.dir), fields{"cached-os.qcow2": "late"})
+	equal(t, "images", cachedImages(t, server.dir), fields{"plain.qcow2": "late"})
 	w.Run("destroy", "-auto-approve")
 	equal(t, "images", cachedImages(t, server.dir), nil)
 }
@@ -164,43 +168,43 @@ func TestCacheRemovesTheImageOfAnInterruptedCreate(t *testing.T) {
 func TestCacheTakesOverFromStateWithoutAnID(t *testing.T) {
 	t.Parallel()
 	server, dir := startCacheServer(t), t.TempDir()
-	source, _ := mirrorGzip(t, emptyCache(t), "/os.qcow2.gz", "first")
+	source, _ := mirrorGzip(t, emptyCache(t), "/plain.qcow2.gz", "first")
 	if _, err := (imagecache.Store{Dir: server.dir}).Fill(t.Context(),
 		imagecache.Request{SourceURL: source, Layout: "cached", User: "downloader"}, func(imagecache.Progress) {}); err != nil {
 		t.Fatal(err)
 	}
-	w := server.workspace(t, cacheBlock("os", source))
+	w := server.workspace(t, cacheBlock("os", source, `fill = "external"`))
 	apply(w)
 	w.Write("terraform.tfstate", regexp.MustCompile(`"(id|directory|max_size_bytes)": [^,]*,`).ReplaceAllString(w.Read("terraform.tfstate"), ""))
 	equal(t, "id", cacheState(w).Text("id"), "")
 	plansNothing(t, w)
 
 	reportedApply(w, cacheBlock("os", source, `fill = "directory"`, text("directory", dir))).shows(t, cacheUpdate)
-	holds(t, cacheState(w), fields{"checksum_algorithm": "md5", "checksum": "8b04d5e3775d298e78455efc5ca404d5"})
+	holds(t, cacheState(w), fields{"checksum_algorithm": "md5", "checksum": fmt.Sprintf("%x", md5.Sum([]byte(disk("first"))))}) //nolint:gosec // See the import.
 	w.Run("destroy", "-auto-approve")
 	equal(t, "our images", cachedImages(t, dir), nil)
-	equal(t, "the downloader's images", cachedImages(t, server.dir), fields{"cached-os.qcow2": "first"})
+	equal(t, "the downloader's images", cachedImages(t, server.dir), fields{"cached-plain.qcow2": "first"})
 }
 
 func TestCacheTrustsAMirrorByCACertAndLimitsTheSize(t *testing.T) {
 	t.Parallel()
 	mirror := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = w.Write([]byte(strings.Repeat("x", 100)))
+		_, _ = w.Write([]byte(disk("os")))
 	}))
 	t.Cleanup(mirror.Close)
 	config := func(tls string, limit int) string {
-		return block(`provider "ironic"`, `bootstrap_provisioning_ip = "127.0.0.1"`, tls) + cacheBlock("os", mirror.URL+"/os.qcow2",
+		return block(`provider "ironic"`, `bootstrap_provisioning_ip = "127.0.0.1"`, tls) + cacheBlock("os", mirror.URL+"/plain.qcow2",
 			`fill = "directory"`, `directory = "web"`, fmt.Sprint("max_size_bytes = ", limit), `timeouts { create = "20s" }`)
 	}
-	w := workspace(t, config("insecure = true", 100))
+	w := workspace(t, config("insecure = true", 512))
 	mentions(t, applyFails(t, w), "certificate")
 
 	trusted := text("ca_cert", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: mirror.Certificate().Raw})))
-	w.Write("main.tf", config(trusted, 99))
-	mentions(t, applyFails(t, w), "limit of 99 bytes")
-	w.Write("main.tf", config(trusted, 100))
+	w.Write("main.tf", config(trusted, 511))
+	mentions(t, applyFails(t, w), "limit of 511 bytes")
+	w.Write("main.tf", config(trusted, 512))
 	apply(w)
-	equal(t, "images", cachedImages(t, filepath.Join(w.Dir, "web")), fields{"cached-os.qcow2": strings.Repeat("x", 100)})
+	equal(t, "images", cachedImages(t, filepath.Join(w.Dir, "web")), fields{"plain.qcow2": "os"})
 }
 
 func TestCacheRefusesBadCombinationsAtPlanTime(t *testing.T) {
@@ -263,16 +267,17 @@ func TestStreamExampleDeploysMasters(t *testing.T) {
 	w.Env = append(w.Env, "IRONIC_CACHE_TOKEN="+cacheServerToken)
 	apply(w)
 
-	image := server.URL + "/images/openstack.qcow2/cached-openstack.qcow2"
+	folders, _ := filepath.Glob(server.dir + "/images/openstack.qcow2-*")
+	image := server.URL + strings.TrimPrefix(strings.Join(folders, " "), server.dir) + "/openstack.qcow2"
 	for _, name := range names {
 		holds(t, ironic.Node(name), fields{
 			"provision_state": "active", "instance_info.image_source": image, "instance_info.image_checksum": image + ".sha256sum",
 		})
 	}
-	equal(t, "images for hosts", cachedImages(t, server.dir), fields{"cached-openstack.qcow2": "openstack"})
-	disk, err := os.ReadFile(w.Run("output", "-raw", "bootstrap_vm_disk"))
-	if err != nil || string(disk) != "qemu" {
-		t.Errorf("the VM's disk holds %q: %v", disk, err)
+	equal(t, "images for hosts", cachedImages(t, server.dir), fields{"openstack.qcow2": "openstack"})
+	content, err := os.ReadFile(w.Run("output", "-raw", "bootstrap_vm_disk"))
+	if err != nil || string(content) != disk("qemu") {
+		t.Errorf("the VM's disk holds %q: %v", content, err)
 	}
 	plansNothing(t, w)
 }

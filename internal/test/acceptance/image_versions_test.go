@@ -22,12 +22,12 @@ const (
 
 // release publishes a version as a vendor does, and returns its URL and the argument for its list.
 func release(mirror *testbed.Images, version string) (url, list string) {
-	mirror.Add("/"+version+"/os.raw", version)
-	mirror.Add("/"+version+"/SHA512SUMS", fmt.Sprintf("%x  os.raw\n", sha512.Sum512([]byte(version))))
+	mirror.Add("/"+version+"/os.raw", disk(version))
+	mirror.Add("/"+version+"/SHA512SUMS", fmt.Sprintf("%x  os.raw\n", sha512.Sum512([]byte(disk(version)))))
 	return mirror.URL + "/" + version + "/os.raw", text("source_checksum_url", mirror.URL+"/"+version+"/SHA512SUMS")
 }
 
-// cachedVersions returns the content of each image in a versioned cache.
+// cachedVersions returns the label of each image in a versioned cache.
 func cachedVersions(t *testing.T, dir string) []string {
 	t.Helper()
 	contents := map[string]bool{}
@@ -37,7 +37,7 @@ func cachedVersions(t *testing.T, dir string) []string {
 		if err != nil {
 			t.Fatal(err)
 		}
-		contents[string(content)] = true
+		contents[diskLabel(string(content))] = true
 	}
 	return slices.Sorted(maps.Keys(contents))
 }
@@ -60,7 +60,7 @@ func newCachedHost(t *testing.T) cachedHost {
 }
 
 func (h cachedHost) config(cache []string, deployment ...string) string {
-	cache = append(cache, onServer, `bootstrap_provisioning_ip = "127.0.0.1"`, "bootstrap_http_port = "+h.server.port)
+	cache = append(cache, `bootstrap_provisioning_ip = "127.0.0.1"`, "bootstrap_http_port = "+h.server.port)
 	return block(`resource "ironic_image_cache" "os"`, cache...) + availableNodeBlock(h.name) + deploymentBlock(deployment...)
 }
 
@@ -106,35 +106,32 @@ func TestOlderLayoutsSayWhatTheyCannotDo(t *testing.T) {
 	v1, _ := release(h.mirror, "v1")
 	v2, _ := release(h.mirror, "v2")
 	config := func(url string, more ...string) string {
-		return h.config(append(more, text("source_url", url)), fromCache)
+		return h.from(url, append(more, cachedLayout)...)
 	}
 	h.w.Write("main.tf", config(v1))
 	apply(h.w)
 
-	replaced := readPlanReport(h.w.Run("plan", "-json", "-replace=ironic_image_cache.os"))
-	replaced.shows(t, map[string]string{"ironic_image_cache.os": "replace"})
-	mentions(t, replaced.warnings, keepsImage)
 	mentions(t, refusedPlan(t, h.w, config(v2)), `layout = "versioned"`)
 	mentions(t, refusedPlan(t, h.w, config(v2, text("uncompressed_sha256", cacheDigest("v2")))), `layout = "versioned"`)
-	mentions(t, reportedPlan(h.w, config(v1, versioned)).warnings, newURL, "reimaged even if the content is the same")
+	mentions(t, reportedPlan(h.w, h.from(v1, versioned)).warnings, newURL, "written again even if the content is the same")
 	omits(t, "the warnings for the image's own digest", reportedPlan(h.w, config(v1, text("sha256", cacheDigest("v1")))).warnings, keepsImage, newURL)
 
-	h.mirror.Add("/v1/os.raw", "respun")
-	respun := reportedApply(h.w, config(v1, text("sha256", cacheDigest("respun"))))
-	respun.shows(t, cacheUpdate)
-	mentions(t, respun.warnings, keepsImage)
-	omits(t, "the warnings of the next plan", reportedPlan(h.w, h.w.Read("main.tf")).warnings, keepsImage, newURL)
+	h.mirror.Add("/v1/os.raw", disk("respun"))
+	h.w.Write("main.tf", config(v1, text("sha256", cacheDigest("respun"))))
+	mentions(t, applyFails(t, h.w), "has changed", versioned)
+	reportedApply(h.w, config(v1, text("sha256", cacheDigest("v1"))))
+	mentions(t, refusedPlan(t, h.w, config(v1, text("sha256", cacheDigest("respun")))), "hosts may have been deployed from", "Remove layout")
 }
 
 func TestCacheTakesAFileThatTheUserBuilt(t *testing.T) {
 	t.Parallel()
 	eachOwnedFill(t, func(t *testing.T, server cacheServer, fill string) {
 		config := func(file string) string {
-			return block(`resource "ironic_image_cache" "os"`, text("source_file", file), fill, versioned)
+			return block(`resource "ironic_image_cache" "os"`, text("source_file", file), fill)
 		}
 		w := server.workspace(t, "")
 		mentions(t, refusedPlan(t, w, config("os.raw")), "os.raw", "no such file")
-		w.Write("os.raw", "first")
+		w.Write("os.raw", disk("first"))
 		reportedApply(w, config("os.raw"))
 		holds(t, cacheState(w), fields{"checksum": cacheDigest("first"), "source_file_sha256": cacheDigest("first")})
 		url := cacheState(w).Text("image_url")
@@ -143,9 +140,9 @@ func TestCacheTakesAFileThatTheUserBuilt(t *testing.T) {
 		reportedApply(w, config(filepath.Join(w.Dir, "os.raw"))).shows(t, cacheUpdate)
 		equal(t, "the URL under another path", cacheState(w).Text("image_url"), url)
 
-		w.Write("os.raw", "second")
+		w.Write("os.raw", disk("second"))
 		reportedPlan(w, config("os.raw")).shows(t, cacheUpdate)
-		w.Write("os.raw", "third")
+		w.Write("os.raw", disk("third"))
 		mentions(t, fails(t, w, "apply", "saved"), "source_file_sha256")
 		omits(t, "the warnings for a rebuilt file", reportedApply(w, config("os.raw")).warnings, keepsImage, newURL)
 		equal(t, "versions", cachedVersions(t, server.dir), []string{"first", "third"})
@@ -185,7 +182,7 @@ func TestAnISOIsBootedLiveOrWarnedOf(t *testing.T) {
 
 	live := h.config(unnamed, "instance_info = { boot_iso = ironic_image_cache.os.image_url }")
 	omits(t, "the plan", reportedApply(h.w, live).warnings, warning)
-	holds(t, h.ironic.Node(h.name), fields{"instance_info.boot_iso": h.server.URL + "/images/download/cached-download"})
+	mentions(t, h.ironic.Node(h.name).Text("instance_info", "boot_iso"), h.server.URL+"/images/download-")
 	plansNothing(t, h.w)
 	mentions(t, reportedPlan(h.w, h.config(unnamed, fromCache)).warnings, warning)
 }
@@ -197,8 +194,8 @@ func TestCacheRefusesBadSourcesAtPlanTime(t *testing.T) {
 	for want, arguments := range map[string][]string{
 		"exactly one of source_url":                 {onServer},
 		"exactly one of":                            {onServer, url, `source_file = "os.raw"`},
-		"source_file needs fill":                    {`source_file = "os.raw"`},
-		"source_checksum_url needs fill":            {url, `source_checksum_url = "http://127.0.0.1/SUMS"`},
+		"source_file needs fill":                    {`fill = "external"`, `source_file = "os.raw"`},
+		"source_checksum_url needs fill":            {`fill = "external"`, url, `source_checksum_url = "http://127.0.0.1/SUMS"`},
 		"must start with http":                      {onServer, url, `source_checksum_url = "SHA512SUMS"`},
 		"128 hex digits, not 64":                    {onServer, url, text("sha512", cacheDigest(""))},
 		"is a URL":                                  {onServer, `source_file = "http://127.0.0.1/os.raw"`},

@@ -1,9 +1,6 @@
 package acceptance_test
 
 import (
-	"net/http"
-	"net/http/httptest"
-	"strings"
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
@@ -15,8 +12,8 @@ func TestTypoInTheImagesURLFailsThePlan(t *testing.T) {
 		ironic, mirror := testbed.New(t), emptyCache(t)
 		name := ironic.Name("host")
 		mirror.AddAgent()
-		mirror.Add("/one.raw", "one")
-		mirror.Add("/two.raw", "two")
+		mirror.Add("/one.raw", disk("one"))
+		mirror.Add("/two.raw", disk("two"))
 		config := func(file, kernel string) string {
 			return providerBlock(ironic, `bootstrap_provisioning_ip = "127.0.0.1"`, "bootstrap_http_port = "+server.port) +
 				cacheBlock("os", mirror.URL+file, fill) + deploymentBlock("instance_info = ironic_image_cache.os.instance_info") +
@@ -96,29 +93,4 @@ func TestTaintedDeploymentGetsTheChecksAndWordsOfAReplacement(t *testing.T) {
 		h.receivedSince("deleted")
 		receivedVerbs(t, h.ironic, other, "manage", "provide", "active")
 	})
-}
-
-func TestImageIsCheckedWhereTheCacheServerIsFromTheFirstRelease(t *testing.T) {
-	t.Parallel()
-	server, ironic, mirror := startCacheServer(t), testbed.New(t), emptyCache(t)
-	// That release answers so to any route that it lacks.
-	current := server.Config.Handler
-	older := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.URL.Path = strings.Replace(r.URL.Path, "/check", "/unknown", 1)
-		current.ServeHTTP(w, r)
-	}))
-	t.Cleanup(older.Close)
-	name := ironic.Name("host")
-	mirror.Add("/one.raw", "one")
-	mirror.Add("/two.raw", "two")
-	config := func(file string) string {
-		return providerBlock(ironic, `bootstrap_provisioning_ip = "127.0.0.1"`, "wait_for_images = false", text("cache_token", cacheServerToken),
-			"bootstrap_http_port = "+strings.TrimPrefix(older.URL, "http://127.0.0.1:")) + availableNodeBlock(name) +
-			cacheBlock("os", mirror.URL+file, `fill = "server"`) + deploymentBlock("instance_info = ironic_image_cache.os.instance_info")
-	}
-	w := workspace(t, config("/one.raw"))
-	apply(w)
-
-	mentions(t, refusedPlan(t, w, config("/tow.raw")), name+" would not come back", "/tow.raw")
-	equal(t, "wipes", reportedPlan(w, config("/two.raw")).wipes, []string{wipeWarning(name, "rebuilt")})
 }

@@ -175,6 +175,8 @@ func recordStored(t *testing.T, ironic *testbed.Ironic, dir string) {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if strings.HasSuffix(r.URL.Path, "/SHA256SUMS") {
 				fmt.Fprintln(w, cacheDigest(image), " system.qcow2")
+			} else if strings.HasSuffix(r.URL.Path, ".qcow2") {
+				fmt.Fprint(w, disk(image))
 			} else {
 				fmt.Fprint(w, image)
 			}

@@ -108,7 +108,7 @@ func TestRolloutTouchesNothingWhenEveryCheckFails(t *testing.T) {
 func TestRolloutOfAWrongDigestTouchesNoHost(t *testing.T) {
 	t.Parallel()
 	server, g := startCacheServer(t), newGroup(t, testbed.New(t), 3)
-	g.images.Add("/two.raw", "two")
+	g.images.Add("/two.raw", disk("two"))
 	cache := func(digest string) string {
 		return cacheBlock("os", g.images.URL+"/two.raw", `fill = "directory"`, text("directory", server.dir), text("sha256", digest),
 			`bootstrap_provisioning_ip = "127.0.0.1"`, "bootstrap_http_port = "+server.port)

@@ -1,10 +1,10 @@
-.PHONY: metal-lab test-metal test-hardware test-upgrade test-ironic29
+.PHONY: metal-lab test-metal test-large-images test-hardware test-upgrade test-ironic29
 
 METAL_LAB = $(CURDIR)/internal/test/metallab/lab/metal-lab
 # Outside the checkout, where Go's tools would walk through its three Debian systems.
 METAL_LAB_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/terraform-provider-ironic/metal-lab
 
-metal-lab test-metal test-hardware test-upgrade: export METAL_LAB_BINARY = $(CURDIR)/$(BINARY)
+metal-lab test-metal test-large-images test-hardware test-upgrade: export METAL_LAB_BINARY = $(CURDIR)/$(BINARY)
 
 metal-lab: build
 	"$(METAL_LAB)" build "$(METAL_LAB_DIR)"
@@ -21,6 +21,10 @@ IN_METAL_LAB = go mod download && \
 test-metal: metal-lab
 	$(call IN_METAL_LAB,Test(LiveISOBoots|MastersOnMetal))
 	$(call IN_METAL_LAB,TestVirtualMediaNeedsNoDHCP,no-dhcp)
+
+# A raw image and a qcow2 that are larger than the memory of their virtual server.
+test-large-images: metal-lab
+	$(call IN_METAL_LAB,TestImagesLargerThanMemory)
 
 # Servicing, rescue, software RAID and erasure on virtual servers.
 test-hardware: metal-lab

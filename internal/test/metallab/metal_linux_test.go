@@ -56,8 +56,8 @@ func (c *cluster) deploy() {
 		c.hasBooted(m, oldImage)
 		node := c.node(m.host)
 		c.equal(m.Name+"'s boot interface", node.Text("boot_interface"), m.bootInterface)
-		c.equal(m.Name+"'s image", node.Text("instance_info", "image_source"),
-			"http://"+cacheAt+"/images/target-a.qcow2/cached-target-a.qcow2")
+		c.equal(m.Name+"'s image is from the cache",
+			strings.HasPrefix(node.Text("instance_info", "image_source"), "http://"+cacheAt+"/images/target-a.qcow2-"), true)
 		c.equal(m.Name+"'s inspections", c.moves(node.Text("uuid"), "manageable", "inspecting"), 1)
 		c.equal(m.Name+"'s cleanings", c.moves(node.Text("uuid"), "cleaning", "available"), 1)
 	}

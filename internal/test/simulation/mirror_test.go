@@ -59,7 +59,7 @@ func (m *mirror) RoundTrip(request *http.Request) (*http.Response, error) {
 	case isChecksum:
 		_, _ = recorder.WriteString("26c53f3beca4e0b02e09d335257826fd  " + image + "\n")
 	default:
-		_, _ = recorder.WriteString("QFI\xfb")
+		_, _ = recorder.WriteString("QFI\xfb\x00\x00\x00\x02" + strings.Repeat("\x00", 15) + "\x10") // The start of a qcow2 header.
 	}
 	reply := recorder.Result()
 	reply.Request = request

@@ -17,6 +17,14 @@ const (
 	RamdiskPath = "/images/ironic-python-agent.initramfs"
 )
 
+// Disk returns the smallest image that the cache publishes: one sector, with a label and a partition table.
+func Disk(label string) string {
+	sector := make([]byte, 512)
+	copy(sector, label)
+	sector[450], sector[458], sector[510], sector[511] = 0x83, 1, 0x55, 0xaa
+	return string(sector)
+}
+
 // Images stands in for the bootstrap host's web server. It starts with no files.
 type Images struct {
 	// URL is http://IP:Port, with an IPv6 address in brackets.
