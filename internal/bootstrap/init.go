@@ -75,8 +75,8 @@ func compare(root *os.Root, files []file) (c changes, err error) {
 			return c, err
 		}
 		exists, found := err == nil, digest(content)
-		// Secrets are read before they are written, and a newer binary is no edit.
-		isEdited := exists && found != before[name] && found != c.written[name] && name != programFile && path.Dir(name) != path.Dir(passwordFile)
+		// Secrets and settings are read before they are written, and a newer binary is no edit.
+		isEdited := exists && found != before[name] && found != c.written[name] && name != programFile && name != settingsFile && path.Dir(name) != path.Dir(passwordFile)
 		switch f, isWanted := wanted[name]; {
 		case isEdited && before[name] == c.written[name]:
 			continue // There is nothing new to put in its place.

@@ -102,7 +102,7 @@ func TestEveryAddressFollowsFromTheIP(t *testing.T) {
 	addresses := regexp.MustCompile(`\d+\.\d+\.\d+\.\d+`)
 	for name, content := range written(t, t.TempDir(), changed(func(f *Flags) { f.IP, f.DHCPRange = "10.1.2.3", "10.1.2.50,10.1.2.60" })) {
 		for _, address := range addresses.FindAllString(content, -1) {
-			if address != "10.1.2.3" && name != "dnsmasq.conf" {
+			if address != "10.1.2.3" && !strings.Contains("10.1.2.50 10.1.2.60", address) {
 				t.Errorf("%s has %s", name, address)
 			}
 		}

@@ -48,6 +48,8 @@ type view struct {
 	Services                            []service
 }
 
+func unitFile(service string) string { return "units/ironic-bootstrap-" + service + ".service" }
+
 // service is a systemd unit.
 type service struct {
 	Name, Description, Command string
@@ -93,6 +95,8 @@ func (v view) AgentURLs(architecture bootimage.Architecture) []string {
 
 func (s Settings) render(kept secrets) (files []file, err error) {
 	v := s.view(kept)
+	settings, err := s.file()
+	files = append(files, settings)
 	add := func(name, template string, mode fs.FileMode, data any) {
 		var content bytes.Buffer
 		if failure := templates.ExecuteTemplate(&content, template, data); failure != nil {
@@ -111,7 +115,7 @@ func (s Settings) render(kept secrets) (files []file, err error) {
 		add(name, name+".tmpl", private, v)
 	}
 	for _, unit := range v.Services {
-		add("units/ironic-bootstrap-"+unit.Name+".service", "unit.tmpl", public, struct {
+		add(unitFile(unit.Name), "unit.tmpl", public, struct {
 			service
 			Host view
 		}{unit, v})

@@ -23,8 +23,11 @@ var agentBuilds = map[bootimage.Architecture]string{
 
 // Flags are the settings as a person typed them.
 type Flags struct {
-	IP, Interface, DHCPRange, AgentURL string
-	Architectures                      []string
+	IP            string   `json:"ip"`
+	Interface     string   `json:"interface,omitempty"`
+	DHCPRange     string   `json:"dhcp_range,omitempty"`
+	AgentURL      string   `json:"agent_url,omitempty"`
+	Architectures []string `json:"arch"`
 }
 
 // Settings are valid. Each is parsed, or matches a narrow form, so none can break out of a file.
@@ -34,7 +37,8 @@ type Settings struct {
 	// FirstLease and LastLease are zero without DHCP.
 	FirstLease, LastLease netip.Addr
 	// Agents has the generic one first.
-	Agents []Agent
+	Agents   []Agent
+	agentURL string
 }
 
 // Agent is where one architecture's agent comes from.
@@ -60,8 +64,7 @@ func (f Flags) Parse() (s Settings, err error) {
 	if err := s.setRange(strings.TrimSpace(f.DHCPRange)); err != nil {
 		return s, fmt.Errorf("--dhcp-range: %w", err)
 	}
-	folder := strings.TrimRight(strings.TrimSpace(f.AgentURL), "/")
-	if !plainURL.MatchString(folder) {
+	if s.agentURL = strings.TrimRight(strings.TrimSpace(f.AgentURL), "/"); !plainURL.MatchString(s.agentURL) {
 		return s, errors.New("--agent-url: give the http or https URL of a folder, with no credentials or query, and any special character percent-encoded")
 	}
 	for _, name := range f.Architectures {
@@ -69,7 +72,7 @@ func (f Flags) Parse() (s Settings, err error) {
 		if agentBuilds[architecture] == "" {
 			return s, fmt.Errorf("--arch: the Ironic project publishes agents for %s and %s, not for %.40q", bootimage.X86, bootimage.ARM64, name)
 		}
-		if agent := (Agent{architecture, folder + "/" + agentBuilds[architecture]}); !slices.Contains(s.Agents, agent) {
+		if agent := (Agent{architecture, s.agentURL + "/" + agentBuilds[architecture]}); !slices.Contains(s.Agents, agent) {
 			s.Agents = append(s.Agents, agent)
 		}
 	}

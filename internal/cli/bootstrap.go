@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,7 +21,8 @@ const bootstrapInitAbout = `Write all that a Debian 13 host needs to run Ironic 
 range, DHCP and iPXE. It writes under --dir only, and prints the command that
 installs and starts them.
 
-Running it again keeps the secrets, and overwrites no file that you have edited.`
+Running it again keeps the secrets, and overwrites no file that you have edited. A flag
+that you leave out keeps its last value. An empty one, as in --dhcp-range "", drops it.`
 
 func newBootstrapCommand(connect Connect) *cobra.Command {
 	return newCommandGroup("bootstrap", "Set up and check a bootstrap host", newBootstrapInitCommand(), newBootstrapCheckCommand(connect))
@@ -28,7 +30,7 @@ func newBootstrapCommand(connect Connect) *cobra.Command {
 
 func newBootstrapInitCommand() *cobra.Command {
 	var (
-		given bootstrap.Flags
+		typed bootstrap.Flags
 		dir   string
 		force bool
 	)
@@ -39,30 +41,76 @@ func newBootstrapInitCommand() *cobra.Command {
 		Example: "  terraform-provider-ironic bootstrap init --ip 172.22.0.2 --dir ~/bootstrap --interface eth1 --dhcp-range 172.22.0.100,172.22.0.199",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if given.IP == "" || dir == "" {
-				return errors.New("--ip and --dir are required: this host's provisioning address, and a directory for the files")
+			given := bootstrap.Given{
+				IP: ifGiven(cmd, "ip", &typed.IP), Interface: ifGiven(cmd, "interface", &typed.Interface), DHCPRange: ifGiven(cmd, "dhcp-range", &typed.DHCPRange),
+				AgentURL: ifGiven(cmd, "agent-url", &typed.AgentURL), Architectures: ifGiven(cmd, "arch", &typed.Architectures),
 			}
 			return initBootstrapHost(cmd.OutOrStdout(), given, dir, force)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&given.IP, "ip", "", "this host's `address` on the provisioning network (required)")
+	flags.StringVar(&typed.IP, "ip", "", "this host's `address` on the provisioning network (required the first time)")
 	flags.StringVar(&dir, "dir", "", "the `directory` to write into (required)")
-	flags.StringVar(&given.Interface, "interface", "", "the `name` of the interface that has the address")
-	flags.StringVar(&given.DHCPRange, "dhcp-range", "", "serve DHCP and iPXE on --interface, with the addresses `FIRST,LAST`")
-	flags.StringSliceVar(&given.Architectures, "arch", []string{string(bootimage.X86)}, "the `architectures` to fetch an agent for; the first is the generic one")
-	flags.StringVar(&given.AgentURL, "agent-url", bootstrap.DefaultAgentURL, "the `URL` under which the agent's builds are published, or a mirror of it")
+	flags.StringVar(&typed.Interface, "interface", "", "the `name` of the interface that has the address")
+	flags.StringVar(&typed.DHCPRange, "dhcp-range", "", "serve DHCP and iPXE on --interface, with the addresses `FIRST,LAST`")
+	flags.StringSliceVar(&typed.Architectures, "arch", []string{string(bootimage.X86)}, "the `architectures` to fetch an agent for; the first is the generic one")
+	flags.StringVar(&typed.AgentURL, "agent-url", bootstrap.DefaultAgentURL, "the `URL` under which the agent's builds are published, or a mirror of it")
 	flags.BoolVar(&force, "force", false, "overwrite files that were edited, and keep each as NAME.edited")
 	return cmd
 }
 
-func initBootstrapHost(out io.Writer, given bootstrap.Flags, dir string, force bool) error {
-	settings, err := given.Parse()
+// ifGiven returns nil for a flag that was left out.
+func ifGiven[T any](cmd *cobra.Command, name string, value *T) *T {
+	if cmd.Flags().Changed(name) {
+		return value
+	}
+	return nil
+}
+
+// folderFlag returns the absolute path that --dir names.
+func folderFlag(dir string) (string, error) {
+	switch {
+	case dir == "":
+		return "", errors.New("--dir is required: the directory for the bootstrap host's files")
+	case strings.HasPrefix(dir, "~"):
+		return "", errors.New("--dir: only a shell expands ~, and not after an equals sign or in quotes")
+	}
+	return filepath.Abs(dir)
+}
+
+func initSettings(given bootstrap.Given, dir string) (settings bootstrap.Settings, err error) {
+	flags, err := given.Over(os.DirFS(dir))
+	switch {
+	case err != nil:
+		return settings, fmt.Errorf("in %s: %w", dir, err)
+	case flags.IP == "":
+		return settings, errors.New("--ip is required: this host's provisioning address")
+	}
+	if settings, err = flags.Parse(); err != nil {
+		if given.DHCPRange == nil && flags.DHCPRange != "" {
+			err = fmt.Errorf(`%w. The folder remembers the range %s, which --dhcp-range "" drops`, err, flags.DHCPRange)
+		}
+		return settings, err
+	}
+	addresses, err := net.InterfaceAddrs()
+	if err != nil {
+		return settings, err
+	}
+	if err := settings.CheckSubnet(addresses); err != nil {
+		return settings, fmt.Errorf("--dhcp-range: %w", err)
+	}
+	return settings, nil
+}
+
+func initBootstrapHost(out io.Writer, given bootstrap.Given, dir string, force bool) error {
+	dir, err := folderFlag(dir)
+	if err != nil {
+		return err
+	}
+	settings, err := initSettings(given, dir)
 	switch {
 	case err != nil:
 		return err
-	case strings.HasPrefix(dir, "~"):
-		return errors.New("--dir: only a shell expands ~, and not after an equals sign or in quotes")
 	case runtime.GOOS != "linux":
 		return errors.New("run this on the bootstrap host, since it copies this binary, which must be one for Linux")
 	}
@@ -74,15 +122,13 @@ func initBootstrapHost(out io.Writer, given bootstrap.Flags, dir string, force b
 	if err != nil {
 		return err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return err
-	}
 	edited, err := bootstrap.Init(dir, settings, program, force)
 	if err != nil {
 		return fmt.Errorf("in %s: %w", dir, err)
 	}
 
 	var report strings.Builder
+	fmt.Fprintf(&report, "The folder remembers: %s\n", settings.Flags())
 	for _, name := range edited {
 		fmt.Fprintf(&report, "Your %s is now %[1]s.edited.\n", name)
 	}

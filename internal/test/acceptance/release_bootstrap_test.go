@@ -18,9 +18,10 @@ var databaseSetting = regexp.MustCompile(`(?m)^connection = sqlite:[^?\n]+`)
 func TestReleasedBootstrapFolderKeepsItsSecretsAndDatabase(t *testing.T) {
 	t.Parallel()
 	eachRelease(t, "bootstrap.flags", func(t *testing.T, dir string, recording bool) {
-		initialize := func(folder string) {
+		flags := strings.Fields(readFile(t, dir, "bootstrap.flags"))
+		initialize := func(folder string, flags ...string) {
 			t.Helper()
-			args := append([]string{"bootstrap", "init", "--dir", folder}, strings.Fields(readFile(t, dir, "bootstrap.flags"))...)
+			args := append([]string{"bootstrap", "init", "--dir", folder}, flags...)
 			if out, err := exec.CommandContext(t.Context(), testbed.ProviderBinary(t), args...).CombinedOutput(); err != nil {
 				t.Fatalf("bootstrap init: %v\n%s", err, out)
 			}
@@ -33,7 +34,7 @@ func TestReleasedBootstrapFolderKeepsItsSecretsAndDatabase(t *testing.T) {
 				"secrets/cache-token":     {"a-made-up-cache-token\n", time.Now()},
 				"ironic.conf.d/site.conf": {"[DEFAULT]\ndebug = true\n", time.Now()},
 			}.restore(t, folder)
-			initialize(folder)
+			initialize(folder, flags...)
 			writeJSON(t, filepath.Join(dir, "bootstrap.json"), recordFiles(t, folder, func(name string) bool { return name != "terraform-provider-ironic" }))
 		}
 		var released storedFiles
@@ -43,6 +44,9 @@ func TestReleasedBootstrapFolderKeepsItsSecretsAndDatabase(t *testing.T) {
 
 		// Without --force, init fails if it takes a released file for one that the user has edited.
 		initialize(folder)
+		remembered := readFile(t, folder, "settings.json")
+		initialize(folder, flags...)
+		equal(t, "the settings that init found with no flags", remembered, readFile(t, folder, "settings.json"))
 		for name, file := range released {
 			if strings.HasPrefix(name, "secrets/") || strings.HasPrefix(name, "ironic.conf.d/") {
 				equal(t, name, readFile(t, folder, name), file.Content)
