@@ -181,6 +181,8 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
+            - github.com/metalseed/terraform-provider-ironic/internal/marker
+            - github.com/metalseed/terraform-provider-ironic/internal/sparse
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
         cli:

@@ -26,8 +26,9 @@ const (
 
 	bootFilesPort = 6180
 	// The files name these places, and never their own directory, so that it can be copied anywhere.
-	stateDir   = "/var/lib/ironic-bootstrap"
 	installDir = "/usr/local/lib/ironic-bootstrap"
+	// StateDir has Ironic's database and the cache.
+	StateDir = "/var/lib/ironic-bootstrap"
 
 	public, private fs.FileMode = 0o644, 0o600
 )
@@ -61,11 +62,11 @@ type service struct {
 
 func (s Settings) view(kept secrets) view {
 	v := view{
-		Settings: s, Secrets: kept, State: stateDir, Installed: installDir, Program: installDir + "/" + programFile, Username: username,
+		Settings: s, Secrets: kept, State: StateDir, Installed: installDir, Program: installDir + "/" + programFile, Username: username,
 		Cache: bootimage.Host{IP: s.IP, Port: bootimage.DefaultBootstrapPort}, BootFiles: bootimage.Host{IP: s.IP, Port: bootFilesPort},
 	}
 	serve := func(dir string, port uint16) string {
-		return v.Program + " cache serve --dir " + stateDir + dir + " --listen " + netip.AddrPortFrom(s.IP, port).String()
+		return v.Program + " cache serve --dir " + StateDir + dir + " --listen " + netip.AddrPortFrom(s.IP, port).String()
 	}
 	// Debian's python3-ironic has no commands, and its packages that do would start services of their own.
 	const ironic = "/bin/sh " + installDir + "/ironic.sh"

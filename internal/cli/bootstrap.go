@@ -25,7 +25,8 @@ Running it again keeps the secrets, and overwrites no file that you have edited.
 that you leave out keeps its last value. An empty one, as in --dhcp-range "", drops it.`
 
 func newBootstrapCommand(connect Connect) *cobra.Command {
-	return newCommandGroup("bootstrap", "Set up and check a bootstrap host", newBootstrapInitCommand(), newBootstrapCheckCommand(connect))
+	return newCommandGroup("bootstrap", "Set up, check and back up a bootstrap host",
+		newBootstrapInitCommand(), newBootstrapCheckCommand(connect), newBootstrapBackupCommand(), newBootstrapRestoreCommand())
 }
 
 func newBootstrapInitCommand() *cobra.Command {
