@@ -1,6 +1,7 @@
 package acceptance_test
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"testing"
@@ -27,4 +28,34 @@ func TestWatchTakesTheProvidersEnvironment(t *testing.T) {
 	equal(t, "a wrong password fails", err != nil, true)
 	mentions(t, out, "401")
 	equal(t, "writes", ironic.Writes(), nil)
+}
+
+func TestWatchPrintsALineOfJSONForEachChange(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	node := ironic.Enrol(ironic.Name("host"))
+	cmd := exec.CommandContext(t.Context(), testbed.ProviderBinary(t), "watch", "--json", "--url", ironic.URL)
+	out, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	lines := json.NewDecoder(out)
+	await := func(state string) {
+		t.Helper()
+		for {
+			var table struct {
+				Hosts []struct{ UUID, State string }
+			}
+			must(t, lines.Decode(&table))
+			for _, host := range table.Hosts {
+				if host.UUID == node && host.State == state {
+					return
+				}
+			}
+		}
+	}
+	await("enroll")
+	ironic.Provision(node, "manage")
+	await("manageable")
+	must(t, cmd.Process.Signal(os.Interrupt))
+	must(t, cmd.Wait())
 }
