@@ -40,6 +40,8 @@ type Checker struct {
 	Token string
 	// Architectures have agents of their own. With none, the generic agent is looked for.
 	Architectures []bootimage.Architecture
+	// Own has the settings of a host from Init, which gets more checks. It is zero for any other.
+	Own Settings
 }
 
 const (
@@ -65,6 +67,8 @@ func (c Checker) Run(ctx context.Context) (results []Result) {
 	}{
 		{[]string{"API", "version", "clock", "login", "conductor", "drivers", "boot"}, c.checkIronic},
 		{[]string{"cache", "agent", "token"}, c.checkWebServer},
+		{[]string{"boot-files"}, c.bootServices().checkFiles},
+		{[]string{"DHCP", "TFTP"}, c.bootServices().checkNetworkBoot},
 	} {
 		limited, cancel := context.WithTimeout(ctx, checkTimeout)
 		found := group.run(limited)

@@ -19,21 +19,22 @@ import (
 )
 
 const bootstrapCheckAbout = `Check any bootstrap host, from "bootstrap init" or not, and change nothing. Each
-failure comes with its cure, and makes the exit code 1.
+failure comes with its cure, and makes the exit code 1. With --dir, it also checks the
+boot files, DHCP and TFTP of a host from "bootstrap init".
 
 It takes the provider's environment variables for the login and the cache's token.`
 
 type bootstrapCheckFlags struct {
-	ip, scheme, url string
-	port            uint16
-	architectures   []string
-	wait            time.Duration
+	ip, dir, scheme, url string
+	port                 uint16
+	architectures        []string
+	wait                 time.Duration
 }
 
 func newBootstrapCheckCommand(connect Connect) *cobra.Command {
 	var f bootstrapCheckFlags
 	cmd := &cobra.Command{
-		Use:   "check --ip ADDRESS",
+		Use:   "check {--dir DIR | --ip ADDRESS}",
 		Short: "Check that a bootstrap host can deploy",
 		Long:  bootstrapCheckAbout,
 		Args:  cobra.NoArgs,
@@ -49,7 +50,9 @@ func newBootstrapCheckCommand(connect Connect) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.ip, "ip", "", "the bootstrap host's provisioning `address` (required)")
+	flags.StringVar(&f.ip, "ip", "", "the bootstrap host's provisioning `address`")
+	flags.StringVar(&f.dir, "dir", "", "the `directory` of \"bootstrap init\", which gives the address and what the host serves")
+	cmd.MarkFlagsMutuallyExclusive("dir", "ip")
 	flags.Uint16Var(&f.port, "http-port", 0, "the `port` of its web server (default 80, or 443 under https)")
 	flags.StringVar(&f.scheme, "scheme", string(bootimage.HTTP), "http or https, as the provider's bootstrap_scheme")
 	flags.StringVar(&f.url, "url", "", "Ironic's `URL`, if it is not on port 6385 of that address")
@@ -63,9 +66,15 @@ func (f bootstrapCheckFlags) checker() (checker bootstrap.Checker, err error) {
 	checker = bootstrap.Checker{
 		Host: bootimage.Host{Scheme: scheme, Port: cmp.Or(int(f.port), scheme.DefaultPort())}, Web: http.DefaultClient, Token: os.Getenv("IRONIC_CACHE_TOKEN"),
 	}
+	if f.dir != "" {
+		if checker.Own, err = bootstrap.SettingsOf(os.DirFS(f.dir)); err != nil {
+			return checker, fmt.Errorf("--dir %s: %w", f.dir, err)
+		}
+		f.ip = checker.Own.IP.String()
+	}
 	switch checker.Host.IP, err = bootimage.ParseIP(f.ip); {
 	case f.ip == "":
-		return checker, errors.New("--ip is required: the bootstrap host's provisioning address")
+		return checker, errors.New(`--ip is required: the bootstrap host's provisioning address. For a host from "bootstrap init", give its --dir instead`)
 	case err != nil:
 		return checker, fmt.Errorf("--ip: %w", err)
 	case scheme != bootimage.HTTP && scheme != bootimage.HTTPS:
@@ -89,9 +98,9 @@ func checkBootstrapHost(ctx context.Context, checker bootstrap.Checker, wait tim
 		results = checker.Run(ctx)
 	}
 	for _, result := range results {
-		_, _ = fmt.Fprintf(out, "%-7s  %-9s  %s\n", result.Verdict, result.Name, printable(result.Detail))
+		_, _ = fmt.Fprintf(out, "%-7s  %-10s  %s\n", result.Verdict, result.Name, printable(result.Detail))
 		if failed(result) {
-			_, _ = fmt.Fprintf(out, "%20s%s\n", "", result.Cure)
+			_, _ = fmt.Fprintf(out, "%21s%s\n", "", result.Cure)
 		}
 	}
 	if slices.ContainsFunc(results, failed) {

@@ -19,6 +19,7 @@ func TestRun(t *testing.T) {
 		{"--version", 0, "terraform-provider-ironic version 1.2.3\n", ""},
 		{"deploy", 1, "", `unknown command "deploy"`},
 		{"bootstrap init --dir new", 1, "", "--ip is required"},
+		{"bootstrap check --dir .", 1, "", `not a folder that "bootstrap init" wrote`},
 		{"bootstrap backup b", 1, "", "--dir is required"},
 		{"bootstrap backup b --dir .", 1, "", `not a folder that "bootstrap init" wrote`},
 		{"bootstrap restore . --dir new --state-dir new", 1, "", "not a regular file"},
