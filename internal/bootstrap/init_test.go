@@ -201,3 +201,14 @@ func FuzzFlags(f *testing.F) {
 		}
 	})
 }
+
+func TestEnvironmentFileServesIronicsClientAndLeavesAKeystoneLoginAlone(t *testing.T) {
+	dir := t.TempDir()
+	password := written(t, dir, withDHCP)[passwordFile]
+	must(t, os.WriteFile(filepath.Join(dir, "baremetal"), []byte("#!/bin/sh\necho \"$2|$OS_CLOUD$OS_PROJECT_NAME|$OS_AUTH_TYPE $OS_ENDPOINT $OS_USERNAME $OS_PASSWORD\"\n"), 0o700)) //nolint:gosec // It must be executable.
+	shell := exec.CommandContext(t.Context(), "/bin/sh", "-c", `. "$0"; baremetal node "two words"; echo "$OS_CLOUD $OS_PASSWORD"`, filepath.Join(dir, EnvironmentFile))
+	shell.Env = []string{"PATH=" + dir + ":/usr/bin:/bin", "OS_PROJECT_NAME=p", "OS_CLOUD=other", "OS_PASSWORD=keystone"}
+	if out, err := shell.CombinedOutput(); err != nil || string(out) != "two words||http_basic http://172.22.0.2:6385 terraform "+password+"other keystone\n" {
+		t.Errorf("got %s, %v", out, err)
+	}
+}
