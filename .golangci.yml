@@ -101,9 +101,9 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
-        userdata:
+        userdata-and-agentlog:
           list-mode: lax
-          files: ["**/internal/userdata/**", "!$test"]
+          files: ["**/internal/userdata/**", "**/internal/agentlog/**", "!$test"]
           deny: *own-packages
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
@@ -190,6 +190,7 @@ linters:
           files: ["**/internal/cli/**", "!$test"]
           deny: *own-packages
           allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/agentlog
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/bootstrap
             - github.com/metalseed/terraform-provider-ironic/internal/fakeironic
@@ -215,6 +216,7 @@ linters:
           files: ["**/internal/provider/**", "!$test"]
           deny: *own-packages
           allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/agentlog
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/cluster
             - github.com/metalseed/terraform-provider-ironic/internal/hardware

@@ -110,10 +110,10 @@ func TestEveryAddressFollowsFromTheIP(t *testing.T) {
 	files := written(t, t.TempDir(), Flags{IP: "2001:db8::2", AgentURL: "http://[2001:db8::9]", Architectures: []string{"arm64", "x86_64"}})
 	for name, lines := range map[string][]string{
 		"ironic.conf": {
-			"host_ip = 2001:db8::2", "http_url = http://[2001:db8::2]:6180", "auth_strategy = http_basic",
+			"host_ip = 2001:db8::2", "http_url = http://[2001:db8::2]:6180", "auth_strategy = http_basic", "deploy_logs_local_path = /var/lib/ironic-bootstrap/agent-logs\n",
 			"deploy_kernel_by_arch = aarch64:http://[2001:db8::2]:80/images/ironic-python-agent_aarch64.kernel,x86_64:",
 		},
-		"units/ironic-bootstrap-cache.service": {"--listen [2001:db8::2]:80"},
+		"units/ironic-bootstrap-cache.service": {"--listen [2001:db8::2]:80 --agent-logs /var/lib/ironic-bootstrap/agent-logs\n"},
 		"prepare.sh":                           {"--arch aarch64", "--arch x86_64", "ln -sf ironic-python-agent_aarch64."},
 	} {
 		for _, line := range lines {

@@ -45,6 +45,7 @@ type view struct {
 	Settings
 	Secrets                             secrets
 	State, Installed, Program, Username string
+	AgentLogs                           string
 	Cache, BootFiles                    bootimage.Host
 	Services                            []service
 }
@@ -62,7 +63,7 @@ type service struct {
 
 func (s Settings) view(kept secrets) view {
 	v := view{
-		Settings: s, Secrets: kept, State: StateDir, Installed: installDir, Program: installDir + "/" + programFile, Username: username,
+		Settings: s, Secrets: kept, State: StateDir, Installed: installDir, Program: installDir + "/" + programFile, Username: username, AgentLogs: StateDir + "/agent-logs",
 		Cache: bootimage.Host{IP: s.IP, Port: bootimage.DefaultBootstrapPort}, BootFiles: bootimage.Host{IP: s.IP, Port: bootFilesPort},
 	}
 	serve := func(dir string, port uint16) string {
@@ -73,7 +74,7 @@ func (s Settings) view(kept secrets) view {
 	v.Services = []service{
 		{Name: "ironic", Description: "Ironic's API and conductor", Prepare: ironic + " database", Command: ironic + " serve"},
 		{Name: "boot-files", Description: "Ironic's boot scripts and virtual CDs", Command: serve("/http", bootFilesPort)},
-		{Name: "cache", Description: "The image cache", Command: serve("/cache", bootimage.DefaultBootstrapPort), Secrets: "cache.env", LowPort: true},
+		{Name: "cache", Description: "The image cache", Command: serve("/cache", bootimage.DefaultBootstrapPort) + " --agent-logs " + v.AgentLogs, Secrets: "cache.env", LowPort: true},
 	}
 	if s.HasDHCP() {
 		// One dnsmasq would serve TFTP on every address of the DHCP interface.

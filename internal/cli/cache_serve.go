@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/agentlog"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 )
 
@@ -29,7 +30,7 @@ const cacheDrainTime = 5 * time.Second
 
 type cacheServeFlags struct {
 	storeFlags
-	listen, certFile, keyFile string
+	listen, certFile, keyFile, agentLogs string
 }
 
 func newCacheServeCommand() *cobra.Command {
@@ -49,6 +50,7 @@ func newCacheServeCommand() *cobra.Command {
 	flags.StringVar(&f.listen, "listen", "", "`address` to listen on, as IP:PORT or :PORT; port 0 picks a free one (required)")
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `file`")
 	flags.StringVar(&f.keyFile, "tls-key", "", "the PEM `file` with the key of --tls-cert")
+	flags.StringVar(&f.agentLogs, "agent-logs", "", "give Ironic's logs of its agents in this `directory` to holders of the token, and remove old ones")
 	return cmd
 }
 
@@ -77,7 +79,7 @@ func (f *cacheServeFlags) serve(ctx context.Context, stdout, stderr io.Writer) e
 
 	// There is no write timeout, since an image takes as long as it takes.
 	server := &http.Server{
-		Handler:           cache,
+		Handler:           agentlog.Serve(ctx, f.agentLogs, os.Getenv("IRONIC_CACHE_TOKEN"), cache, cache.Log),
 		ReadHeaderTimeout: time.Minute,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(cache.Log.Handler(), slog.LevelWarn),

@@ -31,7 +31,7 @@ func Run(ctx context.Context, args []string, version string, connect Connect, st
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(newVersionCommand(version), newBootstrapCommand(connect), newCacheCommand(connect), newCheckPlanCommand(), newFakeIronicCommand(), newWatchCommand(connect)) //nolint:contextcheck // Commands get ctx from cobra.
+	root.AddCommand(newVersionCommand(version), newBootstrapCommand(connect), newCacheCommand(connect), newCheckPlanCommand(), newFakeIronicCommand(), newLogsCommand(connect), newWatchCommand(connect)) //nolint:contextcheck // Commands get ctx from cobra.
 	// Given nil, cobra would read os.Args.
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/agentlog"
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
@@ -118,6 +119,9 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 
 	built.caches.Web = httpClient
 	built.run = &provision.Run{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed, Images: built.planner}
+	if built.bootstrap != nil && built.caches.Token != "" {
+		built.run.AgentLog = agentlog.Client{URL: built.bootstrap.URL(""), Token: built.caches.Token, HTTP: httpClient}.Explain
+	}
 	built.run.Rollouts = &rollout.Coordinator{Members: built.run.Members, Probe: rollout.Probe, Commands: cmp.Or[rollout.Commands](surroundings.Commands, rollout.Processes{}), Log: logInfo}
 	if surroundings.Probe != nil {
 		built.run.Rollouts.Probe = surroundings.Probe

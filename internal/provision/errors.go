@@ -24,6 +24,8 @@ type StepError struct {
 	Reason string
 	// History has the errors that Ironic recorded before this one, newest first.
 	History []string
+	// AgentLog has the telling lines of the agent's log, if Ironic collected one of this step.
+	AgentLog []string
 }
 
 // ReasonLostRace means that Ironic took someone else's verb in place of ours.
@@ -59,6 +61,19 @@ func (h *Host) earlierErrors(ctx context.Context, scrub func(string) string) (li
 	return lines
 }
 
+// agentLog leaves out a log of earlier work. began is the node's provision_updated_at from before this work, so both
+// times are by Ironic's clock.
+func (h *Host) agentLog(ctx context.Context, began string, scrub func(string) string) (lines []string) {
+	if h.Run.AgentLog == nil {
+		return nil
+	}
+	after, _ := time.Parse(time.RFC3339, began) // A node that has never changed its state has no earlier log.
+	for _, line := range h.Run.AgentLog(ctx, h.Node.UUID, after) {
+		lines = append(lines, fmt.Sprintf("%.500s", scrub(line)))
+	}
+	return lines
+}
+
 // stepTexts gives each step's name, and what to do when it fails.
 var stepTexts = map[ironic.Verb]struct{ name, advice string }{
 	ironic.VerbManage:   {"verifying the BMC (manage)", "Check the BMC's address, credentials and certificate, and that Ironic can reach it"},
@@ -90,8 +105,12 @@ func (e *StepError) Error() string {
 	if len(e.History) > 0 {
 		history = "\n\nEarlier errors in its history:\n- " + strings.Join(e.History, "\n- ")
 	}
-	return fmt.Sprintf("Node %s is %q: %s failed. Ironic's last_error: %s%s\n\n%s, then apply again.",
-		e.Host, e.State, cmp.Or(texts.name, string(e.Verb)), e.Reason, history, adviceOn(e.Reason, cmp.Or(texts.advice, "Check Ironic's log")))
+	agentLog := ""
+	if len(e.AgentLog) > 0 {
+		agentLog = fmt.Sprintf("\n\nFrom its agent's log, which \"terraform-provider-ironic logs %s\" prints whole:\n- %s", e.Host, strings.Join(e.AgentLog, "\n- "))
+	}
+	return fmt.Sprintf("Node %s is %q: %s failed. Ironic's last_error: %s%s%s\n\n%s, then apply again.",
+		e.Host, e.State, cmp.Or(texts.name, string(e.Verb)), e.Reason, agentLog, history, adviceOn(e.Reason, cmp.Or(texts.advice, "Check Ironic's log")))
 }
 
 // adviceOn returns the usual advice, unless Ironic's last_error shows a known defect.

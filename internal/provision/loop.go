@@ -24,6 +24,7 @@ func (h *Host) ReachAfter(ctx context.Context, goal Goal, final ironic.Transitio
 	watch := h.Client.Watch(h.Node.UUID)
 	defer watch.Close()
 
+	began := h.Status.StateChangedAt
 	for {
 		step := Next(h.Status, goal, last)
 		var err error
@@ -36,11 +37,13 @@ func (h *Host) ReachAfter(ctx context.Context, goal Goal, final ironic.Transitio
 			h.Status.LastError = final.Scrub(h.Status.LastError)
 			failure := h.failure(goal, step)
 			failure.History = h.earlierErrors(ctx, final.Scrub)
+			failure.AgentLog = h.agentLog(ctx, began, final.Scrub)
 			return failure
 		case EndMaintenance:
 			err = h.EndMaintenance(ctx)
 		case Send:
 			transition := final
+			began = h.Status.StateChangedAt
 			if step.Verb != final.Verb {
 				transition = ironic.Transition{Verb: step.Verb}
 			}

@@ -6,6 +6,7 @@ package provision
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
@@ -29,7 +30,9 @@ type Run struct {
 	// CheckServed fails for a URL that is not served now. Unlike AwaitServed, it does not wait.
 	CheckServed CheckServed
 	Images      Images
-	Rollouts    *rollout.Coordinator
+	// AgentLog, if set, returns the telling lines of the log that Ironic collected from a node's agent after the given time.
+	AgentLog func(ctx context.Context, nodeUUID string, after time.Time) []string
+	Rollouts *rollout.Coordinator
 
 	Locks  Locks
 	roster roster
