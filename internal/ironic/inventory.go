@@ -1,10 +1,12 @@
 package ironic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 )
 
 // Inventory is the hardware that the agent found. A field that the agent could not find out is zero.
@@ -31,6 +33,8 @@ type Inventory struct {
 	Boot struct {
 		Mode string `json:"current_boot_mode"`
 	} `json:"boot"`
+	// PCIDevices is empty unless the agent ran its collector pci-devices.
+	PCIDevices []PCIDevice `json:"-"`
 }
 
 // InventoryDisk is a block device.
@@ -58,6 +62,31 @@ type InventoryNIC struct {
 	Product    string `json:"product"`
 	HasCarrier *bool  `json:"has_carrier"`
 	SpeedMbps  *int64 `json:"speed_mbps"`
+	// Switch is zero unless the agent ran its collector lldp, Ironic ran its hook parse-lldp, and the switch sends LLDP.
+	Switch SwitchPort `json:"-"`
+}
+
+// SwitchPort is the other end of a NIC's cable.
+type SwitchPort struct{ ChassisID, SystemName, PortID, PortDescription string }
+
+// PCIDevice has its numbers in hex, without 0x.
+type PCIDevice struct{ Bus, Class, VendorID, ProductID string }
+
+// addPluginData takes what optional collectors and hooks have found. A site's own hooks may store anything there, so
+// a value of another shape counts as missing.
+func (i *Inventory) addPluginData(data Document) {
+	for n, nic := range i.NICs {
+		lldp := data.Object("parsed_lldp").Object(nic.Name)
+		i.NICs[n].Switch = SwitchPort{
+			ChassisID: lldp.Text("switch_chassis_id"), SystemName: lldp.Text("switch_system_name"),
+			PortID: lldp.Text("switch_port_id"), PortDescription: lldp.Text("switch_port_description"),
+		}
+	}
+	for _, device := range data.Objects("pci_devices") {
+		i.PCIDevices = append(i.PCIDevices, PCIDevice{Bus: device.Text("bus"), Class: device.Text("class"), VendorID: device.Text("vendor_id"), ProductID: device.Text("product_id")})
+	}
+	// The agent lists them in the order of a directory, which may differ at each boot.
+	slices.SortStableFunc(i.PCIDevices, func(a, b PCIDevice) int { return cmp.Compare(a.Bus, b.Bus) })
 }
 
 // MemoryMB is the installed memory, or the usable where the firmware lists none.
@@ -73,7 +102,8 @@ const inspectFirst = "Set inspect = true on its ironic_node, and take uuid from 
 // InventoryOf returns what the last inspection of a node found.
 func (c *Client) InventoryOf(ctx context.Context, node *Node) (*Inventory, error) {
 	var reply struct {
-		Inventory Inventory `json:"inventory"`
+		Inventory  Inventory `json:"inventory"`
+		PluginData Document  `json:"plugin_data"`
 	}
 	err := c.call(ctx, request{
 		method: http.MethodGet, path: []string{"nodes", node.UUID, "inventory"},
@@ -81,6 +111,7 @@ func (c *Client) InventoryOf(ctx context.Context, node *Node) (*Inventory, error
 	}, &reply)
 	switch {
 	case err == nil:
+		reply.Inventory.addPluginData(reply.PluginData)
 		return &reply.Inventory, nil
 	case !answered404(err):
 		return nil, err

@@ -24,6 +24,7 @@ type inventoryModel struct {
 	System     *inventorySystemModel `tfsdk:"system_vendor"`
 	Disks      []inventoryDiskModel  `tfsdk:"disks"`
 	Interfaces []inventoryNICModel   `tfsdk:"interfaces"`
+	PCIDevices []inventoryPCIModel   `tfsdk:"pci_devices"`
 }
 
 type inventoryCPUModel struct {
@@ -63,13 +64,26 @@ type inventoryNICModel struct {
 	Product    types.String `tfsdk:"product"`
 	HasCarrier *bool        `tfsdk:"has_carrier"`
 	SpeedMbps  *int64       `tfsdk:"speed_mbps"`
+
+	SwitchChassisID       types.String `tfsdk:"switch_chassis_id"`
+	SwitchSystemName      types.String `tfsdk:"switch_system_name"`
+	SwitchPortID          types.String `tfsdk:"switch_port_id"`
+	SwitchPortDescription types.String `tfsdk:"switch_port_description"`
+}
+
+type inventoryPCIModel struct {
+	Bus       types.String `tfsdk:"bus"`
+	Class     types.String `tfsdk:"class"`
+	VendorID  types.String `tfsdk:"vendor_id"`
+	ProductID types.String `tfsdk:"product_id"`
 }
 
 func newInventoryDataSource() datasource.DataSource {
 	return &ironicDataSource[inventoryModel]{name: "ironic_inventory", read: (*inventoryModel).read, schema: schema.Schema{
 		MarkdownDescription: "The hardware that a node's last inspection found. Needs API version 1.81, and an inspection that booted the agent. " +
 			"Text that the agent could not tell is null. While a plan changes the `ironic_node` that `uuid` refers to, the whole result is unknown, " +
-			"so guard a deployment that uses it with `ignore_changes`, as the example does.",
+			"so guard a deployment that uses it with `ignore_changes`, as the example does. " +
+			"Switch ports and PCI devices are there only if [inspection collects them](../guides/bootstrap-host.md#switch-ports-and-pci-devices).",
 		Attributes: map[string]schema.Attribute{
 			"uuid":        dataNodeArgument(),
 			"id":          dataString("UUID of the node."),
@@ -111,6 +125,17 @@ func newInventoryDataSource() datasource.DataSource {
 				"product":      dataString("PCI device ID."),
 				"has_carrier":  dataBool("Whether the link was up."),
 				"speed_mbps":   dataNumber("Link speed in Mbit/s. Null with older agents."),
+
+				"switch_chassis_id":       dataString("ID of the switch that the cable leads to, usually a MAC address."),
+				"switch_system_name":      dataString("That switch's name."),
+				"switch_port_id":          dataString("That switch's port, such as `Ethernet1/7`."),
+				"switch_port_description": dataString("That port's description."),
+			}),
+			"pci_devices": dataObjects("PCI devices, by address. Numbers are in hex, without `0x`.", map[string]schema.Attribute{
+				"bus":        dataString("Address, such as `0000:3b:00.0`."),
+				"class":      dataString("Class, such as `030200` for a GPU with no display."),
+				"vendor_id":  dataString("Vendor ID."),
+				"product_id": dataString("Device ID."),
 			}),
 		},
 	}}
@@ -141,6 +166,7 @@ func (m *inventoryModel) read(ctx context.Context, diags *diag.Diagnostics, clie
 		Manufacturer: convert.TextOrNull(found.System.Manufacturer), Product: convert.TextOrNull(found.System.Product), Serial: convert.TextOrNull(found.System.Serial),
 	}
 	m.Disks, m.Interfaces = convert.List(found.Disks, encodeInventoryDisk), convert.List(found.NICs, encodeInventoryNIC)
+	m.PCIDevices = convert.List(found.PCIDevices, encodeInventoryPCI)
 }
 
 func encodeInventoryDisk(disk ironic.InventoryDisk) inventoryDiskModel {
@@ -156,5 +182,13 @@ func encodeInventoryNIC(nic ironic.InventoryNIC) inventoryNICModel {
 	return inventoryNICModel{
 		Name: convert.TextOrNull(nic.Name), MAC: convert.TextOrNull(nic.MAC), IPv4: convert.TextOrNull(nic.IPv4), IPv6: convert.TextOrNull(nic.IPv6),
 		Vendor: convert.TextOrNull(nic.Vendor), Product: convert.TextOrNull(nic.Product), HasCarrier: nic.HasCarrier, SpeedMbps: nic.SpeedMbps,
+		SwitchChassisID: convert.TextOrNull(nic.Switch.ChassisID), SwitchSystemName: convert.TextOrNull(nic.Switch.SystemName),
+		SwitchPortID: convert.TextOrNull(nic.Switch.PortID), SwitchPortDescription: convert.TextOrNull(nic.Switch.PortDescription),
+	}
+}
+
+func encodeInventoryPCI(device ironic.PCIDevice) inventoryPCIModel {
+	return inventoryPCIModel{
+		Bus: convert.TextOrNull(device.Bus), Class: convert.TextOrNull(device.Class), VendorID: convert.TextOrNull(device.VendorID), ProductID: convert.TextOrNull(device.ProductID),
 	}
 }

@@ -111,6 +111,31 @@ func TestDataInventoryAndIntrospectionWithoutAnInspector(t *testing.T) {
 	holds(t, summary.Objects("interfaces")[0], fields{"name": "eno1", "ip": "192.0.2.10", "mac": found.Objects("interfaces")[0].Text("mac_address")})
 }
 
+func TestDataInventoryGivesSwitchPortsAndPCIDevices(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	w := workspace(t, providerBlock(ironic)+dataBlock("ironic_inventory", text("uuid", ironic.Enrol(ironic.Name("host")))))
+	read := func(pluginData string) testbed.Object {
+		ironic.ClearFaults()
+		ironic.Inject(testbed.Fault{PathSuffix: "/inventory", Status: http.StatusOK, Body: `{"inventory": {"interfaces": [{"name": "eno1"}, {"name": "eno2"}]}, "plugin_data": ` + pluginData + `}`})
+		apply(w)
+		return dataOutput(w, "found")
+	}
+
+	found := read(`{
+		"parsed_lldp": {"eno2": {"switch_chassis_id": "00:11:22:33:44:55", "switch_port_id": "Ethernet1/7", "switch_port_description": "rack 3", "switch_system_name": "leaf-1"}},
+		"pci_devices": [
+			{"vendor_id": "10de", "product_id": "20b5", "class": "030200", "revision": "a1", "bus": "0000:3b:00.0", "numa_node_id": "0"},
+			{"vendor_id": "8086", "product_id": "158b", "class": "020000", "revision": null, "bus": "0000:18:00.0", "numa_node_id": null}]}`)
+	holds(t, found.Objects("interfaces")[0], fields{"name": "eno1", "switch_port_id": ""})
+	holds(t, found.Objects("interfaces")[1], fields{
+		"switch_chassis_id": "00:11:22:33:44:55", "switch_system_name": "leaf-1", "switch_port_id": "Ethernet1/7", "switch_port_description": "rack 3",
+	})
+	holds(t, found.Objects("pci_devices")[1], fields{"bus": "0000:3b:00.0", "class": "030200", "vendor_id": "10de", "product_id": "20b5"})
+
+	holds(t, read(`{"parsed_lldp": ["another shape"], "pci_devices": "too"}`), fields{"pci_devices": "[]"})
+}
+
 func TestDataInventoryExamplePicksTheRootDiskOnce(t *testing.T) {
 	t.Parallel()
 	ironic, node := testbed.NewWithInventory(t)
