@@ -85,6 +85,10 @@ func (c *work) settingsPatch(node *ironic.Node, owned marker.Ownership, resend [
 			patch.Field(node.Fields, field, nil)
 		}
 	}
+	if c.mark.Recovery == marker.RecoveryAdopt && !node.State.Deployed() && node.InstanceInfo()[marker.Key] != nil {
+		// A backup brought this deployment's marker back. It is older than state, and would end the recovery before it began.
+		patch.Remove("/instance_info/" + marker.Key)
+	}
 	err := errors.Join(
 		patch.Keys(node.Fields, "driver_info", ironic.Keys{Wanted: c.spec.DriverInfo, Dropped: owned.DriverInfo, Resend: resend}),
 		patch.Keys(node.Fields, "properties", c.properties(node, owned)),

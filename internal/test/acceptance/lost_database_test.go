@@ -3,14 +3,19 @@ package acceptance_test
 import (
 	"testing"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/test/realironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
 
 func TestDatabaseRestoredFromBeforeTheDeployHasLostItsHosts(t *testing.T) {
 	t.Parallel()
-	// Until a refresh, the state of a node does not show that it has been deployed.
-	for name, refreshed := range map[string]bool{"state as the deploy left it": false, "state after a refresh": true} {
+	for name, c := range map[string]struct{ refreshed, prepared bool }{
+		// Until a refresh, the state of a node does not show that it has been deployed.
+		"state as the deploy left it":           {},
+		"state after a refresh":                 {refreshed: true},
+		"a backup of a deploy about to be sent": {prepared: true},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var ironic *testbed.Ironic
@@ -25,12 +30,19 @@ func TestDatabaseRestoredFromBeforeTheDeployHasLostItsHosts(t *testing.T) {
 			w.Run("apply", "-auto-approve", "-target=ironic_node.master")
 			restore := ironic.Backup()
 			apply(w)
-			if refreshed {
+			if c.refreshed {
 				w.Run("apply", "-auto-approve", "-refresh-only")
 			}
-			before, writes := wipesAndReboots(ironic), len(ironic.Writes())
+			first := masterNames(ironic)[0]
+			mark := ironic.Node(first).Object("instance_info", marker.Key)
 			restore()
-			holds(t, ironic.Node(masterNames(ironic)[0]), fields{"provision_state": "available"})
+			if c.prepared {
+				mark["phase"] = marker.Deploying
+				delete(mark, "finished_at")
+				ironic.Set(first, "/instance_info/"+marker.Key, mark)
+			}
+			before, writes := wipesAndReboots(ironic), len(ironic.Writes())
+			holds(t, ironic.Node(first), fields{"provision_state": "available"})
 
 			mentions(t, refusedPlan(t, w, config), "Ironic does not know host", "restored from a backup", `on_lost_host = "adopt"`)
 			mentions(t, fails(t, w, "destroy", "-auto-approve"), "on_lost_host")
