@@ -80,7 +80,7 @@ func (p Policy) onSite(c Create) (decision Decision) {
 			host: site.Label, outcome: "reimaged", cost: reimageCost(site.SkipsCleaning), unsure: !site.IsReimagedFor(maybeSame),
 			cause: "an earlier apply began to replace its deployment",
 		}
-		if site.HandedOn == "" {
+		if site.NotReady && site.HandedOn == "" {
 			loss.cause = "an earlier apply gave it other content, which never became ready"
 		}
 		decision.Action = p.announce(&decision.Notices, Reimage, loss)

@@ -33,8 +33,12 @@ type Site struct {
 
 // IsReimagedFor reports whether a create may erase the system on the site. sameContent says that it wants what the marker describes.
 func (s Site) IsReimagedFor(sameContent bool) bool {
+	if s.State == ironic.TeardownFailed {
+		// A failed undeploy drops the deployment's marker, so only the turn still says that a reimage had begun.
+		return s.Rollout.Turn == marker.ToReimage
+	}
 	sameContent = sameContent && s.Stage != marker.Undescribed
-	return s.State.Deployed() && s.State != ironic.TeardownFailed && (s.HandedOn.Reimages(sameContent) || (s.NotReady && !sameContent))
+	return s.State.Deployed() && (s.HandedOn.Reimages(sameContent) || (s.NotReady && !sameContent))
 }
 
 // MayRetry reports whether a create may deploy over a failed deploy. After a failed rebuild it may do so only with the

@@ -23,7 +23,7 @@ type Creation struct {
 }
 
 // Create puts a system on a node that runs none or was handed on, or resumes an earlier
-// run's work. If Ironic fails the deploy, the node comes back with the error, for a
+// run's work. If Ironic fails the deploy or the undeploy before it, the node comes back with the error, for a
 // destroy to undeploy. After any other error it is left to be resumed.
 func Create(ctx context.Context, run *provision.Run, creation Creation) (*provision.Claimed, error) {
 	limited, cancel := context.WithTimeout(ctx, creation.Timeout)
@@ -77,7 +77,7 @@ func Create(ctx context.Context, run *provision.Run, creation Creation) (*provis
 func (d *attempt) created(ctx context.Context, err error) (*provision.Claimed, error) {
 	var stopped *provision.StoppedError
 	switch failure, stepFailed := provision.FailedStep(err); {
-	case err == nil, stepFailed && d.staged && failure.State != ironic.ServiceFailed && d.Reread(ctx) == nil:
+	case err == nil, stepFailed && (d.staged || failure.State == ironic.TeardownFailed) && failure.State != ironic.ServiceFailed && d.Reread(ctx) == nil:
 		return &provision.Claimed{Node: d.Node, Claim: d.mark.Claim}, err
 	case errors.As(err, new(*rollout.NotReadyError)):
 		if markErr := d.markNotReady(ctx); markErr != nil {

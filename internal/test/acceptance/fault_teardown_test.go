@@ -51,3 +51,31 @@ func TestFaultFailedTeardownThatNoDeploymentHoldsSaysWhatToDo(t *testing.T) {
 	mentions(t, applyFails(t, h.w), h.name, "its last undeploy failed")
 	h.receivedSince()
 }
+
+func TestFaultReplacementWhoseUndeployFailsIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	const ready = `ready = { command = ["true"] }`
+	for name, c := range map[string]struct {
+		deployment []string
+		killed     bool
+	}{
+		"no check":                       {},
+		"a check":                        {deployment: []string{ready}},
+		"a check, and no state is saved": {deployment: []string{ready}, killed: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newRunningHost(t, testbed.FakeOnly(t, "needs a teardown that fails", fakeironic.Options{}), c.deployment...)
+			h.ironic.Fake.FailStep(fakeironic.StepFault{Step: fakeironic.StepUndeploy, Times: 1, Message: "the BMC is down"})
+			mentions(t, fails(t, h.w, "apply", "-auto-approve", "-replace=ironic_deployment.host"), "the BMC is down")
+			if c.killed {
+				h.w.Run("state", "rm", "ironic_deployment.host")
+			}
+
+			mentions(t, h.w.Run("plan", "-out=plan"), h.name+" will be reimaged")
+			h.w.Run("apply", "plan")
+			h.receivedSince("deleted", "deleted", "active")
+			plansNothing(t, h.w)
+		})
+	}
+}
