@@ -23,7 +23,7 @@ func allocationBlock(class string, arguments ...string) string {
 // allocates no node whose power state is unknown, as fake hardware's is at first.
 func allocatableNodes(class string, count int) string {
 	return block(`resource "ironic_node" "pool"`, fmt.Sprintf("count = %d", count), `name = "`+class+`-${count.index}"`, fakeHardware,
-		text("resource_class", class), `traits = ["CUSTOM_MASTER"]`, "available = true", `target_power_state = "power off"`)
+		text("resource_class", class), `traits = ["CUSTOM_MASTER"]`, "available = true", `target_power_state = "power on"`)
 }
 
 func allocatedDeployment(arguments ...string) string {

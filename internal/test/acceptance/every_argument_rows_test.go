@@ -327,7 +327,7 @@ var argumentHosts = []argumentHost{
 
 	{label: "allocated", start: argumentValues{
 		"node.resource_class": `"<name>"`, "allocation.resource_class": `"<name>"`, "allocation.candidate_nodes": "[ironic_node.<label>.id]",
-		"deployment.node_uuid": "ironic_allocation.<label>.node_uuid", "node.target_power_state": `"power off"`,
+		"deployment.node_uuid": "ironic_allocation.<label>.node_uuid", "node.target_power_state": `"power on"`,
 	}, rows: []argumentRow{
 		{argument: "allocation.name", to: `"<name>"`},
 		{argument: "allocation.extra", to: `{ role = "master" }`},

@@ -129,9 +129,11 @@ func TestFaultEveryWriteLosesItsReply(t *testing.T) {
 	equal(t, "ports", len(ironic.Ports(name)), 1)
 	equal(t, "allocations made", acceptedBy(ironic, http.MethodPost, "/allocations"), 1)
 
+	w.Write("main.tf", config("power on", "new.qcow2"))
+	apply(w)
 	w.Write("main.tf", config("rebooting", "new.qcow2"))
 	apply(w)
-	equal(t, "power requests", acceptedBy(ironic, http.MethodPut, "/states/power"), 2)
+	equal(t, "power requests", acceptedBy(ironic, http.MethodPut, "/states/power"), 3)
 	plansNothing(t, w)
 
 	w.Run("destroy", "-auto-approve")

@@ -21,7 +21,7 @@ func TestReimageKeepsTheAllocation(t *testing.T) {
 	ironic, images := testbed.New(t), emptyCache(t)
 	name := ironic.Name("host")
 	config := func(image string) string {
-		return providerBlock(ironic) + nodeBlock(name, fakeHardware, "available = true", text("resource_class", name), `target_power_state = "power off"`) +
+		return providerBlock(ironic) + nodeBlock(name, fakeHardware, "available = true", text("resource_class", name), `target_power_state = "power on"`) +
 			block(`resource "ironic_allocation" "host"`, text("name", name), "resource_class = ironic_node.host.resource_class") +
 			block(`resource "ironic_deployment" "host"`, "node_uuid = ironic_allocation.host.node_uuid", ownImage(images, image), reimagesInPlace)
 	}
