@@ -75,7 +75,7 @@ func TestFailedStepQuotesTheAgentsLog(t *testing.T) {
 			omits(t, "the error", failure, "hush", "Starting")
 
 			printLogs := func(node string) string {
-				cmd := exec.CommandContext(t.Context(), testbed.ProviderBinary(t), "logs", node, "--cache-url", "http://127.0.0.1:"+port)
+				cmd := exec.CommandContext(t.Context(), testbed.ProviderBinary(t), "logs", node, "--cache-url", "http://127.0.0.1:"+port) //nolint:gosec // The test's own build and server.
 				cmd.Env = []string{"IRONIC_ENDPOINT=" + ironic.URL, "IRONIC_CACHE_TOKEN=" + cacheServerToken}
 				out, _ := cmd.CombinedOutput()
 				return string(out)
