@@ -22,6 +22,8 @@ type Create struct {
 	AfterDestroy bool
 	// NothingRefreshed is set where state is empty, and when Terraform plans again during apply.
 	NothingRefreshed bool
+	// MayBeHandedOn says that node_uuid is unknown, and may prove to be a host whose replacement did not finish.
+	MayBeHandedOn bool
 }
 
 // Create decides what a new deployment does to its host.
@@ -37,7 +39,9 @@ func (p Policy) Create(c Create) (decision Decision) {
 		p.checkReplaced(&decision.Notices, *old, c.Want, "reimaged", asked)
 		decision.Action, decision.HandOn = c.replacement(*old)
 	default:
-		decision = p.onSite(c)
+		if decision = p.onSite(c); c.MayBeHandedOn {
+			decision.Action = Undecided
+		}
 	}
 
 	if old := c.Leaves; old != nil {

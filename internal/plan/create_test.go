@@ -45,6 +45,9 @@ func TestCreate(t *testing.T) {
 		"a taint that was cut":    {Create{Site: handedOn(digest, marker.ReimageAlways)}, Reimage, "Host h will be reimaged"},
 		"a change that was cut":   {Create{Site: handedOn("other", marker.ReimageIfChanged)}, Reimage, "Host h will be reimaged"},
 		"a change that is undone": {Create{Site: handedOn(digest, marker.ReimageIfChanged)}, None, "Host h is taken back as it runs"},
+		"an unknown node, beside a change that was cut": {
+			Create{MayBeHandedOn: true}, Undecided, "Host that is chosen during apply will be imaged",
+		},
 		"a taint and a move": {
 			Create{Site: Site{UUID: "other", Label: "other"}, Leaves: &old}, Deploy, "Host other will be imaged; Host h will be undeployed",
 		},

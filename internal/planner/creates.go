@@ -25,6 +25,9 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 		if want.Node == "" {
 			create.Site.NewNodes, create.Site.Allocated = slices.Sorted(slices.Values(l.emptyNodes)), l.allocates
 			create.Site.SkipsCleaning = len(l.emptyNodes) > 0 && !l.cleansEmptyNodes && !l.allocates
+			for _, node := range l.nodes {
+				create.MayBeHandedOn = create.MayBeHandedOn || node.have.HandedOn
+			}
 		}
 		newName, conflicts = l.placeCreate(&create, l.deployments[memo.Prior])
 		nodePlan = l.nodePlan(create.Site.UUID, want.Node)
