@@ -57,7 +57,6 @@ linters:
           files:
             - "**/internal/fakeironic/**"
             - "**/internal/usertext/**"
-            - "**/internal/savedplan/**"
             - "**/internal/sparse/**"
             - "!$test"
           deny: &own-packages
@@ -69,9 +68,9 @@ linters:
           deny: *own-packages
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/sparse
-        web:
+        web-and-savedplan:
           list-mode: lax
-          files: ["**/internal/web/**", "!$test"]
+          files: ["**/internal/web/**", "**/internal/savedplan/**", "!$test"]
           deny: *own-packages
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/usertext

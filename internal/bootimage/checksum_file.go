@@ -6,9 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
@@ -54,12 +51,8 @@ func checksumLines(content string) (lines []string, err error) {
 	if len(content) > MaxChecksumFileBytes {
 		return nil, fmt.Errorf("the checksum file is over the limit of %d bytes", MaxChecksumFileBytes)
 	}
-	// PowerShell writes UTF-16 with a byte order mark.
-	if content, _, err = transform.String(unicode.BOMOverride(transform.Nop), content); err != nil {
-		return nil, fmt.Errorf("the checksum file is not text: %w", err)
-	}
 	inOtherSection := false
-	for line := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range strings.FieldsFuncSeq(usertext.Decode(content), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = usertext.Trim(line)
 		if heading := sectionHeading.FindStringSubmatch(line); heading != nil {
 			inOtherSection = otherAlgorithm.MatchString(heading[1])

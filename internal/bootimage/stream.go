@@ -74,7 +74,7 @@ func FindStreamImage(document, architecture, platform string) (StreamImage, erro
 }
 
 func decodeStream(document string, metadata any) error {
-	document = usertext.WithoutBOM(document)
+	document = usertext.Decode(document)
 	if !strings.HasPrefix(usertext.Trim(document), "{") {
 		return errors.New("the metadata is empty or does not start with {: pass the JSON alone, as from file(), and not its name or URL")
 	}

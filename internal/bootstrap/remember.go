@@ -62,7 +62,7 @@ func remembered(folder fs.FS) (flags Flags, err error) {
 	if err != nil {
 		return flags, err
 	}
-	decoder := json.NewDecoder(strings.NewReader(usertext.WithoutBOM(string(content))))
+	decoder := json.NewDecoder(strings.NewReader(usertext.Decode(content)))
 	// A setting of a later release must not be dropped in silence.
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&flags); err != nil {

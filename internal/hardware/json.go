@@ -23,7 +23,7 @@ func decodeDocument(text string, target any) error {
 	if usertext.Trim(text) == "" {
 		return nil
 	}
-	text = usertext.WithoutBOM(text)
+	text = usertext.Decode(text)
 
 	var document json.RawMessage
 	if err := json.Unmarshal([]byte(text), &document); err != nil {

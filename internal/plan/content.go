@@ -176,7 +176,7 @@ func (c Content) digestInput(form contentForm, userData string) string {
 func (c Content) Transition(verb ironic.Verb) ironic.Transition {
 	drive := ironic.Document{}
 	if c.UserData != "" {
-		drive["user_data"] = usertext.WithoutBOM(c.UserData)
+		drive["user_data"] = usertext.Decode(c.UserData)
 	}
 	if c.Metadata != nil {
 		drive["meta_data"] = c.Metadata

@@ -10,8 +10,7 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // MaxSize is the most input that Read takes, in bytes.
@@ -93,7 +92,7 @@ func Read(input io.Reader) (Plan, error) { return read(input, MaxSize) }
 
 func read(input io.Reader, limit int64) (Plan, error) {
 	limited := &io.LimitedReader{R: input, N: limit + 1}
-	text := bufio.NewReader(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	text := bufio.NewReader(usertext.NewReader(limited))
 	if start, _ := text.Peek(len(zipSignature)); string(start) == zipSignature {
 		return Plan{}, notAPlan("is the saved plan itself, not its JSON")
 	}

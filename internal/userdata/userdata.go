@@ -15,7 +15,7 @@ const MaxBytes = 16 << 20
 
 // Identity is the text without what an editor or a checkout on another system
 // changes: the byte order mark and the kind of line end. Stored digests depend on it.
-func Identity(data string) string { return strings.ReplaceAll(usertext.WithoutBOM(data), "\r\n", "\n") }
+func Identity(data string) string { return strings.ReplaceAll(usertext.Decode(data), "\r\n", "\n") }
 
 // Check refuses data that cannot go into a config drive.
 func Check(data string) error {

@@ -2,20 +2,31 @@
 package usertext
 
 import (
+	"io"
 	"strings"
 	"unicode"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-const byteOrderMark = '\uFEFF'
+// NewReader turns a file's bytes into text. It drops a byte order mark, and converts
+// the UTF-16 that PowerShell writes with one. Any other bytes pass unchanged.
+func NewReader(file io.Reader) io.Reader {
+	return transform.NewReader(file, encoding.BOMOverride(transform.Nop))
+}
+
+// Decode is NewReader for a file that is in memory.
+func Decode[Content string | []byte](content Content) string {
+	text, _ := io.ReadAll(NewReader(strings.NewReader(string(content)))) // The decoder replaces what is broken, and never fails.
+	return string(text)
+}
 
 // Trim drops the spaces, line ends and byte order marks around a value.
 func Trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark })
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
 }
 
 // TrimSecret drops the byte order mark and the final line ends of a password
 // that was read from a file. It keeps spaces, because they may be part of the password.
-func TrimSecret(secret string) string { return strings.TrimRight(WithoutBOM(secret), "\r\n") }
-
-// WithoutBOM drops the byte order mark that some editors put at the start of a file.
-func WithoutBOM(text string) string { return strings.TrimPrefix(text, string(byteOrderMark)) }
+func TrimSecret(secret string) string { return strings.TrimRight(Decode(secret), "\r\n") }

@@ -40,7 +40,7 @@ func ParseCACert(pem string) (*x509.CertPool, error) {
 // cleanPEM drops a BOM and the indentation of a heredoc.
 func cleanPEM(pem string) []byte {
 	var clean []byte
-	for line := range strings.Lines(usertext.WithoutBOM(pem)) {
+	for line := range strings.Lines(usertext.Decode(pem)) {
 		clean = append(clean, strings.TrimSpace(line)+"\n"...)
 	}
 	return clean
