@@ -43,7 +43,7 @@ func (c Client) Newest(ctx context.Context, nodeUUID string) (log Log, err error
 	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	reply, err := direct.Do(request)
 	if err != nil {
-		return log, fmt.Errorf("asking %s: %w", web.Redact(c.URL), web.WithoutURL(err))
+		return log, fmt.Errorf("asking %s: %w", web.Redact(c.URL), web.WithTLSAdvice(web.WithoutURL(err)))
 	}
 	defer reply.Body.Close()
 
@@ -51,6 +51,8 @@ func (c Client) Newest(ctx context.Context, nodeUUID string) (log Log, err error
 	switch log.Collected, err = time.Parse(time.RFC3339, collected); {
 	case collected == neverCollected:
 		return log, ErrNoLog
+	case reply.StatusCode == http.StatusUpgradeRequired || web.NeedsTLS(ctx, c.HTTP, c.URL, reply.StatusCode, nil):
+		return log, fmt.Errorf("asking %s: %w", web.Redact(c.URL), web.ErrNeedsTLS)
 	case reply.StatusCode == http.StatusUnauthorized:
 		return log, fmt.Errorf(`%s refuses the token: IRONIC_CACHE_TOKEN must be the one that "cache serve" was started with`, web.Redact(c.URL))
 	case err != nil || reply.StatusCode != http.StatusOK:

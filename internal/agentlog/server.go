@@ -2,8 +2,6 @@ package agentlog
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"io"
 	"log/slog"
 	"net/http"
@@ -14,7 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const (
@@ -51,7 +49,7 @@ func Serve(ctx context.Context, dir, token string, next http.Handler, log *slog.
 			}
 		}
 	}()
-	return server{dir, usertext.Trim(token), next, log}
+	return server{dir, token, next, log}
 }
 
 func (s server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -59,7 +57,7 @@ func (s server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !isOurs:
 		s.next.ServeHTTP(w, r)
-	case !s.authorizes(r):
+	case !web.HasToken(r, s.token):
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		http.Error(w, "the token is wrong or missing", http.StatusUnauthorized)
 	case r.Method != http.MethodGet:
@@ -73,13 +71,6 @@ func (s server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, "the log cannot be read", http.StatusInternalServerError)
 		}
 	}
-}
-
-// authorizes compares digests, so that the time taken tells nothing of the token. With no token, it lets nobody in.
-func (s server) authorizes(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	got, want := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(s.token))
-	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && s.token != "" && strings.EqualFold(scheme, "Bearer")
 }
 
 // serveNewest only compares node with the folder's names, and never makes a path of it.

@@ -2,11 +2,14 @@ package bootimage
 
 import (
 	"cmp"
+	"errors"
 	"net"
 	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // The ports that an OpenShift bare-metal installation uses.
@@ -27,6 +30,18 @@ const (
 	HTTP  Scheme = "http"
 	HTTPS Scheme = "https"
 )
+
+// SchemeVariable gives the scheme of the bootstrap host's URLs, unless an argument or a flag does.
+const SchemeVariable = "IRONIC_BOOTSTRAP_SCHEME"
+
+// ParseScheme reads a scheme in any letter case. An empty text gives an empty Scheme.
+func ParseScheme(text string) (Scheme, error) {
+	scheme := Scheme(strings.ToLower(usertext.Trim(text)))
+	if scheme != "" && scheme != HTTP && scheme != HTTPS {
+		return "", errors.New("it must be http or https")
+	}
+	return scheme, nil
+}
 
 // DefaultPort is that of a bootstrap host's web server.
 func (s Scheme) DefaultPort() int {

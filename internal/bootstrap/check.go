@@ -12,6 +12,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Verdict is the outcome of one check.
@@ -49,6 +50,7 @@ const (
 	// maxClockSkew is less than the minute after which Ironic takes a conductor for dead.
 	maxClockSkew = 45 * time.Second
 
+	needTLS = "Read provider.env into this shell, or set IRONIC_BOOTSTRAP_SCHEME and IRONIC_CACERT."
 	seeLogs = `On a host from "bootstrap init", see: journalctl --unit 'ironic-bootstrap-*'`
 )
 
@@ -92,7 +94,7 @@ func (c Checker) checkIronic(ctx context.Context) []Result {
 		hidden := "the server asks for the login first"
 		return []Result{answers, {Name: "version", Verdict: Skipped, Detail: hidden}, {Name: "clock", Verdict: Skipped, Detail: hidden}, judge("login", err, needLogin, "")}
 	case ironic.Untrusted:
-		return []Result{judge("API", err, "Name the CA's certificate in SSL_CERT_FILE.", "")}
+		return []Result{judge("API", err, needTLS, "")}
 	default:
 	}
 	results := []Result{judge("API", err, "Start Ironic, and open its port to this machine. If it uses TLS, pass --scheme https. "+seeLogs, "Ironic answers at %s", server.URL)}
@@ -151,6 +153,9 @@ func checkDrivers(drivers []ironic.Driver) []Result {
 func (c Checker) checkWebServer(ctx context.Context) []Result {
 	// Any web server may be the cache, so a missing file is a good answer.
 	_, err := imagecache.Probe(ctx, c.Web, c.Host.Kernel())
+	if web.HandshakeFailed(err) || errors.Is(err, web.ErrNeedsTLS) {
+		return []Result{judge("cache", err, needTLS, "")}
+	}
 	if imagecache.IsUnreachable(err) {
 		return []Result{judge("cache", err, `Start "cache serve" or another web server there, or pass its --http-port and --scheme. `+seeLogs, "")}
 	}

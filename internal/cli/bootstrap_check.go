@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,7 +20,8 @@ const bootstrapCheckAbout = `Check any bootstrap host, from "bootstrap init" or 
 failure comes with its cure, and makes the exit code 1. With --dir, it also checks the
 boot files, DHCP and TFTP of a host from "bootstrap init".
 
-It takes the provider's environment variables for the login and the cache's token.`
+It takes the provider's environment variables for the scheme, the CA, the login and
+the cache's token.`
 
 type bootstrapCheckFlags struct {
 	ip, dir, scheme, url string
@@ -54,7 +53,7 @@ func newBootstrapCheckCommand(connect Connect) *cobra.Command {
 	flags.StringVar(&f.dir, "dir", "", "the `directory` of \"bootstrap init\", which gives the address and what the host serves")
 	cmd.MarkFlagsMutuallyExclusive("dir", "ip")
 	flags.Uint16Var(&f.port, "http-port", 0, "the `port` of its web server (default 80, or 443 under https)")
-	flags.StringVar(&f.scheme, "scheme", string(bootimage.HTTP), "http or https, as the provider's bootstrap_scheme")
+	flags.StringVar(&f.scheme, "scheme", "", "http or https, as the provider's bootstrap_scheme (default $IRONIC_BOOTSTRAP_SCHEME, else http)")
 	flags.StringVar(&f.url, "url", "", "Ironic's `URL`, if it is not on port 6385 of that address")
 	flags.StringSliceVar(&f.architectures, "arch", nil, "look for the agents of these `architectures`, and not for the generic one")
 	flags.DurationVar(&f.wait, "wait", 0, "try for up to this `long`, for a host that is starting")
@@ -62,9 +61,20 @@ func newBootstrapCheckCommand(connect Connect) *cobra.Command {
 }
 
 func (f bootstrapCheckFlags) checker() (checker bootstrap.Checker, err error) {
-	scheme := bootimage.Scheme(strings.ToLower(strings.TrimSpace(f.scheme)))
+	scheme, err := bootimage.ParseScheme(f.scheme)
+	if err != nil {
+		return checker, errors.New("--scheme must be http or https")
+	}
+	if scheme == "" {
+		if scheme, err = bootstrapScheme(); err != nil {
+			return checker, err
+		}
+	}
 	checker = bootstrap.Checker{
-		Host: bootimage.Host{Scheme: scheme, Port: cmp.Or(int(f.port), scheme.DefaultPort())}, Web: http.DefaultClient, Token: os.Getenv("IRONIC_CACHE_TOKEN"),
+		Host: bootimage.Host{Scheme: scheme, Port: cmp.Or(int(f.port), scheme.DefaultPort())}, Token: os.Getenv("IRONIC_CACHE_TOKEN"),
+	}
+	if checker.Web, err = bootstrapClient(); err != nil {
+		return checker, err
 	}
 	if f.dir != "" {
 		if checker.Own, err = bootstrap.SettingsOf(os.DirFS(f.dir)); err != nil {
@@ -77,8 +87,6 @@ func (f bootstrapCheckFlags) checker() (checker bootstrap.Checker, err error) {
 		return checker, errors.New(`--ip is required: the bootstrap host's provisioning address. For a host from "bootstrap init", give its --dir instead`)
 	case err != nil:
 		return checker, fmt.Errorf("--ip: %w", err)
-	case scheme != bootimage.HTTP && scheme != bootimage.HTTPS:
-		return checker, errors.New("--scheme must be http or https")
 	}
 	for _, name := range f.architectures {
 		architecture, err := bootimage.ParseArchitecture(name)

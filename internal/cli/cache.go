@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -44,17 +42,11 @@ func (f *storeFlags) store() (imagecache.Store, error) {
 	if f.caCert == "" {
 		return store, nil
 	}
-	authorities, err := os.ReadFile(f.caCert)
-	if err == nil && !bytes.Contains(authorities, []byte("BEGIN CERTIFICATE")) {
-		err = fmt.Errorf("%s holds no PEM certificate", f.caCert)
-	}
+	authorities, err := web.ReadCACert("--ca-cert", f.caCert)
 	if err == nil {
-		store.HTTP, err = web.NewClient(web.TLS{CACert: string(authorities)})
+		store.HTTP, err = web.NewClient(web.TLS{CACert: authorities})
 	}
-	if err != nil {
-		return store, fmt.Errorf("--ca-cert: %w", err)
-	}
-	return store, nil
+	return store, err
 }
 
 // byteSize is a flag's value such as 1.5GiB. Every unit is a power of 1024.

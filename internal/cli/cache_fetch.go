@@ -66,6 +66,10 @@ func newCacheFetchCommand() *cobra.Command {
 
 func (f *cacheFetchFlags) fetch(ctx context.Context, stdout, stderr io.Writer) error {
 	store, err := f.store()
+	if err == nil && f.caCert == "" {
+		// The source may be a bootstrap host's cache.
+		store.HTTP, err = bootstrapClient()
+	}
 	switch {
 	case err != nil:
 		return err

@@ -39,6 +39,7 @@ func TestRun(t *testing.T) {
 		{"cache serve --dir cli.go --listen 127.0.0.1:0", 1, "", "not a directory"},
 		{"cache serve --dir web --listen 127.0.0.1:0 --tls-key key", 1, "", "go together"},
 		{"cache serve --dir web --listen 127.0.0.1:0 --tls-cert cli.go --tls-key cli.go", 1, "", "PEM"},
+		{"cache serve --dir web --listen 127.0.0.1:0 --tls-listen 127.0.0.1:0", 1, "", "needs --tls-cert"},
 		{"check-plan saved", 1, "", "terraform show -json saved |"},
 		{"fake-ironic --help", 0, "127.0.0.1:6385", ""},
 		{"fake-ironic --listen 127.0.0.1", 1, "", "missing port"},

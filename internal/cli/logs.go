@@ -1,11 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -25,7 +25,8 @@ const (
 Ironic collects one when a deploy, cleaning, inspection or servicing fails.
 
 NODE is a name or a UUID. It takes the provider's environment variables, as provider.env
-sets them: IRONIC_CACHE_TOKEN, and to look up a name, IRONIC_ENDPOINT and the login.`
+sets them: IRONIC_CACHE_TOKEN, IRONIC_BOOTSTRAP_SCHEME and IRONIC_CACERT, and to look
+up a name, IRONIC_ENDPOINT and the login.`
 
 	logsTimeout = 2 * time.Minute
 )
@@ -59,12 +60,12 @@ func newLogsCommand(connect Connect) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&f.url, "url", "", "Ironic's `URL` (default $IRONIC_ENDPOINT)")
-	cmd.Flags().StringVar(&f.cacheURL, "cache-url", "", "the `URL` of \"cache serve\" (default Ironic's scheme and host, without its port)")
+	cmd.Flags().StringVar(&f.cacheURL, "cache-url", "", "the `URL` of \"cache serve\" (default Ironic's host, under $IRONIC_BOOTSTRAP_SCHEME or else Ironic's scheme)")
 	return cmd
 }
 
 func (f logsFlags) client() (agentlog.Client, error) {
-	client := agentlog.Client{Token: usertext.Trim(os.Getenv("IRONIC_CACHE_TOKEN")), HTTP: http.DefaultClient}
+	client := agentlog.Client{Token: usertext.Trim(os.Getenv("IRONIC_CACHE_TOKEN"))}
 	if client.Token == "" {
 		return client, errors.New("IRONIC_CACHE_TOKEN is not set. Read the bootstrap host's provider.env into this shell")
 	}
@@ -72,6 +73,9 @@ func (f logsFlags) client() (agentlog.Client, error) {
 		address *url.URL
 		err     error
 	)
+	if client.HTTP, err = bootstrapClient(); err != nil {
+		return client, err
+	}
 	switch endpoint := os.Getenv("IRONIC_ENDPOINT"); {
 	case f.cacheURL != "":
 		if address, err = web.ParseURL("--cache-url", f.cacheURL); err == nil {
@@ -85,9 +89,11 @@ func (f logsFlags) client() (agentlog.Client, error) {
 	default:
 		err = errors.New("set IRONIC_ENDPOINT or give --cache-url, to say where the bootstrap host is")
 	}
-	if err == nil {
-		client.URL = address.Scheme + "://" + strings.TrimSuffix(address.Host, ":"+address.Port())
+	if err != nil {
+		return client, err
 	}
+	scheme, err := bootstrapScheme()
+	client.URL = cmp.Or(string(scheme), address.Scheme) + "://" + strings.TrimSuffix(address.Host, ":"+address.Port())
 	return client, err
 }
 

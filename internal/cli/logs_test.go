@@ -5,6 +5,21 @@ import (
 	"testing"
 )
 
+func TestLogsFollowTheBootstrapScheme(t *testing.T) {
+	t.Setenv("IRONIC_CACHE_TOKEN", "t")
+	t.Setenv("IRONIC_ENDPOINT", "http://172.22.0.2:6385")
+	t.Setenv("IRONIC_BOOTSTRAP_SCHEME", " HTTPS\r")
+	for flags, want := range map[logsFlags]string{
+		{}:                              "https://172.22.0.2",
+		{url: "http://172.22.0.3:6385"}: "https://172.22.0.3",
+		{cacheURL: "http://172.22.0.3"}: "http://172.22.0.3",
+	} {
+		if client, err := flags.client(); client.URL != want || err != nil {
+			t.Errorf("%+v: got %q, %v", flags, client.URL, err)
+		}
+	}
+}
+
 func TestLogsAreAskedOfIronicsHost(t *testing.T) {
 	for _, test := range []struct {
 		token, endpoint string

@@ -21,7 +21,7 @@ import (
 const (
 	watchAbout = `Show a live table of Ironic's hosts: state, step, time in that state and last error.
 It changes nothing. It takes the provider's environment variables, such as
-IRONIC_ENDPOINT, IRONIC_HTTP_BASIC_USERNAME and IRONIC_HTTP_BASIC_PASSWORD.`
+IRONIC_ENDPOINT, IRONIC_CACERT, IRONIC_HTTP_BASIC_USERNAME and IRONIC_HTTP_BASIC_PASSWORD.`
 
 	watchInterval = 2 * time.Second
 	watchFields   = "uuid,name,provision_state,provision_updated_at,power_state,maintenance,last_error,clean_step,deploy_step"

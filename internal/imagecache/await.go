@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Polling starts fast and slows down, because a cache is either about to be ready or in a download that takes minutes.
@@ -31,6 +33,7 @@ func Await(ctx context.Context, client *http.Client, urls ...string) error {
 }
 
 // poll repeats look for as long as it returns a *NotServedError, but does not wait long for a refusal to end.
+// It does not wait at all for the wrong scheme or certificate.
 func poll[T any](ctx context.Context, look func() (T, error)) (T, error) {
 	var last *NotServedError
 	lastUnrefused := time.Now()
@@ -40,14 +43,14 @@ func poll[T any](ctx context.Context, look func() (T, error)) (T, error) {
 	result, err := backoff.Retry(ctx, func() (T, error) {
 		result, err := look()
 		var notServed *NotServedError
-		if !errors.As(err, &notServed) {
+		if !errors.As(err, &notServed) || web.HandshakeFailed(err) || errors.Is(err, web.ErrNeedsTLS) {
 			return result, backoff.Permanent(err)
 		}
 		if !notServed.Refused {
 			lastUnrefused = time.Now()
 		} else if time.Since(lastUnrefused) > refusalPatience {
-			return result, backoff.Permanent(fmt.Errorf("%w. That has lasted %s, so waiting will not help. If the server uses TLS, check the provider's bootstrap_scheme, "+
-				"bootstrap_http_port and ca_cert", err, refusalPatience))
+			return result, backoff.Permanent(fmt.Errorf("%w. That has lasted %s, so waiting will not help. Check the file's mode, "+
+				"and the provider's bootstrap_scheme and bootstrap_http_port", err, refusalPatience))
 		}
 		// The error of a request that the deadline has cut says little, so the answer before it is reported.
 		if last == nil || ctx.Err() == nil {

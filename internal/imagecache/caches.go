@@ -3,8 +3,11 @@ package imagecache
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/http"
+	"net/url"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -25,6 +28,8 @@ type Caches struct {
 	// Web reaches the bootstrap host, and Mirrors the images' sources.
 	Web, Mirrors *http.Client
 	Token        string
+	// TLSPort is set if the bootstrap host is reached over https, and is its cache's port.
+	TLSPort int
 	// Outside says that this machine may be unable to reach the bootstrap host.
 	Outside bool
 	Log     func(ctx context.Context, message string)
@@ -50,7 +55,17 @@ func (c *Caches) storeAt(filler Filler, root string, maxImageBytes int64) filled
 	if filler == ByDirectory {
 		return Store{Dir: root, HTTP: c.Mirrors, MaxImageBytes: maxImageBytes}
 	}
-	return Remote{URL: root, Token: c.Token, HTTP: c.Web}
+	return Remote{URL: c.secured(root), Token: c.Token, HTTP: c.Web}
+}
+
+// secured keeps the token off plain HTTP once the bootstrap host has TLS. State still has the plain URL until the
+// next apply, and a refresh or a destroy would use it.
+func (c *Caches) secured(root string) string {
+	address, err := url.Parse(root)
+	if err != nil || c.TLSPort == 0 || address.Scheme != "http" {
+		return root
+	}
+	return "https://" + net.JoinHostPort(address.Hostname(), strconv.Itoa(c.TLSPort))
 }
 
 // Fill returns once the cache holds the image. first says that no state records this place yet.

@@ -124,7 +124,7 @@ func (d *download) connect() error {
 	}
 	response, err := send(d.client, req) //nolint:bodyclose // hangUp closes it.
 	if err != nil {
-		return mirrorError{withTrustAdvice(withProxyAdvice(web.WithoutURL(err), d.client, req)), web.IsUntrusted(err) || errors.Is(err, errDowngrade)}
+		return mirrorError{withTrustAdvice(web.WithTLSAdvice(withProxyAdvice(web.WithoutURL(err), d.client, req))), web.IsUntrusted(err) || errors.Is(err, errDowngrade)}
 	}
 	d.body = response.Body
 

@@ -22,7 +22,7 @@ import (
 
 // Remote is the Store behind a Server on another host.
 type Remote struct {
-	// URL is http://IP:PORT.
+	// URL has no path.
 	URL   string
 	Token string
 	// HTTP defaults to http.DefaultClient.
@@ -135,12 +135,14 @@ func (r Remote) post(ctx context.Context, route, contentType string, body io.Rea
 	client.Timeout = 0
 	response, err := client.Do(req)
 	switch {
-	case web.IsUntrusted(err):
-		return nil, r.failure(web.WithoutURL(err))
+	case web.HandshakeFailed(err):
+		return nil, r.failure(web.WithTLSAdvice(web.WithoutURL(err)))
 	case err != nil:
 		return nil, r.unreachable(withProxyAdvice(web.WithoutURL(err), &client, req))
 	case response.StatusCode >= http.StatusInternalServerError:
 		err = r.unreachable(withProxyAdvice(fmt.Errorf("the server answers %s", response.Status), &client, req))
+	case response.Header.Get("Content-Type") != apiContentType && web.NeedsTLS(ctx, &client, r.URL, response.StatusCode, nil):
+		err = r.failure(web.ErrNeedsTLS)
 	case response.Header.Get("Content-Type") != apiContentType:
 		err = r.failure(withProxyAdvice(fmt.Errorf(
 			`the answer (%s) is not from the fill API: "cache serve" must listen there, with TLS only if the URL is https`,

@@ -54,11 +54,12 @@ func request(ctx context.Context, client *http.Client, method, address string) (
 	notServed := &NotServedError{URL: web.Redact(address)}
 	response, err := send(client, req)
 	if err != nil {
-		notServed.Unreachable, notServed.Err = !errors.Is(err, errDowngrade), withProxyAdvice(web.WithoutURL(err), client, req)
-		notServed.Refused = web.IsUntrusted(err) || errors.Is(err, http.ErrSchemeMismatch)
+		notServed.Unreachable, notServed.Err = !errors.Is(err, errDowngrade), withProxyAdvice(web.WithTLSAdvice(web.WithoutURL(err)), client, req)
 		return nil, notServed
 	}
 	switch {
+	case web.NeedsTLS(ctx, client, address, response.StatusCode, nil):
+		notServed.Unreachable, err = true, web.ErrNeedsTLS
 	case response.StatusCode != http.StatusOK:
 		notServed.Unreachable = response.StatusCode != http.StatusNotFound && response.StatusCode != http.StatusGone
 		notServed.Refused = slices.Contains([]int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden}, response.StatusCode)
@@ -112,8 +113,7 @@ func withTrustAdvice(err error) error {
 	if !errors.As(err, new(x509.UnknownAuthorityError)) {
 		return err
 	}
-	return fmt.Errorf(`%w. To trust a private CA, give its certificate to "cache serve" or "cache fetch" with --ca-cert, `+
-		`or to the provider as ca_cert for fill = "directory"`, err)
+	return fmt.Errorf(`%w. If "cache serve" or "cache fetch" does the download, give it the certificate with --ca-cert`, err)
 }
 
 func isWebPage(response *http.Response) bool {

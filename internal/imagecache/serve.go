@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const healthRoute = "/healthz"
@@ -44,6 +45,19 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		s.serveFile(w, r)
 	}
+}
+
+// FilesOnly is the handler for a plain port beside one with TLS. It refuses every route that takes the token, in the
+// fill API's own form, so that the clients of earlier releases show the reason too.
+func (s *Server) FilesOnly() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.URL.Path, apiPrefix) {
+			s.ServeHTTP(w, r)
+			return
+		}
+		setAPIHeaders(w)
+		refuseAPICall(w, http.StatusUpgradeRequired, web.ErrNeedsTLS.Error())
+	})
 }
 
 func (s *Server) serveHealth(w http.ResponseWriter) {

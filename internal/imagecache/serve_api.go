@@ -2,28 +2,24 @@ package imagecache
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", apiContentType)
-	w.Header().Set(revisionHeader, strconv.Itoa(apiRevision))
+	setAPIHeaders(w)
 	switch {
 	case s.token == "":
 		refuseAPICall(w, http.StatusForbidden, `the fill API is off: start "cache serve" with IRONIC_CACHE_TOKEN set`)
 		return
-	case !s.authorizes(r):
+	case !web.HasToken(r, s.token):
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		refuseAPICall(w, http.StatusUnauthorized,
 			`the token is wrong or missing: cache_token must equal the IRONIC_CACHE_TOKEN of "cache serve"`)
@@ -50,11 +46,9 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// authorizes compares digests, so that the time taken does not give away the token's length either.
-func (s *Server) authorizes(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	got, want := sha256.Sum256([]byte(usertext.Trim(token))), sha256.Sum256([]byte(s.token))
-	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+func setAPIHeaders(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", apiContentType)
+	w.Header().Set(revisionHeader, strconv.Itoa(apiRevision))
 }
 
 // readAPIRequest answers a request that is not valid.

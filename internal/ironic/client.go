@@ -161,6 +161,10 @@ func (c *Client) exchange(ctx context.Context, service *gophercloud.ServiceClien
 	if err != nil {
 		failed := explainFailure(c.config.HTTP, err, address)
 		failed.Message = Scrub(failed.Message, req.body)
+		// Only the first request of a session has no path.
+		if len(req.path) == 0 && web.NeedsTLS(ctx, c.config.HTTP, address, failed.Status, err) {
+			failed = &Error{Kind: Untrusted, Request: failed.Request, Message: web.ErrNeedsTLS.Error()}
+		}
 		c.Logf(ctx, "request failed: %v", failed)
 		if failed.Status != 0 {
 			c.replies.Add(1)

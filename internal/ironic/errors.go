@@ -29,7 +29,7 @@ const (
 	Unreachable        // No reply. The request may have been carried out.
 	Denied             // The credentials were refused.
 	Forbidden          // Ironic's policy keeps the request from this user.
-	Untrusted          // The TLS handshake failed.
+	Untrusted          // The TLS handshake failed, or the server wants one.
 	TooNew             // The API version lacks the feature.
 )
 
@@ -52,12 +52,8 @@ func (e *Error) Error() string {
 	case e.Request != "":
 		text = e.Request + ": " + text
 	}
-	switch e.Kind {
-	case Denied:
+	if e.Kind == Denied {
 		text += ". Check auth_strategy and the credentials"
-	case Untrusted:
-		text += ". Check the URL's scheme, ca_cert, client_cert and client_key"
-	default:
 	}
 	if LocksItself(e.Message) {
 		text += ". " + OwnParentAdvice
@@ -110,7 +106,7 @@ func classify(err error) *Error {
 	case errors.As(err, &reply):
 		return refusal(reply)
 	case errors.As(err, &transport):
-		return &Error{Kind: transportKind(err), Request: strings.ToUpper(transport.Op) + " " + transport.URL, Message: transport.Err.Error()}
+		return &Error{Kind: transportKind(err), Request: strings.ToUpper(transport.Op) + " " + transport.URL, Message: web.WithTLSAdvice(transport.Err).Error()}
 	default:
 		return &Error{Message: err.Error()}
 	}

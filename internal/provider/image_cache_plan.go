@@ -238,6 +238,7 @@ func (m *imageCacheModel) bootstrapHost(diags *diag.Diagnostics, provider *servi
 		return nil
 	}
 
+	provider.refusePlainPort(diags, m.BootstrapPort)
 	host := &bootimage.Host{Port: int(m.BootstrapPort.ValueInt64()), Scheme: provider.bootstrapScheme}
 	if !ownPort {
 		host.Port = cmp.Or(provider.bootstrapPort, bootimage.DefaultBootstrapPort)
@@ -261,8 +262,9 @@ func (m *imageCacheModel) clusterHost(diags *diag.Diagnostics, provider *service
 		return nil
 	}
 	return &bootimage.Host{
-		IP:     cacheArgument(diags, "cluster_provisioning_ip", m.ClusterIP, bootimage.ParseIP),
-		Port:   int(m.ClusterPort.ValueInt64()),
-		Scheme: provider.bootstrapScheme,
+		IP:   cacheArgument(diags, "cluster_provisioning_ip", m.ClusterIP, bootimage.ParseIP),
+		Port: int(m.ClusterPort.ValueInt64()),
+		// The environment describes the bootstrap host alone. The cluster's cache has not gained TLS with it.
+		Scheme: provider.schemeArgument,
 	}
 }

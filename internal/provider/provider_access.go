@@ -27,7 +27,7 @@ var parseAuthStrategy = oneOf(authNone, authBasic, authKeystone)
 
 // access says where Ironic is and how to be let in. Throughout, what the
 // configuration says wins over a variable left in the shell.
-func (m *providerModel) access(diags *diag.Diagnostics, config *ironic.Config, bootstrap *bootimage.Host) {
+func (m *providerModel) access(diags *diag.Diagnostics, config *ironic.Config, bootstrap *bootimage.Host, authorities string) {
 	basic := basicAuth(m.IronicUsername, m.IronicPassword, "IRONIC")
 	strategy := m.strategy(diags, basic)
 
@@ -48,7 +48,7 @@ func (m *providerModel) access(diags *diag.Diagnostics, config *ironic.Config, b
 		}
 		config.Auth = basic
 	case authKeystone:
-		if err := m.useKeystone(config); err != nil {
+		if err := m.useKeystone(config, authorities); err != nil {
 			diags.AddError("Invalid Keystone settings", convert.Sentence(err))
 		}
 	default:
@@ -75,28 +75,15 @@ func (m *providerModel) strategy(diags *diag.Diagnostics, basic ironic.BasicAuth
 }
 
 // useKeystone gives the API its own HTTP client, so that a cloud's TLS settings do not reach image servers.
-func (m *providerModel) useKeystone(config *ironic.Config) error {
+func (m *providerModel) useKeystone(config *ironic.Config, authorities string) error {
 	cloud, err := ironic.LoadCloud(cmp.Or(text(m.Cloud), strings.TrimSpace(os.Getenv("OS_CLOUD"))))
 	if err != nil {
 		return err
 	}
 	config.Auth, config.InspectorAuth = cloud.Auth, cloud.Auth
+	cloud.TLS.CACert = cmp.Or(cloud.TLS.CACert, authorities)
 	config.HTTP, err = web.NewClient(m.tls(cloud.TLS))
 	return err
-}
-
-// tls lays the provider's arguments over other settings.
-func (m *providerModel) tls(settings web.TLS) web.TLS {
-	if text(m.CACert) != "" {
-		settings.CACert, settings.Insecure = text(m.CACert), false
-	}
-	if text(m.ClientCert) != "" || text(m.ClientKey) != "" {
-		settings.ClientCert, settings.ClientKey = text(m.ClientCert), text(m.ClientKey)
-	}
-	if !m.Insecure.IsNull() {
-		settings.Insecure = m.Insecure.ValueBool()
-	}
-	return settings
 }
 
 // basicAuth drops only the line break that file() leaves on a password.

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -32,7 +31,6 @@ const (
 
 var (
 	parseOnLostHost = oneOf(plan.LostAdopt, plan.LostRedeploy)
-	parseScheme     = oneOf(bootimage.HTTP, bootimage.HTTPS)
 	parseAgentFiles = oneOf(bootimage.GenericAgent, bootimage.AgentByArchitecture, bootimage.IronicsAgent)
 )
 
@@ -64,17 +62,24 @@ type providerModel struct {
 // services builds what the resources share. While a plan does not know the
 // whole configuration, there is no client.
 func (m *providerModel) services(diags *diag.Diagnostics, version string, surroundings Surroundings, known bool) *services {
-	scheme := argument(diags, path.Root("bootstrap_scheme"), m.BootstrapScheme, parseScheme)
+	scheme := setting(diags, "bootstrap_scheme", m.BootstrapScheme, bootimage.SchemeVariable, bootimage.ParseScheme)
 	built := &services{
 		unknown:         !known,
 		bootstrapScheme: scheme,
 		bootstrapPort:   cmp.Or(int(m.BootstrapPort.ValueInt64()), scheme.DefaultPort()),
 		agentFiles:      argument(diags, path.Root("agent_files"), m.AgentFiles, parseAgentFiles),
 		caches: &imagecache.Caches{
-			Web: http.DefaultClient, Mirrors: http.DefaultClient, Outside: !unlessFalse(m.WaitForImages), Log: logInfo,
+			Outside: !unlessFalse(m.WaitForImages), Log: logInfo,
 			Token: setting(diags, "cache_token", m.CacheToken, "IRONIC_CACHE_TOKEN", verbatim),
 		},
 	}
+	if text(m.BootstrapScheme) != "" {
+		built.schemeArgument = scheme
+	}
+	if scheme == bootimage.HTTPS {
+		built.caches.TLSPort = built.bootstrapPort
+	}
+	built.refusePlainPort(diags, m.BootstrapPort)
 	built.tokenUnknown = m.CacheToken.IsUnknown()
 	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() || m.BootstrapScheme.IsUnknown() || m.AgentFiles.IsUnknown() {
 		built.bootstrapUnknown, built.schemeUnknown = true, m.BootstrapScheme.IsUnknown()
@@ -86,17 +91,20 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 		Policy: plan.Policy{AllowWipe: unlessFalse(m.AllowWipe), OnLostHost: argument(diags, path.Root("on_lost_host"), m.OnLostHost, parseOnLostHost)},
 		Caches: built.caches, Bootstrap: built.bootstrap, Record: planrecord.In(surroundings.DataDir),
 	}
-	if !known {
-		return built
-	}
-
-	httpClient, err := web.NewClient(m.tls(web.TLS{}))
+	// The client certificate and insecure are meant for Ironic, not for mirrors.
+	trust := web.TLS{CACert: m.authorities(diags)}
+	mirrors, err := web.NewClient(trust)
 	if err != nil {
 		diags.AddError("Invalid TLS settings", convert.Sentence(err))
 		return built
 	}
-	// The client certificate and insecure are meant for Ironic, not for mirrors.
-	if built.caches.Mirrors, err = web.NewClient(web.TLS{CACert: text(m.CACert)}); err != nil {
+	built.caches.Web, built.caches.Mirrors = mirrors, mirrors
+	if !known {
+		return built
+	}
+
+	httpClient, err := web.NewClient(m.tls(trust))
+	if err != nil {
 		diags.AddError("Invalid TLS settings", convert.Sentence(err))
 		return built
 	}
@@ -115,7 +123,8 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 	if !m.Timeout.IsNull() {
 		config.StartupWait = time.Duration(m.Timeout.ValueInt64()) * time.Second
 	}
-	m.access(diags, &config, built.bootstrap)
+	m.access(diags, &config, built.bootstrap, trust.CACert)
+	refusePlainLogin(diags, config.Endpoint)
 
 	built.caches.Web = httpClient
 	built.run = &provision.Run{Client: ironic.New(config), AwaitServed: built.awaitComputedURLs, CheckServed: built.planner.CheckServed, Images: built.planner}

@@ -23,7 +23,7 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Enrols, inspects and deploys bare-metal hosts through OpenStack Ironic.",
 		Attributes: map[string]schema.Attribute{
-			"bootstrap_provisioning_ip": plain("IPv4 or IPv6 address of the bootstrap host. It gives the default `url` (`http://IP:6385/v1`), "+
+			"bootstrap_provisioning_ip": plain("IPv4 or IPv6 address of the bootstrap host. It gives the default `url` (port 6385 of that address), "+
 				"hosts the image cache, and gives a `deploy_kernel` and `deploy_ramdisk` to each node whose `driver_info` has none.",
 				parses("IP address", bootimage.ParseIP)),
 			"bootstrap_http_port": schema.Int64Attribute{
@@ -31,8 +31,8 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 				MarkdownDescription: "Port of the bootstrap host's web server. Default: 80, or 443 under `https`.",
 				Validators:          []validator.Int64{int64validator.Between(1, 65535)},
 			},
-			"bootstrap_scheme": plain("`http` or `https`, for every URL that the provider computes, Ironic's too. Default: `http`.",
-				parses("scheme", parseScheme)),
+			"bootstrap_scheme": plain("`http` or `https`, for every URL that the provider computes, Ironic's too. Default: `IRONIC_BOOTSTRAP_SCHEME`, else `http`.",
+				parses("scheme", bootimage.ParseScheme)),
 			"agent_files": plain("Where a node gets its agent from, unless its `driver_info` says. `generic` (the default): "+
 				"`/images/ironic-python-agent.kernel` and `.initramfs` on the bootstrap host. `by_architecture`: `ironic-python-agent_ARCH.kernel` "+
 				"and `.initramfs`, for a node whose `properties` have `cpu_arch`, and else the generic one. `ironic`: from Ironic's own settings.",
@@ -59,12 +59,13 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			"ironic_password":    secret("Password for `http_basic`. Default: `IRONIC_HTTP_BASIC_PASSWORD`."),
 			"inspector_username": plain("The inspector's user name for `http_basic`. Default: `INSPECTOR_HTTP_BASIC_USERNAME`."),
 			"inspector_password": secret("The inspector's password for `http_basic`. Default: `INSPECTOR_HTTP_BASIC_PASSWORD`."),
-			"ca_cert":            plain("PEM certificates to trust beside the system's, also for the mirrors that this machine downloads images from.", parses("CA certificate", web.ParseCACert)),
-			"client_cert":        plain("PEM certificate to present to Ironic. Image mirrors never get it."),
-			"client_key":         secret("PEM key of `client_cert`."),
-			"insecure":           schema.BoolAttribute{Optional: true, MarkdownDescription: "Skips the verification of server certificates, except those of image mirrors. Default: false."},
+			"ca_cert": plain("PEM certificates to trust beside the system's, also for the mirrors that this machine downloads images from. "+
+				"Default: the content of the file that `IRONIC_CACERT` names.", parses("CA certificate", web.ParseCACert)),
+			"client_cert": plain("PEM certificate to present to Ironic. Image mirrors never get it."),
+			"client_key":  secret("PEM key of `client_cert`."),
+			"insecure":    schema.BoolAttribute{Optional: true, MarkdownDescription: "Skips the verification of server certificates, except those of image mirrors. Default: false."},
 			"cache_token": secret("The token of `cache serve` on the bootstrap host, for an `ironic_image_cache` with `fill = \"server\"`. " +
-				"It travels as the images do, which by default is over plain HTTP. Default: `IRONIC_CACHE_TOKEN`."),
+				"It travels in the clear unless `bootstrap_scheme` is `https`. Default: `IRONIC_CACHE_TOKEN`."),
 			"wait_for_images": schema.BoolAttribute{
 				Optional: true,
 				MarkdownDescription: "Before a host boots, wait until the URLs that the provider computed are served. " +

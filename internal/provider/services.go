@@ -37,7 +37,9 @@ type services struct {
 	bootstrap       *bootimage.Host // Nil without bootstrap_provisioning_ip.
 	bootstrapPort   int
 	bootstrapScheme bootimage.Scheme
-	agentFiles      bootimage.AgentFiles
+	// schemeArgument is bootstrapScheme if the configuration sets it, and empty if it is from the environment.
+	schemeArgument bootimage.Scheme
+	agentFiles     bootimage.AgentFiles
 	// bootstrapUnknown is set while any of the above is unknown.
 	bootstrapUnknown, schemeUnknown bool
 

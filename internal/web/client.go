@@ -1,5 +1,5 @@
-// Package web holds what every HTTP client of this project needs: TLS settings,
-// URL checks, the redaction of URLs, and the pause that a busy server asks for.
+// Package web holds what every HTTP client and server of this project needs: TLS settings,
+// URL checks, the redaction of URLs, the pause that a busy server asks for, and bearer tokens.
 package web
 
 import (

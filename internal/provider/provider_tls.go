@@ -1,0 +1,65 @@
+package provider
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
+)
+
+// authorities returns the PEM text of the CAs to trust beside the system's.
+func (m *providerModel) authorities(diags *diag.Diagnostics) string {
+	if m.CACert.IsUnknown() || text(m.CACert) != "" {
+		return text(m.CACert)
+	}
+	pem, err := web.CACertFromEnvironment()
+	if err != nil {
+		diags.AddError("Invalid TLS settings", err.Error()+".")
+	}
+	return pem
+}
+
+// tls lays the provider's arguments over other settings.
+func (m *providerModel) tls(settings web.TLS) web.TLS {
+	if text(m.CACert) != "" {
+		settings.CACert, settings.Insecure = text(m.CACert), false
+	}
+	if text(m.ClientCert) != "" || text(m.ClientKey) != "" {
+		settings.ClientCert, settings.ClientKey = text(m.ClientCert), text(m.ClientKey)
+	}
+	if !m.Insecure.IsNull() {
+		settings.Insecure = m.Insecure.ValueBool()
+	}
+	return settings
+}
+
+// refusePlainLogin fails for a plain URL of the very Ironic that the environment says has TLS. The first request
+// would carry the login in the clear, and only then fail. A plain URL of another Ironic is the user's choice.
+func refusePlainLogin(diags *diag.Diagnostics, endpoint string) {
+	scheme, _ := bootimage.ParseScheme(os.Getenv(bootimage.SchemeVariable))
+	used, err := url.Parse(endpoint)
+	if err != nil || scheme != bootimage.HTTPS || used.Scheme != "http" {
+		return
+	}
+	if described, err := web.ParseURL("IRONIC_ENDPOINT", os.Getenv("IRONIC_ENDPOINT")); err == nil && strings.EqualFold(described.Host, used.Host) {
+		diags.AddError("Ironic's URL is not https", fmt.Sprintf(
+			"%s is https, but Ironic would be asked at %s, so nothing was sent. Read the bootstrap host's provider.env into this shell, "+
+				"and remove the url, bootstrap_scheme, --url or --scheme that says http. If this Ironic has no TLS, unset %[1]s.", bootimage.SchemeVariable, endpoint))
+	}
+}
+
+// refusePlainPort fails for a bootstrap_http_port of 80 that was written before the environment turned TLS on.
+// Hosts would be given URLs that nothing serves.
+func (s *services) refusePlainPort(diags *diag.Diagnostics, port types.Int64) {
+	if s.bootstrapScheme == bootimage.HTTPS && s.schemeArgument == "" && port.ValueInt64() == bootimage.DefaultBootstrapPort {
+		diags.AddAttributeError(path.Root("bootstrap_http_port"), "Port 80 has no TLS",
+			bootimage.SchemeVariable+" is https, and port 80 is for plain HTTP. Remove bootstrap_http_port, which then defaults to 443. That touches no host.")
+	}
+}
