@@ -57,7 +57,9 @@ func secretsIn(value any, secret bool) []string {
 		// Patch operations and BIOS settings name their value in a member beside it.
 		named := IsSecretKey(Text(value["path"])) || IsSecretSetting(Text(value["name"]))
 		for key, member := range value {
-			found = append(found, secretsIn(member, secret || IsSecretKey(key) || (named && key == "value"))...)
+			if key != "hostname" { // In a config drive that is the node's name, which errors must still show.
+				found = append(found, secretsIn(member, secret || IsSecretKey(key) || (named && key == "value"))...)
+			}
 		}
 	}
 	return found

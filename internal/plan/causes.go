@@ -70,7 +70,7 @@ func contentChanges(have Deployed, want Settings, held ironic.Document) (found c
 		{"deploy_steps", StepDocuments(have.Steps), StepDocuments(want.Steps)},
 		{"metadata", have.Metadata, want.Metadata},
 		{"network_data", have.NetworkData, want.NetworkData},
-		{"vendor_data", vendorDataMeaning(have.VendorData), vendorDataMeaning(want.VendorData)},
+		{"vendor_data", withVendorUserData(have.VendorData, userdata.Meaning), withVendorUserData(want.VendorData, userdata.Meaning)},
 	} {
 		switch {
 		case want.isUnknown(part.attribute):
@@ -98,7 +98,8 @@ func userDataChange(have Deployed, want Settings) causes {
 	case want.isUnknown("user_data"):
 		return causes{notKnown("user_data")}
 	case !wasWriteOnly && !want.WriteOnly:
-		if !sameData {
+		// A host that got its data in base64 could not read it, so for that host the plain text is new.
+		if !sameData || (!userdata.IsPacked(want.UserData) && have.wasSentPacked(have.Content)) {
 			return causes{changed("user_data")}
 		}
 	case !wasWriteOnly:

@@ -10,7 +10,6 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
-	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Content is what a deployment writes to a host.
@@ -114,18 +113,6 @@ func (c Content) userDataAddress(form contentForm) (address string, ok bool) {
 	return counted.String(), true
 }
 
-// vendorDataMeaning compares the member "cloud-init" as user data, which is what cloud-init reads it as.
-func vendorDataMeaning(vendorData any) any {
-	members, _ := vendorData.(map[string]any)
-	data, isText := members["cloud-init"].(string)
-	if !isText {
-		return vendorData
-	}
-	members = maps.Clone(members)
-	members["cloud-init"] = userdata.Meaning(data)
-	return members
-}
-
 // Digest stands for the content in a node's marker.
 func (c Content) Digest(nodeUUID string) string {
 	return marker.Fingerprint(nodeUUID, c.digestInput(currentForm, c.userDataIdentity(currentForm)))
@@ -141,15 +128,15 @@ func (c Content) Following(before Content) Content {
 // HasDigest reports whether a marker, of any release, stands for this content.
 // Earlier releases counted other parts of a URL, and user data by its text.
 func (c Content) HasDigest(nodeUUID, digest string) bool {
-	if digest == "" {
-		return false
-	}
+	return digest != "" && c.hasDigestAmong(nodeUUID, digest, userdata.Spellings(c.UserData))
+}
+
+func (c Content) hasDigestAmong(nodeUUID, digest string, spellings []string) bool {
 	forms := []contentForm{currentForm, firstForm}
 	if !c.isNew {
 		forms = append(forms, secondForm)
 	}
 	var inputs []string
-	spellings := userdata.Spellings(c.UserData)
 	for _, form := range forms {
 		if address, ok := c.userDataAddress(form); ok {
 			spellings = []string{address}
@@ -172,22 +159,9 @@ func (c Content) digestInput(form contentForm, userData string) string {
 	return ironic.Text(parts)
 }
 
-// Transition is the request that puts the content on a host.
-func (c Content) Transition(verb ironic.Verb) ironic.Transition {
-	drive := ironic.Document{}
-	if c.UserData != "" {
-		drive["user_data"] = usertext.Decode(c.UserData)
-	}
-	if c.Metadata != nil {
-		drive["meta_data"] = c.Metadata
-	}
-	if c.NetworkData != nil {
-		drive["network_data"] = c.NetworkData
-	}
-	if c.VendorData != nil {
-		drive["vendor_data"] = c.VendorData
-	}
-	return ironic.Transition{Verb: verb, ConfigDrive: drive, Steps: StepDocuments(c.Steps)}
+// Transition is the request that puts the content on the host of the named node.
+func (c Content) Transition(verb ironic.Verb, nodeName string) ironic.Transition {
+	return ironic.Transition{Verb: verb, ConfigDrive: c.configDrive(nodeName), Steps: StepDocuments(c.Steps)}
 }
 
 // StepDocuments encodes steps for Ironic.

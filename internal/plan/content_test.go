@@ -66,7 +66,7 @@ func TestMarkersOfEveryReleaseStandForReformattedUserData(t *testing.T) {
 			if !content.HasDigest(node, row.byText) || !content.HasDigest(node, row.byMeaning) {
 				t.Errorf("%q: a marker of it is not recognised", data)
 			}
-			if sent := content.Transition(ironic.VerbRebuild).ConfigDrive["user_data"]; sent != data {
+			if sent := content.Transition(ironic.VerbRebuild, "").ConfigDrive["user_data"]; sent != data {
 				t.Errorf("%q is sent as %q", data, sent)
 			}
 		}

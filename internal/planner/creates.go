@@ -41,7 +41,7 @@ func (p *Planner) CreateDeployment(ctx context.Context, want Wanted, memo Deploy
 
 	decision := p.Policy.Create(create)
 	notices := &decision.Notices
-	*notices = append(*notices, p.imageNotices(want, decision.Action != plan.None)...)
+	*notices = slices.Concat(*notices, p.imageNotices(want, decision.Action != plan.None), want.CheckDrive(decision.Action))
 	next := DeploymentMemo{Creates: true, Node: create.Site.UUID, HandOn: decision.HandOn, Removes: map[string]plan.Notes{}}
 	participant := create.Participation(decision, nodePlan.Downtime)
 	old := cmp.Or(create.Replaces, create.Leaves)

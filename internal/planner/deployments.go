@@ -43,7 +43,7 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 
 	decision := p.Policy.Update(update)
 	notices, replaces := &decision.Notices, decision.Method == plan.ByReplacement
-	*notices = append(*notices, p.imageNotices(want, decision.Action != plan.None)...)
+	*notices = slices.Concat(*notices, p.imageNotices(want, decision.Action != plan.None), want.CheckDrive(decision.Action))
 	if !notices.HasError() && (decision.Action == plan.Reimage || decision.Action == plan.Rebuild) {
 		*notices = append(*notices, p.preflight(ctx, have, want, decision.Action, false)...)
 	}

@@ -185,6 +185,8 @@ func (m *deploymentModel) fetched(ctx context.Context, diags *diag.Diagnostics, 
 		var err error
 		if spec.UserData, err = m.userDataSource(diags).Fetch(ctx); err != nil {
 			diags.AddAttributeError(path.Root("user_data_url"), "Unable to fetch user data", convert.Sentence(err))
+		} else {
+			tell(diags, plan.Settings{Content: spec.Content}.DriveWarnings())
 		}
 	}
 	return spec

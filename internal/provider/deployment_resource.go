@@ -44,6 +44,7 @@ func (r *deploymentResource) ValidateConfig(ctx context.Context, req resource.Va
 		config.deployment(ctx, &resp.Diagnostics, config.UserDataWO)
 		config.warnOfCredentials(&resp.Diagnostics)
 		config.warnOfNetworkData(&resp.Diagnostics)
+		tell(&resp.Diagnostics, config.settings(ctx, config.UserDataWO).DriveWarnings())
 	}
 }
 

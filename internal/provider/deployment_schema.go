@@ -44,7 +44,9 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 				MarkdownDescription: "JSON list of `{interface, step, args, priority}`. Plans hide it, because it may hold a password. Needs API 1.69.",
 			},
 
-			"user_data":            secret("User data for the config drive, such as Ignition or cloud-config: UTF-8 text of at most 16 MiB."),
+			"user_data": secret("User data for the config drive, such as Ignition or cloud-config: UTF-8 text of at most 16 MiB. " +
+				"The results of `base64gzip`, `base64encode` and `cloudinit_config` are unpacked, within the same limit. " +
+				"Data in a known format is [checked](../guides/linux-host.md#user-data) before a host is written."),
 			"user_data_wo":         writeOnly,
 			"user_data_wo_version": optionalString("Change this when `user_data_wo` changes. That is a change of content."),
 			"user_data_url": secret("An http or https URL to fetch user data from before the node is touched: at most 16 MiB, within a minute. " +
@@ -53,7 +55,7 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 			"user_data_url_ca_cert":  optionalString("Certificates to trust for `user_data_url`, as PEM or base64 of PEM."),
 			"user_data_url_headers":  headers,
 			"user_data_url_insecure": optionalBool("Skips the verification of the certificate of `user_data_url`."),
-			"metadata":               schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `meta_data.json`: an object of any depth, or its JSON."},
+			"metadata":               schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `meta_data.json`: an object of any depth, or its JSON. Its `hostname` [defaults to the node's name](../guides/linux-host.md#the-host-name)."},
 			"network_data":           schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `network_data.json`: an object of any depth, or its JSON."},
 			"vendor_data":            schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `vendor_data2.json`: an object of any depth, or its JSON. Needs API 1.59."},
 			"vifs": schema.ListAttribute{

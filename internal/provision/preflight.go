@@ -29,7 +29,7 @@ type Write struct {
 
 // Check fails if the write can be seen not to work. Both the plan and the turn's preflight call it.
 func (w Write) Check(ctx context.Context, client *ironic.Client, fit Fit, served CheckServed) error {
-	if err := client.Supports(ctx, w.Transition(w.Verb)); err != nil {
+	if err := client.Supports(ctx, w.Transition(w.Verb, fit.node.Name)); err != nil {
 		return err
 	}
 	known := !slices.Contains(w.Unknown, "instance_info")

@@ -1,6 +1,7 @@
 package userdata
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -47,7 +48,7 @@ func ParseCA(text string) (string, error) {
 	return text, err
 }
 
-// Fetch downloads the user data.
+// Fetch downloads the user data, unpacks it, and refuses it if it is broken.
 func (s Source) Fetch(ctx context.Context) (string, error) {
 	client, err := web.NewClient(web.TLS{CACert: s.CACert, Insecure: s.Insecure})
 	if err != nil {
@@ -74,7 +75,11 @@ func (s Source) Fetch(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot fetch user data from %s: %w. The node was not touched", web.Redact(s.URL), err)
 	}
-	return data, nil
+	text, err := Unpack(data)
+	if err = cmp.Or(err, Check(text), Read(text).Broken); err != nil {
+		return "", fmt.Errorf("the user data from %s cannot be used, because %w. The node was not touched", web.Redact(s.URL), err)
+	}
+	return text, nil
 }
 
 func (s Source) fetchOnce(ctx context.Context, client *http.Client) (string, error) {
@@ -108,7 +113,9 @@ func (s Source) fetchOnce(ctx context.Context, client *http.Client) (string, err
 		return "", err
 	case len(data) == 0:
 		return "", backoff.Permanent(errors.New("the reply is empty"))
+	case len(data) > MaxBytes:
+		return "", backoff.Permanent(errTooLarge)
 	default:
-		return string(data), backoff.Permanent(Check(string(data)))
+		return string(data), nil
 	}
 }

@@ -16,7 +16,8 @@ func TestFetchTakesOnlyText(t *testing.T) {
 		"text":      {http.StatusOK, "#cloud-config", ""},
 		"a page":    {http.StatusNotFound, "<html>", "404 Not Found"},
 		"nothing":   {http.StatusOK, "", "the reply is empty"},
-		"binary":    {http.StatusOK, "\x1f\x8b\xff", "not UTF-8"},
+		"binary":    {http.StatusOK, "caf\xe9", "not UTF-8"},
+		"broken":    {http.StatusOK, cloud + "a: [hidden", "does not parse"},
 		"too large": {http.StatusOK, strings.Repeat("a", MaxBytes+1), "limit of 16 MiB"},
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -11,10 +11,13 @@ import (
 // Meaning returns a text that two versions of user data share only if a host
 // would do the same with both. It is for comparing, and is never sent to a host.
 //
-// JSON, cloud-config and Talos's YAML count by what they parse to. Any other
-// format, and a file that does not parse, counts by its Identity. Markers in
-// Ironic hold a digest of the result, so it must stay the same in every release.
+// Packed data counts by what it unpacks to. JSON, cloud-config and Talos's YAML count by what
+// they parse to. Any other format, and a file that does not parse, counts by its Identity.
+// Markers in Ironic hold a digest of the result, so it must stay the same in every release.
 func Meaning(data string) string {
+	if IsPacked(data) {
+		data, _ = Unpack(data)
+	}
 	text := Identity(data)
 	// The NUL keeps these results apart from the text of a file in another format.
 	if sum, ok := jsonMeaning(text); ok {

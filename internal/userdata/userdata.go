@@ -1,4 +1,4 @@
-// Package userdata fetches, checks and compares the user data of a config drive.
+// Package userdata fetches, unpacks, checks and compares the user data of a config drive.
 package userdata
 
 import (
@@ -13,6 +13,8 @@ import (
 // MaxBytes leaves room in the agent's 64 MiB config drive.
 const MaxBytes = 16 << 20
 
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
+
 // Identity is the text without what an editor or a checkout on another system
 // changes: the byte order mark and the kind of line end. Stored digests depend on it.
 func Identity(data string) string { return strings.ReplaceAll(usertext.Decode(data), "\r\n", "\n") }
@@ -20,7 +22,7 @@ func Identity(data string) string { return strings.ReplaceAll(usertext.Decode(da
 // Check refuses data that cannot go into a config drive.
 func Check(data string) error {
 	if len(data) > MaxBytes {
-		return fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
+		return errTooLarge
 	}
 	if !utf8.ValidString(data) {
 		return errors.New("it is not UTF-8 text, and Ironic's JSON config drive takes nothing else")

@@ -20,7 +20,7 @@ const stagingGrace = 5 * time.Second
 
 // deploy takes a host that runs nothing to "active", or waits for the deploy that an earlier run began.
 func (d *attempt) deploy(ctx context.Context) error {
-	if err := d.Client.Supports(ctx, d.Transition(ironic.VerbDeploy)); err != nil {
+	if err := d.Client.Supports(ctx, d.Transition(ironic.VerbDeploy, d.Node.Name)); err != nil {
 		return err
 	}
 	if !d.Status.State.Deployed() {
@@ -73,7 +73,7 @@ func (d *attempt) tryDeploy(ctx context.Context) error {
 		return err
 	}
 	if err = setVIFs(ctx, d.Host, d.VIFs, nil); err == nil {
-		err = d.ReachWith(ctx, provision.Deploy, d.Transition(ironic.VerbDeploy))
+		err = d.ReachWith(ctx, provision.Deploy, d.Transition(ironic.VerbDeploy, d.Node.Name))
 	}
 	if wasRefused(ctx, err) && d.Status.State == ironic.Available {
 		// Ironic would refuse it again, so there is nothing to resume. A host that was a member before stays one, and counts as down.

@@ -33,7 +33,7 @@ func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marke
 	}
 
 	d.mark.Keys, d.mark.Since = slices.Sorted(maps.Keys(info)), d.Node.StateChangedAt
-	d.mark.Drive = len(d.Transition(ironic.VerbDeploy).ConfigDrive) > 0
+	d.mark.Drive = len(d.Transition(ironic.VerbDeploy, d.Node.Name).ConfigDrive) > 0
 	if earlier != nil && !d.mayNotReserve {
 		d.mark.Instance = earlier.Instance
 	}
