@@ -57,6 +57,7 @@ linters:
           files:
             - "**/internal/fakeironic/**"
             - "**/internal/usertext/**"
+            - "**/internal/sntp/**"
             - "**/internal/sparse/**"
             - "!$test"
           deny: &own-packages
@@ -172,15 +173,23 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/userdata
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
+        bootfiles:
+          list-mode: lax
+          files: ["**/internal/bootfiles/**", "!$test"]
+          deny: *own-packages
+          allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/ironic
         bootstrap:
           list-mode: lax
           files: ["**/internal/bootstrap/**", "!$test"]
           deny: *own-packages
           allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootfiles
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/imagecache
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/marker
+            - github.com/metalseed/terraform-provider-ironic/internal/sntp
             - github.com/metalseed/terraform-provider-ironic/internal/sparse
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
@@ -190,6 +199,7 @@ linters:
           deny: *own-packages
           allow:
             - github.com/metalseed/terraform-provider-ironic/internal/agentlog
+            - github.com/metalseed/terraform-provider-ironic/internal/bootfiles
             - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/bootstrap
             - github.com/metalseed/terraform-provider-ironic/internal/fakeironic
@@ -197,6 +207,7 @@ linters:
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/plan$
             - github.com/metalseed/terraform-provider-ironic/internal/savedplan
+            - github.com/metalseed/terraform-provider-ironic/internal/sntp
             - github.com/metalseed/terraform-provider-ironic/internal/usertext
             - github.com/metalseed/terraform-provider-ironic/internal/web
         provider-without-ironic:

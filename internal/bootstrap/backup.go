@@ -159,7 +159,7 @@ func folderFiles(folder fs.FS) (found []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	names = slices.AppendSeq(append(names, writtenFile, settingsFile, passwordFile, tokenFile), maps.Keys(written))
+	names = slices.AppendSeq(append(names, writtenFile, settingsFile, passwordFile, tokenFile, authorityFile, certificateFile, keyFile, CAFile), maps.Keys(written))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		switch info, err := fs.Stat(folder, name); {

@@ -21,11 +21,12 @@ type Verdict string
 // The verdicts.
 const (
 	Passed  Verdict = "ok"
+	Warning Verdict = "WARNING"
 	Failed  Verdict = "FAILED"
 	Skipped Verdict = "skipped"
 )
 
-// Result is one check. Only a failure has a cure.
+// Result is one check. Only a failure or a warning has a cure.
 type Result struct {
 	Name         string
 	Verdict      Verdict
@@ -69,7 +70,9 @@ func (c Checker) Run(ctx context.Context) (results []Result) {
 	}{
 		{[]string{"API", "version", "clock", "login", "conductor", "drivers", "boot"}, c.checkIronic},
 		{[]string{"cache", "agent", "token"}, c.checkWebServer},
+		{[]string{"certificate"}, c.checkCertificate},
 		{[]string{"boot-files"}, c.bootServices().checkFiles},
+		{[]string{"NTP"}, c.bootServices().checkTime},
 		{[]string{"DHCP", "TFTP"}, c.bootServices().checkNetworkBoot},
 	} {
 		limited, cancel := context.WithTimeout(ctx, checkTimeout)

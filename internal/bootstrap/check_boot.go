@@ -9,28 +9,31 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/bootfiles"
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+	"github.com/metalseed/terraform-provider-ironic/internal/sntp"
 )
 
 // bootServices are those through which the hosts of a bootstrap host from Init begin to boot.
 type bootServices struct {
 	Settings
-	dhcpPort, tftpPort uint16
-	files              bootimage.Host
-	web                *http.Client
+	dhcpPort, tftpPort, ntpPort uint16
+	// forIPXE and forBMCs are the boot files' two ports.
+	forIPXE, forBMCs bootimage.Host
+	web              *http.Client
 }
 
 func (c Checker) bootServices() bootServices {
-	return bootServices{Settings: c.Own, dhcpPort: 67, tftpPort: 69, files: c.Own.view(secrets{}).BootFiles, web: c.Web}
+	own := c.Own.view(secrets{})
+	return bootServices{Settings: c.Own, dhcpPort: 67, tftpPort: 69, ntpPort: ntpPort, forIPXE: own.PlainBootFiles, forBMCs: own.BootFiles, web: c.Web}
 }
 
 const (
 	needsFolder  = `it is for a host from "bootstrap init", and needs --dir`
 	installAgain = "Run install.sh again. " + seeLogs
-
-	bootScript = "/boot.ipxe"
 )
 
 // checkFiles looks for the UEFI image, around which Ironic builds virtual CDs, and for the script that iPXE starts with.
@@ -39,13 +42,35 @@ func (b bootServices) checkFiles(ctx context.Context) []Result {
 	if !b.IP.IsValid() {
 		return []Result{{Name: name, Verdict: Skipped, Detail: needsFolder}}
 	}
-	files := []string{"/esp.img", bootScript}
+	files := []string{b.forBMCs.URL(bootfiles.UEFIImage), b.forIPXE.URL(bootfiles.BootScript), b.forIPXE.URL(bootfiles.TrustArchive)}
 	for _, file := range files {
-		if _, err := imagecache.Probe(ctx, b.web, b.files.URL(file)); err != nil {
-			return []Result{judge(name, err, "Open the port. install.sh makes esp.img, and Ironic writes boot.ipxe when it starts. "+seeLogs, "")}
+		if _, err := imagecache.Probe(ctx, b.web, file); err != nil {
+			return []Result{judge(name, err, "Open the port. Ironic writes boot.ipxe when it starts, and install.sh makes the others. "+seeLogs, "")}
 		}
 	}
-	return []Result{judge(name, nil, "", "%s at %s", strings.Join(files, ", "), b.files.URL(""))}
+	return []Result{judge(name, nil, "", "%s", strings.Join(files, ", "))}
+}
+
+// checkTime asks the time as an agent does.
+func (b bootServices) checkTime(ctx context.Context) []Result {
+	const name = "NTP"
+	if !b.IP.IsValid() {
+		return []Result{{Name: name, Verdict: Skipped, Detail: needsFolder}}
+	}
+	conn, err := net.DialUDP("udp", nil, net.UDPAddrFromAddrPort(netip.AddrPortFrom(b.IP, b.ntpPort)))
+	var skew time.Duration
+	if err == nil {
+		defer conn.Close()
+		request := sntp.Request(time.Now())
+		err = exchange(ctx, conn, func() (int, error) { return conn.Write(request) }, func(reply []byte, _ netip.AddrPort) (answers bool) {
+			skew, answers = sntp.Skew(request, reply)
+			return answers
+		})
+	}
+	if err == nil && skew.Abs() > maxClockSkew {
+		err = fmt.Errorf("its time differs from this machine's by %s", skew.Abs())
+	}
+	return []Result{judge(name, err, "Open UDP port 123, and set the host's clock. If it runs a time server of its own, let that one answer the provisioning network. "+seeLogs, "agents can set their clocks")}
 }
 
 // checkNetworkBoot goes the way of a host: it asks DHCP what to boot, and then asks TFTP for that.
@@ -95,7 +120,7 @@ func (b bootServices) askWhatToBoot(ctx context.Context) (loaders []string, err 
 		}
 	}
 	answer, err := askDHCP(ctx, server, asIPXE)
-	if script := b.files.URL(bootScript); err == nil && answer.file != script {
+	if script := b.forIPXE.URL(bootfiles.BootScript); err == nil && answer.file != script {
 		err = fmt.Errorf("it sends iPXE to %q, and Ironic's script is at %s", answer.file, script)
 	}
 	return loaders, err

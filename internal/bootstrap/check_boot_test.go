@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/sntp"
 )
 
 // bootHost stands in for dnsmasq and the web server, on loopback. It is in good order until a test breaks it.
@@ -20,6 +22,7 @@ type bootHost struct {
 	loaders                map[string]string
 	tftp, web              map[string]string
 	silentDHCP, silentTFTP bool
+	time                   func(request []byte) []byte
 }
 
 var loopback = netip.MustParseAddr("127.0.0.1")
@@ -64,7 +67,8 @@ func (h *bootHost) check(t *testing.T) []Result {
 	defer web.Close()
 	settings, err := h.flags.Parse()
 	must(t, err)
-	services := bootServices{Settings: settings, web: web.Client(), files: bootimage.Host{IP: loopback, Port: int(netip.MustParseAddrPort(web.Listener.Addr().String()).Port())}}
+	files := bootimage.Host{IP: loopback, Port: int(netip.MustParseAddrPort(web.Listener.Addr().String()).Port())}
+	services := bootServices{Settings: settings, web: web.Client(), forIPXE: files, forBMCs: files, ntpPort: serveUDP(t, true, h.time)}
 	services.dhcpPort = serveUDP(t, true, func(request []byte) []byte {
 		who, informs := strings.CutPrefix(strings.TrimSuffix(string(request[236:]), "\xff"), "\x63\x82\x53\x63\x35\x01\x08")
 		if h.silentDHCP || !informs || !bytes.Equal(request[12:16], loopback.AsSlice()) {
@@ -85,7 +89,17 @@ func (h *bootHost) check(t *testing.T) []Result {
 		}
 		return []byte("\x00\x03\x00\x01" + content)
 	})
-	return slices.Concat(services.checkFiles(t.Context()), services.checkNetworkBoot(t.Context()))
+	return slices.Concat(services.checkFiles(t.Context()), services.checkTime(t.Context()), services.checkNetworkBoot(t.Context()))
+}
+
+// clockAhead answers as a time server: in its mode, with a stratum, the client's time, and then its own.
+func clockAhead(by time.Duration) func([]byte) []byte {
+	return func(request []byte) []byte {
+		reply := sntp.Request(time.Now().Add(by))
+		reply[0], reply[1] = 4<<3|4, 2
+		copy(reply[24:32], request[40:])
+		return reply
+	}
 }
 
 func TestEachBootCheckNamesWhatIsBroken(t *testing.T) {
@@ -97,6 +111,9 @@ func TestEachBootCheckNamesWhatIsBroken(t *testing.T) {
 		{"", "has no --dhcp-range", func(h *bootHost) { h.flags.DHCPRange, h.silentDHCP = "", true }},
 		{"boot-files", "esp.img", func(h *bootHost) { delete(h.web, "/esp.img") }},
 		{"boot-files", "boot.ipxe", func(h *bootHost) { delete(h.web, "/boot.ipxe") }},
+		{"boot-files", "agent-trust.cpio", func(h *bootHost) { delete(h.web, "/agent-trust.cpio") }},
+		{"NTP", "no answer", func(h *bootHost) { h.time = func([]byte) []byte { return nil } }},
+		{"NTP", "differs from this machine's by 2h", func(h *bootHost) { h.time = clockAhead(2*time.Hour + time.Minute) }},
 		{"DHCP", "no answer", func(h *bootHost) { h.silentDHCP = true }},
 		{"DHCP", "names nothing", func(h *bootHost) { delete(h.loaders, asBIOS) }},
 		{"DHCP", "TFTP server 127.0.0.9", func(h *bootHost) { h.nextServer[3] = 9 }},
@@ -112,7 +129,8 @@ func TestEachBootCheckNamesWhatIsBroken(t *testing.T) {
 				nextServer: loopback.As4(),
 				loaders:    map[string]string{asUEFI: "snponly.efi", asBIOS: "undionly.kpxe", asARM64: "arm.efi", asIPXE: "WEB/boot.ipxe"},
 				tftp:       map[string]string{"snponly.efi": "MZ", "undionly.kpxe": "code"},
-				web:        map[string]string{"/esp.img": "FAT", "/boot.ipxe": "#!ipxe"},
+				web:        map[string]string{"/esp.img": "FAT", "/boot.ipxe": "#!ipxe", "/agent-trust.cpio": "070701"},
+				time:       clockAhead(0),
 			}
 			test.spoil(host)
 			var failed, said string

@@ -11,19 +11,20 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 )
 
 // writtenFile maps each file that Init wrote to its digest, which tells a user's edit from an older setting. It is a stored format.
 const writtenFile = ".written.json"
 
-// Init writes a bootstrap host's files, under dir only. program is this binary, which serves the cache.
+// Init writes a bootstrap host's files, under dir only, which is an absolute path. program is this binary, which serves the cache.
 // If a file that would change has been edited, it writes nothing unless force is set. It returns those files.
 func Init(dir string, settings Settings, program []byte, force bool) (edited []string, err error) {
-	kept, err := loadSecrets(os.DirFS(dir))
+	kept, err := loadSecrets(os.DirFS(dir), settings, time.Now())
 	if err != nil {
 		return nil, err
 	}
-	files, err := settings.render(kept)
+	files, err := settings.render(dir, kept)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +76,9 @@ func compare(root *os.Root, files []file) (c changes, err error) {
 			return c, err
 		}
 		exists, found := err == nil, digest(content)
-		// Secrets and settings are read before they are written, and a newer binary is no edit.
-		isEdited := exists && found != before[name] && found != c.written[name] && name != programFile && name != settingsFile && path.Dir(name) != path.Dir(passwordFile)
+		// Secrets, certificates and settings are read before they are written, and a newer binary is no edit.
+		isEdited := exists && found != before[name] && found != c.written[name] &&
+			!slices.Contains([]string{programFile, settingsFile, CAFile}, name) && path.Dir(name) != path.Dir(passwordFile)
 		switch f, isWanted := wanted[name]; {
 		case isEdited && before[name] == c.written[name]:
 			continue // There is nothing new to put in its place.

@@ -71,6 +71,7 @@ func TestBadFlagsAreRefusedByName(t *testing.T) {
 		{changed(func(f *Flags) { f.IP = "172.22.0.199" }), "own address"},
 		{changed(func(f *Flags) { f.IP = "2001:db8::2" }), "IPv4 only"},
 		{changed(func(f *Flags) { f.IP = "10.0.0.2" }), "not on the network"},
+		{changed(func(f *Flags) { f.BMCIP = "10.0.0.0/24" }), "--bmc-ip"},
 		{changed(func(f *Flags) { f.Interface = "" }), "needs --interface"},
 		{changed(func(f *Flags) { f.Interface = "eth*" }), "--interface"},
 		{changed(func(f *Flags) { f.Interface = "eth1\nport=53" }), "--interface"},
@@ -111,15 +112,45 @@ func TestEveryAddressFollowsFromTheIP(t *testing.T) {
 	for name, lines := range map[string][]string{
 		"ironic.conf": {
 			"host_ip = 2001:db8::2", "http_url = http://[2001:db8::2]:6180", "auth_strategy = http_basic", "deploy_logs_local_path = /var/lib/ironic-bootstrap/agent-logs\n",
-			"deploy_kernel_by_arch = aarch64:http://[2001:db8::2]:80/images/ironic-python-agent_aarch64.kernel,x86_64:",
+			"deploy_kernel_by_arch = aarch64:https://[2001:db8::2]:443/images/ironic-python-agent_aarch64.kernel,x86_64:",
 		},
-		"units/ironic-bootstrap-cache.service": {"--listen [2001:db8::2]:80 --agent-logs /var/lib/ironic-bootstrap/agent-logs\n"},
+		"units/ironic-bootstrap-cache.service": {"--listen [2001:db8::2]:80 --tls-listen [2001:db8::2]:443 ", " --agent-logs /var/lib/ironic-bootstrap/agent-logs\n"},
+		"boot.ipxe":                            {"set agent-kernel http://[2001:db8::2]:80/images/ironic-python-agent_aarch64.kernel\n", "iseq ${buildarch} x86_64 && set agent-kernel http://[2001:db8::2]:80/images/ironic-python-agent_x86_64.kernel "},
 		"prepare.sh":                           {"--arch aarch64", "--arch x86_64", "ln -sf ironic-python-agent_aarch64."},
 	} {
 		for _, line := range lines {
 			if !strings.Contains(files[name], line) {
 				t.Errorf("%s lacks %q", name, line)
 			}
+		}
+	}
+}
+
+func TestOnlyBMCsAreSentToTheBMCAddress(t *testing.T) {
+	var lines []string
+	for name, content := range written(t, t.TempDir(), changed(func(f *Flags) { f.BMCIP = " 10.0.0.2" })) {
+		for line := range strings.Lines(content) {
+			if strings.Contains(line, "10.0.0.2") && name != InstallScript && name != settingsFile {
+				lines = append(lines, line)
+			}
+		}
+	}
+	if slices.Sort(lines); len(lines) != 2 || !strings.HasSuffix(lines[0], " --ip 172.22.0.2 --ip 10.0.0.2\n") || lines[1] != "external_http_url = https://10.0.0.2:6183\n" {
+		t.Errorf("it is in %q", lines)
+	}
+}
+
+func TestEachServiceHasItsOwnUserAndOnlyIronicWritesTheDatabase(t *testing.T) {
+	settings, err := withDHCP.Parse()
+	must(t, err)
+	files, users := written(t, t.TempDir(), withDHCP), map[string]bool{}
+	for _, service := range settings.view(secrets{}).Services {
+		unit := files[unitFile(service.Name)]
+		if users[service.User] || len(service.User) > 31 || !strings.Contains(unit, "\nUser="+service.User+"\n") || !strings.Contains(unit, "\nProtectSystem=strict\n") {
+			t.Errorf("%s is not confined:\n%s", service.Name, unit)
+		}
+		if users[service.User] = true; slices.Contains(strings.Fields(service.Writes), StateDir) != (service.Name == "ironic") {
+			t.Errorf("%s writes %s", service.Name, service.Writes)
 		}
 	}
 }
@@ -133,7 +164,7 @@ func TestSecretsArePrivateAndAgree(t *testing.T) {
 	for name, content := range files {
 		info, err := os.Stat(filepath.Join(dir, name))
 		must(t, err)
-		if secret := strings.Contains(content, "a-password-of-my-own") || strings.Contains(content, strings.TrimSpace(token)); secret && info.Mode() != private {
+		if secret := strings.Contains(content, "a-password-of-my-own") || strings.Contains(content, strings.TrimSpace(token)) || strings.Contains(content, "PRIVATE KEY"); secret && info.Mode() != private {
 			t.Errorf("%s has mode %s", name, info.Mode())
 		}
 		if strings.HasSuffix(name, ".sh") {
@@ -186,7 +217,7 @@ func TestAnEditIsNeverLost(t *testing.T) {
 func FuzzFlags(f *testing.F) {
 	f.Add(withDHCP.IP, withDHCP.Interface, withDHCP.DHCPRange, withDHCP.AgentURL)
 	shape := func(t *testing.T, settings Settings) (marks []rune) {
-		files, err := settings.render(secrets{})
+		files, err := settings.render("/folder", secrets{})
 		must(t, err)
 		for _, file := range files {
 			marks = append(marks, slices.DeleteFunc([]rune(string(file.content)), func(r rune) bool { return !strings.ContainsRune("\n\r '\"`$\\;&|#", r) })...)
@@ -208,7 +239,7 @@ func TestEnvironmentFileServesIronicsClientAndLeavesAKeystoneLoginAlone(t *testi
 	must(t, os.WriteFile(filepath.Join(dir, "baremetal"), []byte("#!/bin/sh\necho \"$2|$OS_CLOUD$OS_PROJECT_NAME|$OS_AUTH_TYPE $OS_ENDPOINT $OS_USERNAME $OS_PASSWORD\"\n"), 0o700)) //nolint:gosec // It must be executable.
 	shell := exec.CommandContext(t.Context(), "/bin/sh", "-c", `. "$0"; baremetal node "two words"; echo "$OS_CLOUD $OS_PASSWORD"`, filepath.Join(dir, EnvironmentFile))
 	shell.Env = []string{"PATH=" + dir + ":/usr/bin:/bin", "OS_PROJECT_NAME=p", "OS_CLOUD=other", "OS_PASSWORD=keystone"}
-	if out, err := shell.CombinedOutput(); err != nil || string(out) != "two words||http_basic http://172.22.0.2:6385 terraform "+password+"other keystone\n" {
+	if out, err := shell.CombinedOutput(); err != nil || string(out) != "two words||http_basic https://172.22.0.2:6385 terraform "+password+"other keystone\n" {
 		t.Errorf("got %s, %v", out, err)
 	}
 }

@@ -19,8 +19,9 @@ const settingsFile = "settings.json"
 
 // Given are the flags on one command line. A nil one was left out, and an empty one asks for the default.
 type Given struct {
-	IP, Interface, DHCPRange, AgentURL *string
-	Architectures                      *[]string
+	IP, BMCIP, Interface, DHCPRange, AgentURL *string
+	Architectures                             *[]string
+	OwnCertificate                            *bool
 }
 
 // Over returns the given flags, and for each of the others what the folder remembers.
@@ -31,6 +32,7 @@ func (g Given) Over(folder fs.FS) (Flags, error) {
 	}
 	flags.IP, flags.Interface = *cmp.Or(g.IP, &flags.IP), *cmp.Or(g.Interface, &flags.Interface)
 	flags.DHCPRange, flags.AgentURL = *cmp.Or(g.DHCPRange, &flags.DHCPRange), *cmp.Or(g.AgentURL, &flags.AgentURL)
+	flags.BMCIP, flags.OwnCertificate = *cmp.Or(g.BMCIP, &flags.BMCIP), *cmp.Or(g.OwnCertificate, &flags.OwnCertificate)
 	flags.Architectures = *cmp.Or(g.Architectures, &flags.Architectures)
 	if flags.DHCPRange == unreadableRange {
 		return flags, errors.New(`this folder serves DHCP, but its dnsmasq.conf does not say with which range. Give init a --dhcp-range, or --dhcp-range "" to turn DHCP off`)
@@ -107,7 +109,10 @@ func flagsInFiles(folder fs.FS) (flags Flags) {
 
 // Flags returns the flags that give these settings. The default agent URL is left out, so that a later release can change it.
 func (s Settings) Flags() Flags {
-	flags := Flags{IP: s.IP.String(), Interface: s.Interface}
+	flags := Flags{IP: s.IP.String(), Interface: s.Interface, OwnCertificate: s.ownCertificate}
+	if s.BMCIP != s.IP {
+		flags.BMCIP = s.BMCIP.String()
+	}
 	if s.HasDHCP() {
 		flags.DHCPRange = s.FirstLease.String() + "," + s.LastLease.String()
 	}
@@ -124,11 +129,15 @@ func (s Settings) Flags() Flags {
 func (f Flags) String() string {
 	var words []string
 	for _, flag := range [][2]string{
-		{"--ip", f.IP}, {"--interface", f.Interface}, {"--dhcp-range", f.DHCPRange}, {"--arch", strings.Join(f.Architectures, ",")}, {"--agent-url", f.AgentURL},
+		{"--ip", f.IP}, {"--bmc-ip", f.BMCIP}, {"--interface", f.Interface}, {"--dhcp-range", f.DHCPRange},
+		{"--arch", strings.Join(f.Architectures, ",")}, {"--agent-url", f.AgentURL},
 	} {
 		if flag[1] != "" {
 			words = append(words, flag[:]...)
 		}
+	}
+	if f.OwnCertificate {
+		words = append(words, "and your own certificate")
 	}
 	return strings.Join(words, " ")
 }

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"embed"
 	"io/fs"
-	"net/netip"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/bootfiles"
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 )
 
@@ -24,8 +26,7 @@ const (
 	EnvironmentFile = "provider.env"
 	programFile     = "terraform-provider-ironic"
 
-	bootFilesPort = 6180
-	// The files name these places, and never their own directory, so that it can be copied anywhere.
+	// The services' files name these places, and never their own directory, so that it can be copied anywhere.
 	installDir = "/usr/local/lib/ironic-bootstrap"
 	// StateDir has Ironic's database and the cache.
 	StateDir = "/var/lib/ironic-bootstrap"
@@ -45,44 +46,25 @@ type view struct {
 	Settings
 	Secrets                             secrets
 	State, Installed, Program, Username string
-	AgentLogs                           string
-	Cache, BootFiles                    bootimage.Host
-	Services                            []service
-}
-
-func unitFile(service string) string { return "units/ironic-bootstrap-" + service + ".service" }
-
-// service is a systemd unit.
-type service struct {
-	Name, Description, Command string
-	// Prepare runs before Command. Secrets names a file of variables.
-	Prepare, Secrets string
-	// AsRoot is for a program that drops its own rights. Ports under 1024 need LowPort.
-	AsRoot, LowPort bool
+	AgentLogs, LeaseFile                string
+	// CAPath is a word for a shell: the CAFile in the directory that Init writes.
+	CAPath string
+	// PlainCache and PlainBootFiles are for iPXE. BMCFiles is BootFiles as the BMCs reach it.
+	Cache, PlainCache, BootFiles, PlainBootFiles, BMCFiles bootimage.Host
+	Services                                               []service
 }
 
 func (s Settings) view(kept secrets) view {
 	v := view{
-		Settings: s, Secrets: kept, State: StateDir, Installed: installDir, Program: installDir + "/" + programFile, Username: username, AgentLogs: StateDir + "/agent-logs",
-		Cache: bootimage.Host{IP: s.IP, Port: bootimage.DefaultBootstrapPort}, BootFiles: bootimage.Host{IP: s.IP, Port: bootFilesPort},
+		Settings: s, Secrets: kept, State: StateDir, Installed: installDir, Program: installDir + "/" + programFile, Username: username,
+		AgentLogs: StateDir + "/agent-logs", LeaseFile: leaseFile,
+		Cache:          bootimage.Host{Scheme: bootimage.HTTPS, IP: s.IP, Port: bootimage.HTTPS.DefaultPort()},
+		PlainCache:     bootimage.Host{IP: s.IP, Port: bootimage.HTTP.DefaultPort()},
+		BootFiles:      bootimage.Host{Scheme: bootimage.HTTPS, IP: s.IP, Port: bootfiles.TLSPort},
+		PlainBootFiles: bootimage.Host{IP: s.IP, Port: bootfiles.PlainPort},
+		BMCFiles:       bootimage.Host{Scheme: bootimage.HTTPS, IP: s.BMCIP, Port: bootfiles.TLSPort},
 	}
-	serve := func(dir string, port uint16) string {
-		return v.Program + " cache serve --dir " + StateDir + dir + " --listen " + netip.AddrPortFrom(s.IP, port).String()
-	}
-	// Debian's python3-ironic has no commands, and its packages that do would start services of their own.
-	const ironic = "/bin/sh " + installDir + "/ironic.sh"
-	v.Services = []service{
-		{Name: "ironic", Description: "Ironic's API and conductor", Prepare: ironic + " database", Command: ironic + " serve"},
-		{Name: "boot-files", Description: "Ironic's boot scripts and virtual CDs", Command: serve("/http", bootFilesPort)},
-		{Name: "cache", Description: "The image cache", Command: serve("/cache", bootimage.DefaultBootstrapPort) + " --agent-logs " + v.AgentLogs, Secrets: "cache.env", LowPort: true},
-	}
-	if s.HasDHCP() {
-		// One dnsmasq would serve TFTP on every address of the DHCP interface.
-		const dnsmasq = "/usr/sbin/dnsmasq --keep-in-foreground --conf-file=" + installDir
-		v.Services = append(v.Services,
-			service{Name: "dhcp", Description: "DHCP for the provisioning network", Command: dnsmasq + "/dnsmasq.conf", AsRoot: true},
-			service{Name: "tftp", Description: "iPXE by TFTP", Command: dnsmasq + "/dnsmasq-tftp.conf", AsRoot: true})
-	}
+	v.Services = v.services()
 	return v
 }
 
@@ -95,8 +77,27 @@ func (v view) AgentURLs(architecture bootimage.Architecture) []string {
 	return []string{v.Cache.URL(kernel), v.Cache.URL(ramdisk)}
 }
 
-func (s Settings) render(kept secrets) (files []file, err error) {
+// AgentForIPXE is AgentURLs with no TLS.
+func (v view) AgentForIPXE(architecture bootimage.Architecture) []string {
+	kernel, ramdisk := architecture.AgentPaths()
+	return []string{v.PlainCache.URL(kernel), v.PlainCache.URL(ramdisk)}
+}
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+// ShellWord quotes a text, if a shell would otherwise not read it as one word.
+func ShellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return quoted(text)
+}
+
+func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+func (s Settings) render(dir string, kept secrets) (files []file, err error) {
 	v := s.view(kept)
+	v.CAPath = quoted(filepath.Join(dir, CAFile))
 	settings, err := s.file()
 	files = append(files, settings)
 	add := func(name, template string, mode fs.FileMode, data any) {
@@ -106,14 +107,14 @@ func (s Settings) render(kept secrets) (files []file, err error) {
 		}
 		files = append(files, file{name, mode, content.Bytes()})
 	}
-	names := []string{InstallScript, "prepare.sh", "packages", "ironic.sh", "ironic.conf"}
+	names := []string{InstallScript, "prepare.sh", "packages", "ironic.sh", "ironic.conf", "boot.ipxe"}
 	if s.HasDHCP() {
 		names = append(names, "dnsmasq.conf", "dnsmasq-tftp.conf")
 	}
 	for _, name := range names {
 		add(name, name+".tmpl", public, v)
 	}
-	for _, name := range []string{EnvironmentFile, "cache.env"} {
+	for _, name := range []string{EnvironmentFile, "cache.env", "boot-files.env"} {
 		add(name, name+".tmpl", private, v)
 	}
 	for _, unit := range v.Services {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"time"
 
 	"golang.org/x/crypto/bcrypt"
 
@@ -25,10 +26,18 @@ const (
 // secretForm needs no quoting in any of the files. bcrypt reads 72 bytes at most.
 var secretForm = regexp.MustCompile(`^[A-Za-z0-9._~+/=-]{16,72}$`)
 
-type secrets struct{ Password, Token, hash string }
+type secrets struct {
+	Password, Token, hash string
+	Certificate           Certificate
+	// authority is empty if the user has always brought a certificate.
+	authority string
+}
 
 // loadSecrets keeps those that the directory has, and makes the others.
-func loadSecrets(dir fs.FS) (s secrets, err error) {
+func loadSecrets(dir fs.FS, settings Settings, now time.Time) (s secrets, err error) {
+	if s.Certificate, s.authority, err = settings.loadCertificate(dir, now); err != nil {
+		return s, err
+	}
 	if s.Password, err = loadSecret(dir, passwordFile); err != nil {
 		return s, err
 	}
@@ -58,9 +67,16 @@ func loadSecret(dir fs.FS, name string) (string, error) {
 }
 
 func (s secrets) files() []file {
-	return []file{
+	files := []file{
 		{passwordFile, private, []byte(s.Password + "\n")},
 		{tokenFile, private, []byte(s.Token + "\n")},
 		{htpasswdFile, private, []byte(username + ":" + s.hash + "\n")},
+		{certificateFile, private, []byte(s.Certificate.Chain)},
+		{keyFile, private, []byte(s.Certificate.Key)},
+		{CAFile, public, []byte(s.Certificate.CA)},
 	}
+	if s.authority != "" {
+		files = append(files, file{authorityFile, private, []byte(s.authority)})
+	}
+	return files
 }

@@ -2,6 +2,7 @@
 package bootstrap
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -24,21 +25,29 @@ var agentBuilds = map[bootimage.Architecture]string{
 // Flags are the settings as a person typed them.
 type Flags struct {
 	IP            string   `json:"ip"`
+	BMCIP         string   `json:"bmc_ip,omitempty"`
 	Interface     string   `json:"interface,omitempty"`
 	DHCPRange     string   `json:"dhcp_range,omitempty"`
 	AgentURL      string   `json:"agent_url,omitempty"`
 	Architectures []string `json:"arch"`
+	// OwnCertificate says that the folder's certificate is the user's, and not one from Init's CA.
+	OwnCertificate bool `json:"own_certificate,omitempty"`
 }
 
 // Settings are valid. Each is parsed, or matches a narrow form, so none can break out of a file.
 type Settings struct {
-	IP        netip.Addr
+	// BMCIP is the address at which BMCs reach this host. It is IP unless the user gave another.
+	IP, BMCIP netip.Addr
 	Interface string
 	// FirstLease and LastLease are zero without DHCP.
 	FirstLease, LastLease netip.Addr
 	// Agents has the generic one first.
 	Agents   []Agent
 	agentURL string
+
+	ownCertificate bool
+	// Brought has those parts of the user's own certificate that are to replace the folder's. Init checks them.
+	Brought Certificate
 }
 
 // Agent is where one architecture's agent comes from.
@@ -58,6 +67,10 @@ func (f Flags) Parse() (s Settings, err error) {
 	if s.IP, err = bootimage.ParseIP(f.IP); err != nil {
 		return s, fmt.Errorf("--ip: %w", err)
 	}
+	if s.BMCIP, err = bootimage.ParseIP(cmp.Or(strings.TrimSpace(f.BMCIP), f.IP)); err != nil {
+		return s, fmt.Errorf("--bmc-ip: %w", err)
+	}
+	s.ownCertificate = f.OwnCertificate
 	if s.Interface = strings.TrimSpace(f.Interface); s.Interface != "" && !interfaceName.MatchString(s.Interface) {
 		return s, fmt.Errorf("--interface: %.40q is not a name such as eth1: at most 15 letters, digits, dots, dashes and underscores", f.Interface)
 	}

@@ -111,7 +111,7 @@ func newBootstrapRestoreCommand() *cobra.Command {
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Restored the backup of %s. Start the host with:\n\n  terraform-provider-ironic bootstrap init --dir %s\n  sudo sh %s\n\n"+
 				"Then plan. If a host was deployed after that time, set on_lost_host = \"adopt\" on the provider.\n",
-				done.Taken.UTC().Format(time.RFC3339), shellWord(site.Folder), shellWord(filepath.Join(site.Folder, bootstrap.InstallScript)))
+				done.Taken.UTC().Format(time.RFC3339), bootstrap.ShellWord(site.Folder), bootstrap.ShellWord(filepath.Join(site.Folder, bootstrap.InstallScript)))
 			return err
 		},
 	}

@@ -18,7 +18,7 @@ import (
 
 const bootstrapCheckAbout = `Check any bootstrap host, from "bootstrap init" or not, and change nothing. Each
 failure comes with its cure, and makes the exit code 1. With --dir, it also checks the
-boot files, DHCP and TFTP of a host from "bootstrap init".
+boot files, NTP, DHCP and TFTP of a host from "bootstrap init".
 
 It takes the provider's environment variables for the scheme, the CA, the login and
 the cache's token.`
@@ -106,9 +106,9 @@ func checkBootstrapHost(ctx context.Context, checker bootstrap.Checker, wait tim
 		results = checker.Run(ctx)
 	}
 	for _, result := range results {
-		_, _ = fmt.Fprintf(out, "%-7s  %-10s  %s\n", result.Verdict, result.Name, printable(result.Detail))
-		if failed(result) {
-			_, _ = fmt.Fprintf(out, "%21s%s\n", "", result.Cure)
+		_, _ = fmt.Fprintf(out, "%-7s  %-11s  %s\n", result.Verdict, result.Name, printable(result.Detail))
+		if result.Cure != "" {
+			_, _ = fmt.Fprintf(out, "%22s%s\n", "", result.Cure)
 		}
 	}
 	if slices.ContainsFunc(results, failed) {

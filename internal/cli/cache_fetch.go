@@ -32,6 +32,7 @@ type cacheFetchFlags struct {
 	storeFlags
 	image                               imagecache.Request
 	file, kernel, ramdisk, architecture string
+	kernelList, ramdiskList             string
 }
 
 func newCacheFetchCommand() *cobra.Command {
@@ -60,6 +61,8 @@ func newCacheFetchCommand() *cobra.Command {
 	flags.StringVar((*string)(&f.image.Layout), "layout", "cached", "the image's `layout`: cached, compressed, versioned or firmware")
 	flags.StringVar(&f.kernel, "kernel", "", "the `URL` of the agent's kernel; add ?sha256=DIGEST to check it")
 	flags.StringVar(&f.ramdisk, "ramdisk", "", "the `URL` of the agent's ramdisk; add ?sha256=DIGEST to check it")
+	flags.StringVar(&f.kernelList, "kernel-checksum-url", "", "the `URL` of a checksum list that has the kernel")
+	flags.StringVar(&f.ramdiskList, "ramdisk-checksum-url", "", "the `URL` of a checksum list that has the ramdisk")
 	flags.StringVar(&f.architecture, "arch", "", "the `architecture` of --kernel and --ramdisk, for agent_files = \"by_architecture\"")
 	return cmd
 }
@@ -77,6 +80,8 @@ func (f *cacheFetchFlags) fetch(ctx context.Context, stdout, stderr io.Writer) e
 		return errors.New("give an image's URL or --source-file, not both")
 	case f.image.SourceURL+f.file+f.kernel+f.ramdisk == "":
 		return errors.New("nothing to fetch: give an image's URL, --source-file, --kernel or --ramdisk")
+	case f.kernel == "" && f.kernelList != "" || f.ramdisk == "" && f.ramdiskList != "":
+		return errors.New("--kernel-checksum-url needs --kernel, and --ramdisk-checksum-url needs --ramdisk")
 	case f.image.SourceURL+f.file == "" && f.image.SHA256+f.image.SHA512+f.image.UncompressedSHA256+f.image.ChecksumListURL != "":
 		return errors.New("digests and checksum lists need an image's URL: for the kernel or ramdisk, add ?sha256=DIGEST to its URL")
 	}
@@ -109,7 +114,7 @@ func (f *cacheFetchFlags) fetchAgent(ctx context.Context, store imagecache.Store
 	var files []imagecache.AgentFile
 	// One file's display ends when the next file's begins.
 	endDisplay := func() {}
-	add := func(label, url, path string) {
+	add := func(label, url, list, path string) {
 		display := sync.OnceValue(func() func(imagecache.Progress) {
 			endDisplay()
 			display := newProgressDisplay(stderr, label)
@@ -117,12 +122,12 @@ func (f *cacheFetchFlags) fetchAgent(ctx context.Context, store imagecache.Store
 			return display.report
 		})
 		if url != "" {
-			files = append(files, imagecache.AgentFile{SourceURL: url, Path: path, Report: func(progress imagecache.Progress) { display()(progress) }})
+			files = append(files, imagecache.AgentFile{SourceURL: url, ChecksumListURL: list, Path: path, Report: func(progress imagecache.Progress) { display()(progress) }})
 		}
 	}
 	kernelPath, ramdiskPath := architecture.AgentPaths()
-	add("kernel", f.kernel, kernelPath)
-	add("ramdisk", f.ramdisk, ramdiskPath)
+	add("kernel", f.kernel, f.kernelList, kernelPath)
+	add("ramdisk", f.ramdisk, f.ramdiskList, ramdiskPath)
 	entries, err := store.PlaceAgent(ctx, files...)
 	if endDisplay(); err != nil {
 		return nil, fmt.Errorf("agent: %w", err)

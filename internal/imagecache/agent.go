@@ -10,6 +10,8 @@ import (
 // AgentFile is the kernel or the ramdisk of the agent.
 type AgentFile struct {
 	SourceURL string
+	// ChecksumListURL, if set, is where the file's digest is published.
+	ChecksumListURL string
 	// Path is one of bootimage's agent paths.
 	Path string
 	// Report may be nil.
@@ -30,6 +32,12 @@ func (s Store) PlaceAgent(ctx context.Context, files ...AgentFile) ([]Entry, err
 			return nil, err
 		}
 		want := wanted{source: source, path: file.Path, agentFile: true}
+		if err := parseOptional(&want.listURL, "checksum URL", file.ChecksumListURL, bootimage.ParseListURL); err != nil {
+			return nil, err
+		}
+		if want.listed, err = s.readList(ctx, want); err != nil {
+			return nil, fmt.Errorf("reading the published digest of %s: %w", source, err)
+		}
 		place, err := s.slotOf(want)
 		if err != nil {
 			return nil, err

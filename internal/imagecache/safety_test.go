@@ -2,6 +2,7 @@ package imagecache
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -269,4 +270,28 @@ func TestTheAgentIsPublishedAsAPairOrNotAtAll(t *testing.T) {
 
 	_, err := store.PlaceAgent(t.Context(), AgentFile{SourceURL: mirror.URL + "/kernel", Path: "/../kernel"})
 	failsWith(t, err, "is not the path")
+}
+
+func TestTheAgentIsHeldToItsPublishedDigest(t *testing.T) {
+	store, mirror, kernel := Store{Dir: t.TempDir()}, newStoreMirror(t, nil), []byte("kernel")
+	place := func(listed []byte) error {
+		mirror.answer(func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.URL.Path == "/ipa.kernel":
+				storeFile(kernel)(w, r)
+			case listed != nil:
+				_, _ = fmt.Fprintf(w, "%x  ipa.kernel\n", sha256.Sum256(listed))
+			default:
+				http.NotFound(w, r)
+			}
+		})
+		_, err := store.PlaceAgent(t.Context(), AgentFile{SourceURL: mirror.URL + "/ipa.kernel", ChecksumListURL: mirror.URL + "/ipa.kernel.sha256", Path: bootimage.KernelPath})
+		return err
+	}
+	failsWith(t, place(nil), "published digest", "404")
+	failsWith(t, place([]byte("another kernel")), "ipa.kernel.sha256", "keeps the agent")
+	if _, err := os.Stat(store.Dir + bootimage.KernelPath); err == nil {
+		t.Error("the kernel was published")
+	}
+	storeMust(t, place(kernel))
 }

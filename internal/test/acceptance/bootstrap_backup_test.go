@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -52,7 +53,7 @@ func TestBackupTakenDuringADeployIsRestoredOntoANewHost(t *testing.T) {
 
 	bootstrap("restore", backup, "--dir", newFolder, "--state-dir", newState)
 	bootstrap("init", "--dir", newFolder)
-	equal(t, "the login and the token", readFile(t, newFolder, "provider.env"), readFile(t, oldFolder, "provider.env"))
+	equal(t, "the login, the token and the CA", strings.ReplaceAll(readFile(t, newFolder, "provider.env"), newFolder, oldFolder), readFile(t, oldFolder, "provider.env"))
 	ironic.MoveTo(newState)
 	for name, state := range map[string]string{before: "active", during: "available", after: "available"} {
 		holds(t, ironic.Node(name), fields{"provision_state": state})

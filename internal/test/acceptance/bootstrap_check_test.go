@@ -34,7 +34,7 @@ func newCheckedHost(t *testing.T, ironic *testbed.Ironic) *checkedHost {
 	return h
 }
 
-var failedCheck = regexp.MustCompile(`(?m)^FAILED +(\S+) .*\n {21}\S`)
+var failedCheck = regexp.MustCompile(`(?m)^FAILED +(\S+) .*\n {22}\S`)
 
 // failures returns the checks that failed with a cure, and all that was printed.
 func (h *checkedHost) failures(t *testing.T) (names []string, output string) {
