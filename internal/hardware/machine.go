@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 )
@@ -39,8 +40,9 @@ func LocateBMC(driverInfo func(key string) string) BMCLocation {
 		if port = cmp.Or(port, driverInfo(prefix+"_port"), driverInfo("client_port")); !slices.Contains(standardPorts, port) {
 			host = net.JoinHostPort(host, port)
 		}
-		system := cmp.Or(driverInfo("redfish_system_id"), driverInfo("ipmi_target_channel")+"/"+driverInfo("ipmi_target_address"))
-		return BMCLocation{Host: host, System: strings.ToLower(strings.Trim(system, "/ "))}
+		bridge := path.Join(driverInfo("ipmi_transit_channel"), driverInfo("ipmi_transit_address"), driverInfo("ipmi_target_channel"), driverInfo("ipmi_target_address"))
+		system := path.Clean("/" + strings.TrimSpace(cmp.Or(driverInfo("redfish_system_id"), bridge)))
+		return BMCLocation{Host: host, System: strings.ToLower(system[1:])}
 	}
 	return BMCLocation{}
 }
@@ -59,15 +61,20 @@ func splitAddress(address string) (host, port string) {
 		host, port = parsed.Hostname(), parsed.Port()
 	}
 	if ip, err := netip.ParseAddr(host); err == nil {
-		host = ip.String()
+		host = ip.Unmap().String()
 	}
 	return strings.TrimSuffix(host, "."), port
 }
 
 // Is reports whether both locations are known and lead to one machine. Ironic
-// accepts a location without a system only where the BMC has just one.
+// accepts a location without a Redfish system only where the BMC has just one.
 func (l BMCLocation) Is(other BMCLocation) bool {
-	return l.Host != "" && l.Host == other.Host && (l.System == other.System || l.System == "" || other.System == "")
+	return l.Host != "" && l.Host == other.Host && (l.System == other.System || l.mayBe(other) || other.mayBe(l))
+}
+
+// mayBe is false for a machine behind an IPMI bridge, which is never the BMC's own.
+func (l BMCLocation) mayBe(other BMCLocation) bool {
+	return l.System == "" && strings.Contains(other.System, "systems/")
 }
 
 // Differs reports whether both locations are known and lead to two machines.

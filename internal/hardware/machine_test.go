@@ -17,7 +17,13 @@ func TestOneBMCIsRecognisedInAnySpelling(t *testing.T) {
 		"two systems":        {info{"redfish_address": "bmc", "redfish_system_id": one}, info{"redfish_address": "bmc", "redfish_system_id": two}, false},
 		"two ports":          {info{"ipmi_address": "192.0.2.1", "ipmi_port": "6230"}, info{"ipmi_address": "192.0.2.1", "ipmi_port": "6231"}, false},
 		"two bridged blades": {info{"ipmi_address": "bmc", "ipmi_target_address": "0x82"}, info{"ipmi_address": "bmc", "ipmi_target_address": "0x84"}, false},
-		"two hosts":          {info{"ipmi_address": "192.0.2.1"}, info{"ipmi_address": "192.0.2.10"}, false},
+		"a doubled slash":    {info{"redfish_address": "http://bmc:80", "redfish_system_id": "/" + one}, info{"redfish_address": "bmc", "redfish_system_id": one}, true},
+		"a chassis, a blade": {info{"ipmi_address": "bmc"}, info{"ipmi_address": "bmc", "ipmi_target_address": "0x84"}, false},
+		"two cartridges": {
+			info{"ipmi_address": "bmc", "ipmi_transit_address": "0x82", "ipmi_target_address": "0x72"},
+			info{"ipmi_address": "bmc", "ipmi_transit_address": "0x84", "ipmi_target_address": "0x72"}, false,
+		},
+		"two hosts": {info{"ipmi_address": "192.0.2.1"}, info{"ipmi_address": "192.0.2.10"}, false},
 	} {
 		if a, b := locate(row.a), locate(row.b); a.Is(b) != row.same || a.Differs(b) == row.same {
 			t.Errorf("%s: %v and %v are the same: %t", name, a, b, a.Is(b))

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/metalseed/terraform-provider-ironic/internal/hardware"
+import (
+	"cmp"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
+)
 
 // KnownNode is a node that Ironic has.
 type KnownNode struct {
@@ -12,15 +16,16 @@ type KnownNode struct {
 }
 
 // CheckNewMachine refuses a node whose new BMC or MACs are those of another
-// node, if either runs. Removing a host from the middle of a counted list does that.
+// node. Removing a host from the middle of a counted list does that. Nodes that run nothing may exchange MACs.
 func CheckNewMachine(have Enrolled, want NodeSettings, fleet []KnownNode) (notices Notices) {
 	added := want.Machine.Without(have.Machine)
 	for _, other := range fleet {
-		if shared := added.Shared(other.Machine); shared != "" && other.UUID != have.UUID && (other.Deployed || have.State.Deployed()) {
+		sharesBMC := !want.Simulated && !other.Simulated && added.BMC.Is(other.Machine.BMC)
+		if shared := added.Shared(other.Machine); shared != "" && other.UUID != have.UUID && (sharesBMC || other.Deployed || have.State.Deployed()) {
 			notices.Fail("", "Node "+have.Label+" would point at another machine",
 				"Node %s stands for the machine with %s. This plan gives it %s, which belongs to node %s (%s).\n\n"+
 					"If a host was removed from a list under count, the later ones have moved up: switch to for_each, with a moved block for each host that stays. "+
-					"If a part did move between the machines, take it off node %s in an apply of its own.",
+					"If a part did move between the machines, or their addresses were mixed up, take it off node %s in an apply of its own.",
 				have.Label, have.Machine, shared, other.Label, other.Machine, other.Label)
 			break
 		}
@@ -28,25 +33,66 @@ func CheckNewMachine(have Enrolled, want NodeSettings, fleet []KnownNode) (notic
 	return notices
 }
 
-// CheckNewNode refuses a second node for a machine that runs, whose cleaning would wipe it.
+// CheckNewNode refuses a second node for a machine that Ironic knows. The cleaning or deploy of one would wipe the other's system.
 // own is the UUID of the node that the create replaces or resumes, if any.
 func CheckNewNode(want NodeSettings, own string, other KnownNode) (notices Notices) {
-	// A node of the same name fails the create with its own advice.
-	if other.Deployed && other.UUID != own && other.Label != want.Name && !want.Simulated && !other.Simulated && want.Machine.BMC.Is(other.Machine.BMC) {
+	switch shared := reachable(want.Machine, want.Simulated).Shared(reachable(other.Machine, other.Simulated)); {
+	case shared == "" || other.UUID == own:
+	case other.Label == want.Name: // A node of the same name is resumed, or fails the create with its own advice.
+	case other.Deployed:
 		notices.Fail("", "Node "+want.Label+" is a machine that already runs",
-			"Its BMC %s is that of node %s, which is deployed. Enrolling the machine twice would wipe it.\n\n"+
-				"If the resource or its key was renamed, add a moved block. Otherwise correct the BMC's address, or import node %s.",
-			want.Machine.BMC, other.Label, other.Label)
+			"Its %s is that of node %s, which is deployed. Enrolling the machine twice would wipe it.\n\n"+
+				"If the resource or its key was renamed, add a moved block. Otherwise correct the address, or import node %[2]s.", shared, other.Label)
+	default:
+		notices.Fail("", "Node "+want.Label+" is a machine that Ironic already has",
+			"Its %s is that of node %s (%s). With two nodes for one machine, the cleaning or deploy of one would wipe the other's system.\n\n"+
+				"If this node's address is wrong, correct it. If that node's is, correct it first, in an apply of its own. "+
+				"If both are right, import node %[2]s, or delete it from Ironic.", shared, other.Label, other.UUID)
 	}
+	return notices
+}
+
+// reachable leaves out the BMC of a simulated node, which leads to no machine.
+func reachable(machine hardware.Machine, simulated bool) hardware.Machine {
+	if simulated {
+		machine.BMC = hardware.BMCLocation{}
+	}
+	return machine
+}
+
+// Machines holds the machine that each node of one plan will stand for.
+type Machines struct{ nodes []plannedMachine }
+
+type plannedMachine struct {
+	uuid, label string
+	// added is the part of machine that the plan gives the node.
+	machine, added hardware.Machine
+}
+
+// Add refuses a node that shares its BMC or a MAC with one that was added earlier. have is zero for a new node. Two nodes
+// that have shared a machine before this plan are let through, so that they can still be destroyed.
+func (m *Machines) Add(have Enrolled, want NodeSettings) (notices Notices) {
+	if have.Taken {
+		return nil
+	}
+	machine := reachable(want.Machine, want.Simulated)
+	node := plannedMachine{uuid: have.UUID, label: want.Label, machine: machine, added: machine.Without(have.Machine)}
+	for _, other := range m.nodes {
+		if shared := cmp.Or(node.added.Shared(other.machine), other.added.Shared(machine)); shared != "" && (node.uuid == "" || node.uuid != other.uuid) {
+			notices.Fail("", "Nodes "+min(node.label, other.label)+" and "+max(node.label, other.label)+" are one machine",
+				"Both have the %s. The cleaning or deploy of one would wipe the other's system.\n\n"+
+					"Correct the address of one, or remove it. Machines behind one BMC each need their own Redfish system, "+
+					"as in redfish://192.0.2.10/redfish/v1/Systems/2, or their own IPMI port.", shared)
+			break
+		}
+	}
+	m.nodes = append(m.nodes, node)
 	return notices
 }
 
 // SameMachine returns what a node in state and a new one have in common, or "".
 func SameMachine(have Enrolled, want NodeSettings) string {
-	if want.Simulated {
-		want.Machine.BMC = hardware.BMCLocation{}
-	}
-	if shared := want.Machine.Shared(have.Machine); shared != "" || want.Name == "" || want.Name != have.Name {
+	if shared := reachable(want.Machine, want.Simulated).Shared(have.Machine); shared != "" || want.Name == "" || want.Name != have.Name {
 		return shared
 	}
 	return "the name " + want.Name

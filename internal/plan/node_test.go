@@ -86,11 +86,12 @@ func TestMachineIsItsBMCAndItsMACs(t *testing.T) {
 		to    hardware.Machine
 		says  string
 	}{
-		"a new motherboard":      {ironic.Active, machine("new"), ""},
-		"a running host's BMC":   {ironic.Available, hardware.Machine{BMC: machine("runs").BMC}, refused},
-		"a running host's MAC":   {ironic.Available, hardware.Machine{MACs: machine("runs").MACs}, refused},
-		"from running to idle":   {ironic.Active, machine("idle"), refused},
-		"between two idle hosts": {ironic.Available, machine("idle"), ""},
+		"a new motherboard":    {ironic.Active, machine("new"), ""},
+		"a running host's BMC": {ironic.Available, hardware.Machine{BMC: machine("runs").BMC}, refused},
+		"a running host's MAC": {ironic.Available, hardware.Machine{MACs: machine("runs").MACs}, refused},
+		"from running to idle": {ironic.Active, machine("idle"), refused},
+		"an idle host's BMC":   {ironic.Available, machine("idle"), refused},
+		"an idle host's MAC":   {ironic.Available, hardware.Machine{MACs: machine("idle").MACs}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := node("h")

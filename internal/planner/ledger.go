@@ -73,6 +73,7 @@ type ledger struct {
 	replacedAhead map[string]bool
 
 	together plan.Together
+	machines plan.Machines
 	// promises holds the Memo.Promises of each destroy that is done.
 	promises map[string]bool
 	// images is keyed by URL.

@@ -33,7 +33,9 @@ func (p *Planner) CreateNode(ctx context.Context, want plan.NodeSettings, spec *
 		entry := l.nodes[memo.Prior]
 		if entry == nil {
 			l.newNodes = append(l.newNodes, want)
-			entry, creation.Notices = l.taintedNode(want)
+			if entry, creation.Notices = l.taintedNode(want); creation.Notices == nil {
+				creation.Notices = l.machines.Add(plan.Enrolled{}, want)
+			}
 		}
 		if entry != nil {
 			have := entry.have
@@ -59,7 +61,7 @@ func (p *Planner) CreateNode(ctx context.Context, want plan.NodeSettings, spec *
 		own, creation.NodeDecision = old.UUID, p.Policy.ReplaceNode(*old, want)
 		creation.Memo.Removes = map[string]plan.NodeNotes{old.UUID: old.NodeNotes}
 	}
-	creation.Notices = append(creation.Notices, p.checkNewNode(ctx, want, own)...)
+	creation.Notices = append(creation.Notices, p.checkNewNode(ctx, want, spec, own)...)
 
 	switch {
 	case promised:
@@ -116,23 +118,36 @@ func (p *Planner) runningNode(ctx context.Context, want plan.NodeSettings, spec 
 }
 
 // CheckEnrolment waits for Ironic, and makes the check that a plan without it had to leave out.
-func (p *Planner) CheckEnrolment(ctx context.Context, want plan.NodeSettings, uuid string) (plan.Notices, error) {
+func (p *Planner) CheckEnrolment(ctx context.Context, want plan.NodeSettings, spec node.Spec, uuid string) (plan.Notices, error) {
 	if err := p.Client.AwaitAPI(ctx); err != nil {
 		return nil, err
 	}
-	return p.checkNewNode(ctx, want, uuid), nil
+	return p.checkNewNode(ctx, want, &spec, uuid), nil
 }
 
 // checkNewNode looks again at a node that stands in the way, which this apply may have deleted since the list.
-func (p *Planner) checkNewNode(ctx context.Context, want plan.NodeSettings, own string) plan.Notices {
+func (p *Planner) checkNewNode(ctx context.Context, want plan.NodeSettings, spec *node.Spec, own string) plan.Notices {
 	for _, known := range p.knownNodes(ctx) {
 		if notices := plan.CheckNewNode(want, own, known); notices != nil {
-			if _, err := p.lookUp(ctx, known.UUID); ironic.KindOf(err) != ironic.NotFound {
+			if other, err := p.lookUp(ctx, known.UUID); ironic.KindOf(err) != ironic.NotFound && !mayResumeUnnamed(want, spec, other) {
 				return notices
 			}
 		}
 	}
 	return nil
+}
+
+// mayResumeUnnamed reports whether a node without a name may be an earlier try at this create. While spec is not known,
+// that is left to apply.
+func mayResumeUnnamed(want plan.NodeSettings, spec *node.Spec, other *ironic.Node) bool {
+	if other == nil || other.Name != "" || want.Name != "" {
+		return false
+	}
+	if spec == nil {
+		return true
+	}
+	resumes, _ := spec.Resumes(other) // A damaged marker is not this create's.
+	return resumes
 }
 
 // UpdateNode plans a node that is both in state and in the configuration.
@@ -145,6 +160,9 @@ func (p *Planner) UpdateNode(ctx context.Context, have plan.Enrolled, want plan.
 	p.ledger.with(func(l *ledger) {
 		entry := l.node(have)
 		entry.change, entry.want, entry.cleaned, entry.downtime, refreshed = kept, &want, decision.Action != plan.None, "", entry.refreshed
+		if twice := l.machines.Add(have, want); !decision.Notices.HasError() {
+			decision.Notices = append(decision.Notices, twice...)
+		}
 		if decision.Defers {
 			entry.downtime = decision.Downtime
 		} else if decision.TakesHostDown() {

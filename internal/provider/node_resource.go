@@ -51,7 +51,7 @@ func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, r
 		return
 	}
 
-	refusals, err := r.planner.CheckEnrolment(ctx, planned.settings(ctx), text(planned.ID))
+	refusals, err := r.planner.CheckEnrolment(ctx, planned.settings(ctx), spec, text(planned.ID))
 	report(diags, "Unable to create node", planned.label(), err)
 	if tell(diags, refusals); diags.HasError() {
 		return

@@ -48,7 +48,7 @@ func newInstallation(t *testing.T, front testbed.Front) *installation {
 		in.names = append(in.names, ironic.Name(master.Text("name")))
 		master["name"], master["port_address"] = in.names[i], ironic.MAC(uint8(i))
 		info := in.variables.Objects("driver_infos")[i]
-		info["ipmi_address"], info["deploy_kernel"], info["deploy_ramdisk"] = "127.0.0.1", images.URL+testbed.KernelPath, images.URL+testbed.RamdiskPath
+		info["ipmi_address"], info["deploy_kernel"], info["deploy_ramdisk"] = fmt.Sprint("127.0.2.", i+1), images.URL+testbed.KernelPath, images.URL+testbed.RamdiskPath
 
 		// The real Ironic has no BMC to talk to, and no agent to run install_coreos: priority 0 disables it.
 		if realironic.Wanted() {

@@ -166,3 +166,23 @@ func TestSecondNodeForARunningMachineIsRefused(t *testing.T) {
 	second := providerBlock(ironic) + nodeBlock("second", bmc("ipmi://bmc-1.invalid:623"), agent, "available = true")
 	mentions(t, refusedPlan(t, workspace(t, ""), second), "Node second is a machine that already runs", "node first")
 }
+
+func bmcNode(label, address string, more ...string) string {
+	return block(`resource "ironic_node" "`+label+`"`, append(more, text("name", label), "bmc = { "+text("address", address)+" }")...)
+}
+
+func TestOneMachineNamedTwiceIsRefused(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.FakeOnly(t, "other tests' nodes must not be in the way", fakeironic.Options{})
+	w, first := workspace(t, ""), providerBlock(ironic)+bmcNode("a", "redfish://bmc.invalid/redfish/v1/Systems/1", `ports = [{ address = "52:54:00:ab:00:01" }]`)
+	again := bmcNode("b", "idrac-virtualmedia+https://BMC.invalid:443/redfish/v1/systems/1/")
+	mentions(t, refusedPlan(t, w, first+again), "Nodes a and b are one machine", "BMC bmc.invalid/redfish/v1/systems/1")
+	mentions(t, refusedPlan(t, w, first+bmcNode("b", "ipmi://other.invalid", `ports = [{ address = "52-54-00-AB-00-01" }]`)), "are one machine", "MAC 52:54:00:ab:00:01")
+	equal(t, "writes", ironic.Writes(), nil)
+
+	others := bmcNode("c", "ipmi://bmc.invalid:6230") + bmcNode("d", "ipmi://bmc.invalid:6231")
+	reportedApply(w, first+others+bmcNode("b", "redfish://bmc.invalid/redfish/v1/Systems/2"))
+	w.Run("apply", "-auto-approve", "-replace=ironic_node.a")
+	mentions(t, refusedPlan(t, w, first+others+again), "Node b would point at another machine")
+	mentions(t, refusedPlan(t, workspace(t, ""), providerBlock(ironic)+bmcNode("e", "ipmi://bmc.invalid:6230")), "Node e is a machine that Ironic already has", "node c")
+}

@@ -222,7 +222,7 @@ func TestDuplicateNamesTheNodeThatHasIt(t *testing.T) {
 			}
 			w := workspace(t, providerBlock(ironic)+nodeBlock(name, fakeHardware, portsArgument(mac), "manage = true"))
 
-			mentions(t, applyFails(t, w), "Unable to create node", holder)
+			mentions(t, applyFails(t, w), map[string]string{"name": "Unable to create node", "MAC": "Ironic already has"}[duplicate], holder)
 			refused := slices.DeleteFunc(ironic.Writes(), func(r testbed.Request) bool { return r.Status != http.StatusConflict })
 			if len(refused) > 1 {
 				t.Errorf("the duplicate was sent %d times", len(refused))

@@ -29,8 +29,8 @@ func written(ironic *testbed.Ironic) string {
 func TestRotatedPasswordReachesIronicAndTheMaskNeverDoes(t *testing.T) {
 	t.Parallel()
 	for form, argument := range map[string]string{
-		"redfish":     `bmc = { address = "redfish://127.0.0.1/redfish/v1/Systems/1", username = "admin", password = %q }`,
-		"driver_info": "driver = \"ipmi\"\n" + `driver_info = { ipmi_address = "127.0.0.1", ipmi_password = %q }`,
+		"redfish":     `bmc = { address = "redfish://127.0.0.1:3/redfish/v1/Systems/1", username = "admin", password = %q }`,
+		"driver_info": "driver = \"ipmi\"\n" + `driver_info = { ipmi_address = "127.0.0.1", ipmi_port = "4", ipmi_password = %q }`,
 	} {
 		t.Run(form, func(t *testing.T) {
 			t.Parallel()
