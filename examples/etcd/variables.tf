@@ -25,7 +25,7 @@ variable "data_disk" {
 }
 
 variable "erase_disks" {
-  description = "Whether Ironic erases a host before its first deploy and after its destroy."
+  description = "Whether Ironic cleans a host's disks before its first deploy and after its destroy."
   type        = bool
   default     = true
 }

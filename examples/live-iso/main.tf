@@ -37,7 +37,7 @@ resource "ironic_node" "host" {
   deploy_interface = "ramdisk"
   available        = true
 
-  # Without this, Ironic erases the disks before and after, as for any deployment.
+  # Without this, Ironic cleans the disks before and after, as for any deployment.
   automated_clean = false
 }
 

@@ -22,7 +22,6 @@ resource "ironic_node" "master" {
     username = "admin"
     password = var.bmc_password
   }
-  ports             = [{ address = each.value.mac }]
   root_device_hints = { min_size_gigabytes = 120, rotational = false }
   inspect           = true
   available         = true

@@ -19,9 +19,10 @@ func (s *Server) cleanAutomatically(n *node) {
 		target = manageable
 	}
 	s.touchDisk(n, DiskClean)
+	noAgent := s.useAgent(n, StepClean)
 	s.start(n, job{operation: cleanOperation, target: target, finish: func() error {
-		n.drivePower(powerOff)
-		return nil
+		s.releaseAgent(n)
+		return noAgent
 	}})
 	n.CleanStep = object{"interface": "deploy", "step": "erase_devices_metadata", "abortable": true}
 }
@@ -31,8 +32,11 @@ func (s *Server) cleanManually(n *node, steps []stepRequest) error {
 		return err
 	}
 	s.touchDisk(n, DiskClean)
+	noAgent := s.useAgent(n, StepClean)
 	s.start(n, job{operation: cleanOperation, target: manageable, holds: holds(steps), finish: func() error {
-		n.drivePower(powerOff)
+		if s.releaseAgent(n); noAgent != nil {
+			return noAgent
+		}
 		return runSteps(n, "clean", steps)
 	}})
 	n.CleanStep = object{"interface": steps[0].Interface, "step": steps[0].Step, "abortable": true}

@@ -23,6 +23,11 @@ func (s *Server) lock() {
 		next.run()
 	}
 	s.now = now
+	if s.options.Bootstrap {
+		for _, n := range s.nodes {
+			s.hearAgent(n)
+		}
+	}
 }
 
 func (s *Server) after(delay time.Duration, run func()) {

@@ -52,13 +52,19 @@ func (s *Server) deploy(n *node, body provisionRequest) error {
 		rewriteImageFields(n)
 	}
 	s.touchDisk(n, kind)
+	noAgent := s.useAgent(n, StepDeploy)
 	s.start(n, job{operation: deployOperation, target: active, holds: holds(body.DeploySteps), finish: func() error {
+		if noAgent != nil {
+			return noAgent
+		}
 		if s.options.WriteImage != nil {
 			if err := s.options.WriteImage(stringAt(n.InstanceInfo, "image_source")); err != nil {
 				return err
 			}
 		}
-		n.drivePower(powerOn)
+		if s.boot(n); !s.fastTrackOn(n) {
+			n.dropToken()
+		}
 		return checkTenantNetwork(n)
 	}})
 	n.DeployStep = object{"interface": "deploy", "step": "deploy", "priority": 100}

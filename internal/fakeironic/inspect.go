@@ -22,11 +22,28 @@ func (s *Server) inspect(n *node) error {
 		return err
 	}
 	n.InspectionStartedAt, n.InspectionFinishedAt = s.stampAfter(n.InspectionStartedAt), timestamp{}
+	n.loseAgent()
+	n.dropToken()
+	var noAgent error
+	// Without the option, "redfish" is the default of most nodes, and users' tests rely on a full inventory from it.
+	asksBMC := s.options.Bootstrap && strings.HasSuffix(string(n.InspectInterface), "redfish")
+	if !asksBMC {
+		noAgent = s.bootAgent(n)
+		n.host.heardFrom = s.now.Add(s.duration(StepInspect) + firstHeartbeatDelay)
+	}
 	s.start(n, job{operation: inspectOperation, target: manageable, finish: func() error {
+		if noAgent != nil {
+			return noAgent
+		}
 		n.InspectionFinishedAt = s.stampAfter(n.InspectionStartedAt)
-		n.drivePower(powerOff)
+		if !asksBMC {
+			s.releaseAgent(n)
+		}
 		if s.options.RichInspection {
 			s.discoverHardware(n)
+		}
+		if s.options.RichInspection && asksBMC {
+			n.inventory = asBMCSeesIt(n.inventory)
 		}
 		return nil
 	}})
@@ -84,9 +101,30 @@ func (s *Server) takeInventory(n *node) object {
 	}
 }
 
+// asBMCSeesIt cuts an inventory down to what Redfish tells.
+func asBMCSeesIt(full object) object {
+	var disks, nics []object
+	found, _ := full["disks"].([]object)
+	for i, disk := range found {
+		disks = append(disks, object{"name": "Physical Disk 0:1:" + strconv.Itoa(i), "size": disk["size"]})
+	}
+	found, _ = full["interfaces"].([]object)
+	for _, nic := range found {
+		nics = append(nics, object{"mac_address": nic["mac_address"]})
+	}
+	return object{
+		"cpu":    object{"architecture": foundArch, "count": foundCPUs, "model_name": "Fake CPU", "frequency": 2400},
+		"memory": object{"physical_mb": foundMemoryMB}, "boot": object{"current_boot_mode": "uefi"},
+		"disks": disks, "interfaces": nics, "system_vendor": full["system_vendor"],
+	}
+}
+
 func getInventory(_ *request, n *node) (any, error) {
 	if n.inventory == nil {
 		return nil, failure(http.StatusNotFound, "Node inventory record for node %s could not be found.", n.UUID)
+	}
+	if n.inventory["bmc_address"] == nil {
+		return object{"inventory": n.inventory, "plugin_data": nil}, nil // Only the agent's inventory has any.
 	}
 	return object{"inventory": n.inventory, "plugin_data": pluginData(n)}, nil
 }

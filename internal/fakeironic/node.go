@@ -64,6 +64,7 @@ type node struct {
 	StorageInterface    text `json:"storage_interface" since:"33" write:"create,patch"`
 	VendorInterface     text `json:"vendor_interface" since:"31" write:"create,patch"`
 
+	host         machine
 	biosSettings map[string]string
 	inventory    object
 	firmware     []*firmwareComponent

@@ -25,6 +25,12 @@ func (s *Server) createNode(r *request) (any, error) {
 	if err := nodeSchema.fill(r, n, "driver"); err != nil {
 		return nil, err
 	}
+	if s.options.Bootstrap {
+		n.Conductor = "localhost"
+		if n.InspectInterface == "" && n.Driver != fakeHardware {
+			n.InspectInterface = "agent"
+		}
+	}
 	if err := firstError(s.checkOwnerOnCreate(n), s.checkNode(n, nil)); err != nil {
 		return nil, err
 	}

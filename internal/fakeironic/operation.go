@@ -135,6 +135,8 @@ func (s *Server) complete(n *node, j job) {
 
 func (s *Server) fail(n *node, op operation, message string) {
 	n.interrupt()
+	n.loseAgent()
+	n.dropToken()
 	n.LastError = text(message)
 	s.recordFailure(n, op, message)
 	if op.step == StepUndeploy {

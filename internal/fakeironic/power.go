@@ -18,6 +18,9 @@ func (n *node) drivePower(to text) {
 	if n.PowerInterface != fakeInterface {
 		n.PowerState = to
 	}
+	if to == powerOff {
+		n.loseAgent()
+	}
 }
 
 func (s *Server) putPowerState(r *request, n *node) (any, error) {
@@ -44,7 +47,7 @@ func (s *Server) putPowerState(r *request, n *node) (any, error) {
 	}
 	n.TargetPowerState, n.LastError, n.Reservation = outcome, "", conductorHost
 	n.UpdatedAt = s.stampAfter(n.UpdatedAt)
-	n.DriverInternalInfo["last_power_state_change"] = n.UpdatedAt.UTC().Format("2006-01-02T15:04:05.000000")
+	n.DriverInternalInfo["last_power_state_change"] = n.UpdatedAt.UTC().Format(noteTime)
 	release := func() {
 		n.TargetPowerState, n.UpdatedAt = "", s.stampAfter(n.UpdatedAt)
 		if states[n.ProvisionState].kind != busy {
@@ -52,6 +55,9 @@ func (s *Server) putPowerState(r *request, n *node) (any, error) {
 		}
 	}
 	succeed := n.unlessInterrupted(func() {
+		if body.Target != string(powerOn) {
+			n.loseAgent()
+		}
 		n.PowerState = outcome
 		release()
 	})

@@ -30,6 +30,7 @@ func (s *Server) routes() *http.ServeMux {
 		{"GET /v1/nodes/{node}/states", 1, ok, s.onNode(getStates)},
 		{"PUT /v1/nodes/{node}/states/provision", 1, accepted, s.onNode(s.putProvisionState)},
 		{"PUT /v1/nodes/{node}/states/power", 1, accepted, s.onNode(s.putPowerState)},
+		{"PUT /v1/nodes/{node}/states/secure_boot", 76, accepted, s.onNode(s.putSecureBoot)},
 		{"PUT /v1/nodes/{node}/states/raid", 1, empty, s.onNode(s.putTargetRAID)},
 		{"PUT /v1/nodes/{node}/maintenance", 1, accepted, s.onNode(s.putMaintenance)},
 		{"DELETE /v1/nodes/{node}/maintenance", 1, accepted, s.onNode(s.deleteMaintenance)},

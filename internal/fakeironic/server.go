@@ -43,6 +43,9 @@ type Options struct {
 	// RichInspection makes inspection add properties, a port and an inventory. Without it,
 	// inspection finds nothing, as with Ironic's fake-hardware.
 	RichInspection bool
+	// Bootstrap gives it the settings of "bootstrap init": fast track, inspection by the agent as
+	// the default, boot loaders that are not signed, and a conductor named localhost.
+	Bootstrap bool
 	// WriteImage, if set, stands for the agent's download of image_source. Its error fails the
 	// deploy. It must not call the Server.
 	WriteImage func(source string) error

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 // Inventory is the hardware that the agent found. A field that the agent could not find out is zero.
@@ -51,6 +52,9 @@ type InventoryDisk struct {
 	Size               int64  `json:"size"`
 	Rotational         bool   `json:"rotational"`
 }
+
+// IsFromBMC reports whether the BMC listed the disk, and not the agent. It then has only a size and the BMC's own name.
+func (d InventoryDisk) IsFromBMC() bool { return !strings.HasPrefix(d.Name, "/dev/") }
 
 // InventoryNIC is a network interface.
 type InventoryNIC struct {

@@ -143,3 +143,11 @@ func (c *Client) StartPower(ctx context.Context, before *Node, target Verb, time
 		return err
 	})
 }
+
+// StartSecureBoot asks for secure boot to be on or off, and does not await it. Some hosts reboot for that.
+func (c *Client) StartSecureBoot(ctx context.Context, uuid string, on bool) error {
+	return c.call(ctx, request{
+		method: http.MethodPut, path: []string{"nodes", uuid, "states", "secure_boot"}, body: Document{"target": on},
+		needs: map[string]Version{"changing secure boot": versionSecureBoot},
+	}, nil)
+}

@@ -23,6 +23,7 @@ const (
 	versionDeploySteps     Version = 69
 	versionDisableRamdisk  Version = 70
 	versionBIOSRegistry    Version = 74
+	versionSecureBoot      Version = 76
 	versionHistory         Version = 78
 	versionInventory       Version = 81
 	versionChildNodes      Version = 83

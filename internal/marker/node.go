@@ -28,6 +28,8 @@ type Node struct {
 	Servicing bool `json:"servicing,omitempty"`
 	// PowerOwed is a power target that waits for the turn of the host's deployment.
 	PowerOwed ironic.Verb `json:"power_owed,omitempty"`
+	// OutdatedAgent names a boot of the agent that came before a change of the node's settings, so that no work uses it.
+	OutdatedAgent string `json:"outdated_agent,omitempty"`
 	// Recovery is set on a node that was enrolled again after Ironic lost it.
 	Recovery Recovery `json:"recovery,omitempty"`
 }

@@ -118,14 +118,14 @@ func TestDestroy(t *testing.T) {
 		says, detail string
 	}{
 		"a running host":    {func(*Deployed) {}, undeployed, "Data on its disks will be lost"},
-		"no cleaning":       {func(d *Deployed) { d.SkipsCleaning = true }, undeployed, "Its disks are not erased"},
+		"no cleaning":       {func(d *Deployed) { d.SkipsCleaning = true }, undeployed, "Its disks are not cleaned"},
 		"a failed cleaning": {func(d *Deployed) { d.TearingDown = true }, "Host h will be cleaned", "has not succeeded yet"},
 		"protected":         {func(d *Deployed) { d.Protected = true }, undeployed + "; !Host h is protected", ""},
 		"forgotten":         {func(d *Deployed) { d.Forgets = true }, "", ""},
 		"someone else's":    {func(d *Deployed) { d.Taken = true }, "", ""},
 		"old state":         {func(d *Deployed) { d.FinishedAt = "tuesday" }, "!State is older than host h", ""},
 		"lost":              {func(d *Deployed) { d.Lost = Unexplained }, "!Ironic does not know host h", "on_lost_host"},
-		"lost, under adopt": {func(d *Deployed) { d.Lost = Recoverable }, "Host h is only removed from state", "neither undeployed nor erased"},
+		"lost, under adopt": {func(d *Deployed) { d.Lost = Recoverable }, "Host h is only removed from state", "neither undeployed nor cleaned"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			have := running()

@@ -191,7 +191,7 @@ type Decision struct {
 }
 
 // IsGone reports whether a deployment whose node was just read leaves state. One
-// that is being undeployed stays until its disks are erased, so that a destroy can try again.
+// that is being undeployed stays until its disks are cleaned, so that a destroy can try again.
 func (p Policy) IsGone(have Deployed) bool {
 	switch {
 	case have.Lost != "":
@@ -214,7 +214,7 @@ func AfterRefresh(have Deployed, lastError string, differing []string) (notices 
 	case have.Taken:
 		notices.Warn(host+" runs another deployment", "This resource will neither rebuild nor undeploy it: %s.", TakenOver)
 	case have.TearingDown && lastError != "":
-		notices.Warn(host+" has not been erased", "The cleaning after its undeploy failed. Ironic's last_error: %s", lastError)
+		notices.Warn(host+" has not been cleaned", "The cleaning after its undeploy failed. Ironic's last_error: %s", lastError)
 	case rescued[have.State] && have.Lost == "":
 		notices.Warn(host+` is "`+string(have.State)+`"`, "It does not run its own system, and no plan changes that. To bring it back, use the action ironic_unrescue, or \"baremetal node unrescue\".")
 	case have.State == ironic.ServiceFailed && have.Lost == "":

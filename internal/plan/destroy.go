@@ -15,7 +15,7 @@ func (p Policy) Destroy(have Deployed) (notices Notices) {
 	case have.Lost == Unexplained && !have.Forgets:
 		refuseLost(&notices, have.Label())
 	case have.Lost != "" && !have.Forgets:
-		notices.Warn("Host "+have.Label()+" is only removed from state", "Ironic no longer knows that it runs, so it is neither undeployed nor erased.")
+		notices.Warn("Host "+have.Label()+" is only removed from state", "Ironic no longer knows that it runs, so it is neither undeployed nor cleaned.")
 	case !have.IsUndeployedOnDestroy():
 	case have.Outdated():
 		refuseOutdated(&notices, have)
@@ -123,9 +123,9 @@ func (p Policy) checkReplaced(notices *Notices, have Deployed, want Settings, ou
 
 func undeployCost(skipsCleaning bool) string {
 	if skipsCleaning {
-		return "It is powered off. Its disks are not erased, since its node has automated_clean = false."
+		return "It is powered off. Its disks are not cleaned, since its node has automated_clean = false."
 	}
-	return losesAllDisks + " Ironic erases them, unless its own settings turn automated cleaning off."
+	return losesAllDisks + " Ironic cleans them, unless its own settings turn that off. Cleaning often removes only partition tables, so the data may stay readable."
 }
 
 func reimageCost(skipsCleaning bool) string {

@@ -148,7 +148,7 @@ func (p Policy) progress(have Enrolled, want NodeSettings) Progress {
 	return progress
 }
 
-// cleaning announces the work that erases a node's disks.
+// cleaning announces the work that cleans a node's disks.
 func (p Policy) cleaning(notices *Notices, want NodeSettings, progress Progress) DiskAction {
 	skips := progress.SkipsCleaning && !slices.Contains(progress.OwnedFields, "automated_clean")
 	if want.AutomatedClean != nil {
@@ -219,7 +219,7 @@ func (p Policy) DestroyNode(have Enrolled) (notices Notices) {
 			cause: "its node is destroyed, and holds a deployment that an earlier apply left unfinished",
 		})
 	case have.State == ironic.CleanFailed:
-		notices.Warn("Host "+have.Label+" has not been erased", "Its last cleaning failed, and destroying its node does not try again. Data may remain on its disks.")
+		notices.Warn("Host "+have.Label+" has not been cleaned", "Its last cleaning failed, and destroying its node does not try again. Data may remain on its disks.")
 	}
 	return notices
 }

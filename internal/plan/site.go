@@ -63,7 +63,7 @@ func Occupied(site Site) string {
 		advice += ". If this is a replacement, " + aheadAdvice
 	case site.Adopted:
 		what = "whatever it had when it was adopted"
-		advice = fmt.Sprintf("If the host is blank, remove adopt = true from its node, run \"baremetal node undeploy %s\", which erases it, and apply again. "+
+		advice = fmt.Sprintf("If the host is blank, remove adopt = true from its node, run \"baremetal node undeploy %s\", which cleans its disks, and apply again. "+
 			"If it runs a system, import its deployment", site.Label)
 	}
 	return fmt.Sprintf("%s is %q: it already runs %s, and is left as it is. %s", site.Label, site.State, what, advice)

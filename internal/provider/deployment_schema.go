@@ -71,12 +71,12 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 				Validators:          []validator.Int64{int64validator.Between(0, 100)},
 			},
 			"on_change": optionalString("What a change of content does, in the host's turn. `rebuild` (default) writes the root disk anew and keeps data disks. "+
-				"`reimage` erases every disk and deploys. `replace` does the same as a replacement, which `prevent_destroy` stops. "+
+				"`reimage` cleans every disk and deploys. `replace` does the same as a replacement, which `prevent_destroy` stops. "+
 				"`ignore` leaves the host as it is, and the change is planned once `ignore` is removed. "+
 				"Content that is not known until apply is judged then, and the host is left alone if it is the same.", parses("on_change", parseOnChange)),
 			"ready":   readyAttribute(),
 			"rollout": rolloutAttribute(),
-			"on_destroy": optionalString("`undeploy` (default), or `forget`, which leaves the host as it is, running or unerased. Apply a change of this before the destroy.",
+			"on_destroy": optionalString("`undeploy` (default), or `forget`, which leaves the host as it is, running or not yet cleaned. Apply a change of this before the destroy.",
 				parses("on_destroy", parseDeploymentOnDestroy)),
 
 			"disk_action":     diskActionAttribute("`none`, `deploy`, `rebuild` or `reimage`"),

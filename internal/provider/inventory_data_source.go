@@ -52,7 +52,7 @@ type inventoryDiskModel struct {
 	WWNVendorExtension types.String `tfsdk:"wwn_vendor_extension"`
 	SizeBytes          int64        `tfsdk:"size_bytes"`
 	SizeGigabytes      int64        `tfsdk:"size_gigabytes"`
-	Rotational         bool         `tfsdk:"rotational"`
+	Rotational         *bool        `tfsdk:"rotational"`
 }
 
 type inventoryNICModel struct {
@@ -114,7 +114,7 @@ func newInventoryDataSource() datasource.DataSource {
 				"wwn_vendor_extension": dataString("The vendor's extension alone."),
 				"size_bytes":           dataNumber("Size in bytes."),
 				"size_gigabytes":       dataNumber("Size in whole GiB, the unit of root device hints."),
-				"rotational":           dataBool("True for a spinning disk."),
+				"rotational":           dataBool("True for a spinning disk. Null after a `redfish` inspection."),
 			}),
 			"interfaces": dataObjects("Network interfaces, in the agent's order.", map[string]schema.Attribute{
 				"name":         dataString("Name under the agent."),
@@ -170,11 +170,15 @@ func (m *inventoryModel) read(ctx context.Context, diags *diag.Diagnostics, clie
 }
 
 func encodeInventoryDisk(disk ironic.InventoryDisk) inventoryDiskModel {
+	var rotational *bool
+	if !disk.IsFromBMC() {
+		rotational = &disk.Rotational
+	}
 	return inventoryDiskModel{
 		Name: convert.TextOrNull(disk.Name), ByPath: convert.TextOrNull(disk.ByPath), HCTL: convert.TextOrNull(disk.HCTL),
 		Model: convert.TextOrNull(disk.Model), Vendor: convert.TextOrNull(disk.Vendor), Serial: convert.TextOrNull(disk.Serial),
 		WWN: convert.TextOrNull(disk.WWN), WWNWithExtension: convert.TextOrNull(disk.WWNWithExtension), WWNVendorExtension: convert.TextOrNull(disk.WWNVendorExtension),
-		SizeBytes: disk.Size, SizeGigabytes: disk.Size >> 30, Rotational: disk.Rotational,
+		SizeBytes: disk.Size, SizeGigabytes: disk.Size >> 30, Rotational: rotational,
 	}
 }
 

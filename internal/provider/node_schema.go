@@ -36,7 +36,7 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 
 		"root_device_hints": rootdevice.Attribute(),
 		"boot_mode": optionalString("`UEFI`, `UEFISecureBoot` or `legacy`. Secure boot is turned on by the next deploy, " +
-			"unless its `instance_info` has `capabilities = \"secure_boot:false\"`."),
+			"unless its `instance_info` has `capabilities = \"secure_boot:false\"`. With any value, secure boot is turned off for the bootstrap host's agent."),
 		"extra": optionalMap("Free-form notes. Ironic does not mask them."),
 		"ports": schema.ListNestedAttribute{
 			Optional:            true,
@@ -61,14 +61,14 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 		"retired_reason":  optionalString("Why the node is retired."),
 		"network_data": optionalString("The agent's addresses where there is no DHCP, as JSON from the function `network_data`. Ironic puts it on the " +
 			"virtual CD, and the agent's image must be one that reads it. It never reaches the deployed system. Needs API 1.66."),
-		"automated_clean": optionalBool("Whether Ironic erases the disks when the node becomes available. Default: Ironic's own setting."),
+		"automated_clean": optionalBool("Whether Ironic cleans the disks when the node becomes available. That often removes only partition tables. Default: Ironic's own setting."),
 		"maintenance":     optionalBool("Whether the node is in maintenance. Unset leaves that to Ironic and its operators."),
 
 		"maintenance_reason": optionalString("Why the node is in maintenance."),
 
 		"manage":    optionalBool("Verify the BMC, which makes the node `manageable`. The next three flags imply it."),
 		"clean":     optionalBool("Apply `raid_config` and `bios_settings`, which destroys data. With neither, nothing runs."),
-		"inspect":   optionalBool("Inspect the hardware, unless it has been inspected."),
+		"inspect":   optionalBool("Inspect the hardware, unless it has been inspected. That also finds the ports of a node that names none."),
 		"available": optionalBool("Make the node `available`, which runs automated cleaning."),
 		"adopt":     optionalBool("Take a running host into Ironic as `active`, with no inspection, cleaning or reboot."),
 		"raid_config": optionalString("JSON of a BareMetalHost's `spec.raid`, applied by `clean`. Unset leaves RAID alone; an empty list of volumes clears it. " +

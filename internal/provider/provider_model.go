@@ -131,6 +131,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 	if built.bootstrap != nil && built.caches.Token != "" {
 		built.run.AgentLog = agentlog.Client{URL: built.bootstrap.URL(""), Token: built.caches.Token, HTTP: httpClient}.Explain
 	}
+	built.run.HasCacheToken = built.caches.Token != ""
 	built.run.Rollouts = &rollout.Coordinator{Members: built.run.Members, Probe: rollout.Probe, Commands: cmp.Or[rollout.Commands](surroundings.Commands, rollout.Processes{}), Log: logInfo}
 	if surroundings.Probe != nil {
 		built.run.Rollouts.Probe = surroundings.Probe

@@ -98,8 +98,8 @@ func (e *StepError) Error() string {
 	}
 	texts := stepTexts[e.Verb]
 	if e.Goal == Undeploy && e.Verb != ironic.VerbUndeploy {
-		texts.name, texts.advice = "the cleaning after its undeploy", `Its disks are not erased. To leave them so, first apply on_destroy = "forget" on the deployment, without available = true on its node. `+
-			"To erase them, check on the host's console that it boots the agent"
+		texts.name, texts.advice = "the cleaning after its undeploy", `Its disks are not cleaned. To leave them so, first apply on_destroy = "forget" on the deployment, without available = true on its node. `+
+			"To clean them, check on the host's console that it boots the agent"
 	}
 	history := ""
 	if len(e.History) > 0 {

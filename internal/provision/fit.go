@@ -80,6 +80,9 @@ func (f Fit) checkRootDisk(ctx context.Context, client *ironic.Client, info iron
 		hints[name] = f.RootDevice.Text(name)
 	}
 	for i, disk := range found {
+		if disk.IsFromBMC() {
+			return nil // Such a list tells too little, and has drives where the agent sees RAID volumes.
+		}
 		disks[i] = hardware.Disk{
 			"name": disk.Name, "by_path": disk.ByPath, "hctl": disk.HCTL, "model": disk.Model, "vendor": disk.Vendor, "serial": disk.Serial,
 			"wwn": disk.WWN, "wwn_with_extension": disk.WWNWithExtension, "wwn_vendor_extension": disk.WWNVendorExtension,

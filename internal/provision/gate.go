@@ -80,7 +80,9 @@ func (h *Host) transition(ctx context.Context, goal Goal, transition ironic.Tran
 		return false, err
 	}
 	h.avoidOwnLock(ctx)
-	h.fitFastTrack(ctx, h.Node, transition.Verb == ironic.VerbService)
+	if err := h.readyAgent(ctx, goal, transition); err != nil {
+		return false, err
+	}
 	h.Client.Logf(ctx, "asking Ironic to %s %s", transition.Verb.Words(), h.Node.Label())
 	if started, err = h.Client.Transition(ctx, h.Node.UUID, h.Status, transition); started {
 		h.Permit = h.Permit.Used()
@@ -92,7 +94,41 @@ func (h *Host) startPower(ctx context.Context, goal Goal, target ironic.Verb, ti
 	if err := h.passNow(goal, ironic.Transition{Verb: target}); err != nil {
 		return err
 	}
+	return h.sendPower(ctx, target, timeout)
+}
+
+func (h *Host) sendPower(ctx context.Context, target ironic.Verb, timeout time.Duration) error {
 	h.avoidOwnLock(ctx)
 	h.Client.Logf(ctx, "asking Ironic for %q of %s", target, h.Node.Label())
 	return h.Client.StartPower(ctx, h.Node, target, timeout)
+}
+
+// The two changes below need no permit of their own, and are never sent to a deployed host. They come just before a
+// permitted verb that reboots the host anyway, or they end an agent whose node is being deleted.
+
+const goalPowerOff Goal = "power it off"
+
+func (h *Host) requireIdle(goal Goal) error {
+	if h.Status.State.Deployed() {
+		return h.StepError(goal, AmidDeployment(h.Status, goal))
+	}
+	return nil
+}
+
+func (h *Host) powerOffIdle(ctx context.Context) error {
+	if err := h.requireIdle(goalPowerOff); err != nil {
+		return err
+	}
+	if err := h.sendPower(ctx, ironic.VerbPowerOff, 0); err != nil {
+		return err
+	}
+	return h.awaitPower(ctx, goalPowerOff, ironic.VerbPowerOff)
+}
+
+func (h *Host) startSecureBootOff(ctx context.Context, goal Goal) error {
+	if err := h.requireIdle(goal); err != nil {
+		return err
+	}
+	h.Client.Logf(ctx, "asking Ironic to turn off the secure boot of %s", h.Node.Label())
+	return h.Client.StartSecureBoot(ctx, h.Node.UUID, false)
 }

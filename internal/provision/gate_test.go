@@ -82,16 +82,16 @@ func TestOnlyTheGateSendsVerbs(t *testing.T) {
 		}
 		if call, isCall := node.(*ast.CallExpr); isCall {
 			// Content.Transition and Host.DetachVIF are not the client's, and take fewer arguments.
-			if method, isMethod := call.Fun.(*ast.SelectorExpr); isMethod && len(call.Args) > 2 && slices.Contains([]string{"Transition", "StartPower", "DetachVIF"}, method.Sel.Name) {
+			if method, isMethod := call.Fun.(*ast.SelectorExpr); isMethod && len(call.Args) > 2 && slices.Contains([]string{"Transition", "StartPower", "StartSecureBoot", "DetachVIF"}, method.Sel.Name) {
 				senders = append(senders, file)
 			}
 		}
 	})
-	if want := []string{"provision/gate.go", "provision/gate.go", "provision/gate.go"}; !slices.Equal(senders, want) {
+	if want := []string{"provision/gate.go", "provision/gate.go", "provision/gate.go", "provision/gate.go"}; !slices.Equal(senders, want) {
 		t.Errorf("verbs are sent from %q, and not only from the gate", senders)
 	}
-	if want := []string{"ironic/transition.go", "ironic/transition.go"}; !slices.Equal(routes, want) {
-		t.Errorf("the routes for verbs are named in %q, and not only by Transition and StartPower", routes)
+	if want := []string{"ironic/transition.go", "ironic/transition.go", "ironic/transition.go"}; !slices.Equal(routes, want) {
+		t.Errorf("the routes for verbs are named in %q, and not only by Transition, StartPower and StartSecureBoot", routes)
 	}
 }
 

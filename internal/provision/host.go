@@ -18,6 +18,9 @@ type Host struct {
 	Permit plan.Permit
 	// Progress, if set, is told of each new state.
 	Progress func(string)
+
+	// changedFastTrack says that this run has a setting of fast track to put back.
+	changedFastTrack bool
 }
 
 // Host starts to work on a node, with no permit.

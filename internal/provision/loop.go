@@ -30,6 +30,9 @@ func (h *Host) ReachAfter(ctx context.Context, goal Goal, final ironic.Transitio
 		var err error
 		switch step.Kind {
 		case Done:
+			if last != "" {
+				h.endFastTrack(ctx)
+			}
 			return nil
 		case Refuse:
 			return h.StepError(goal, step)

@@ -33,6 +33,13 @@ func (h *Host) Power(ctx context.Context, target ironic.Verb, timeout time.Durat
 	if err := h.startPower(ctx, goal, target, timeout); err != nil {
 		return h.Stopped(ctx, goal, err)
 	}
+	if err := h.awaitPower(ctx, goal, expected); err != nil {
+		return err
+	}
+	return h.RereadIfMoved(ctx)
+}
+
+func (h *Host) awaitPower(ctx context.Context, goal Goal, expected ironic.Verb) error {
 	watch := h.Client.Watch(h.Node.UUID)
 	defer watch.Close()
 	for waiting := true; waiting; waiting = h.Status.TargetPowerState != "" {
@@ -47,7 +54,7 @@ func (h *Host) Power(ctx context.Context, target ironic.Verb, timeout time.Durat
 	case h.Status.PowerState != string(expected):
 		return h.StepError(goal, Refusal("the BMC reports %q", h.Status.PowerState))
 	default:
-		return h.RereadIfMoved(ctx)
+		return nil
 	}
 }
 

@@ -38,7 +38,7 @@ func (w Write) Check(ctx context.Context, client *ironic.Client, fit Fit, served
 	}
 	if w.Verb == ironic.VerbRebuild && turnedSecureBootOn(fit.node) {
 		return errors.New(`Ironic turned its secure boot on, and leaves it on during a rebuild, so an agent that is not signed could not boot. ` + //nolint:staticcheck // Ironic is a name.
-			`Set on_change = "reimage", which turns it off for the agent, and which erases every disk`)
+			`Set on_change = "reimage", which turns it off for the agent, and which cleans every disk`)
 	}
 	if known && !slices.Contains(w.Unknown, "vifs") {
 		if err := fit.Check(ctx, client, w); err != nil {
@@ -61,7 +61,7 @@ func Obstacle(node ironic.Status, goal Goal) error {
 	case next.Kind != Refuse:
 		return nil
 	case goal == Rebuild && !node.Maintenance:
-		return fmt.Errorf(`it is %q, from which Ironic does not rebuild. Make it "active" first, or set on_change = "reimage", which erases every disk`, node.State)
+		return fmt.Errorf(`it is %q, from which Ironic does not rebuild. Make it "active" first, or set on_change = "reimage", which cleans every disk`, node.State)
 	default:
 		return errors.New(next.Reason)
 	}
@@ -107,6 +107,11 @@ func (h *Host) checkGoal(goal Goal) error {
 	}
 	if err := Obstacle(h.Status, goal); err != nil || h.Status.Running() != "" || !h.Status.State.Deployed() {
 		return err
+	}
+	if usesAgent(h.Node, ironic.Transition{Verb: verb}) {
+		if err := h.checkSecureBoot(goal, h.Node); err != nil {
+			return err
+		}
 	}
 	return h.Pass(goal, verb)
 }

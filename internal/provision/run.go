@@ -33,6 +33,8 @@ type Run struct {
 	// AgentLog, if set, returns the telling lines of the log that Ironic collected from a node's agent after the given time.
 	AgentLog func(ctx context.Context, nodeUUID string, after time.Time) []string
 	Rollouts *rollout.Coordinator
+	// HasCacheToken says that the provider has the token that "bootstrap init" puts into provider.env.
+	HasCacheToken bool
 
 	Locks  Locks
 	roster roster

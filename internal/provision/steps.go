@@ -28,6 +28,16 @@ func (h *Host) CheckSteps(ctx context.Context, goal Goal, transition ironic.Tran
 		if !step.IsReserved() && h.Node.Interface(step.Interface) == "no-"+step.Interface {
 			return h.StepError(goal, Refusal("its %[1]s_interface is \"no-%[1]s\". Give it one that its driver and this Ironic offer", step.Interface))
 		}
+		// Ironic would delete the volumes, and only then find that it cannot go on.
+		if step.Interface == "raid" && h.Node.Interface("raid") == "idrac-redfish" && h.onBootstrapHost(h.Node) {
+			return h.StepError(goal, Refusal(`its raid_interface is "idrac-redfish", which needs parts of sushy-oem-idrac that the bootstrap host's Debian lacks. `+
+				"Begin its BMC's address with redfish:// or redfish-virtualmedia://, which builds RAID by standard Redfish, or use software RAID"))
+		}
+	}
+	if usesAgent(h.Node, transition) {
+		if err := h.checkSecureBoot(goal, h.Node); err != nil {
+			return err
+		}
 	}
 	urls := hardware.FirmwareURLs(given)
 	if goal == Service {
@@ -54,9 +64,6 @@ func (h *Host) KeepingSystem(ctx context.Context, goal Goal, transition ironic.T
 	err := h.ReachAfter(ctx, goal, transition, running)
 	if err == nil && h.Status.StateChangedAt != before {
 		h.Run.earlierStamps.Store(moment{h.Node.UUID, h.Status.StateChangedAt}, before)
-	}
-	if err == nil && goal == Service {
-		h.endFastTrack(ctx)
 	}
 	return err
 }

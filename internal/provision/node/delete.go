@@ -57,6 +57,7 @@ func deleteNode(ctx context.Context, run *provision.Run, removal Removal) error 
 	if err := h.AwaitLiveCleaning(ctx); err != nil {
 		return h.Stopped(ctx, provision.Remove, err)
 	}
+	aborts := provision.Next(h.Status, provision.Remove, "").Verb == ironic.VerbAbort
 	if err := h.Reach(ctx, provision.Remove); err != nil {
 		return err
 	}
@@ -66,6 +67,7 @@ func deleteNode(ctx context.Context, run *provision.Run, removal Removal) error 
 	if err := release(ctx, h); err != nil {
 		return err
 	}
+	h.StopAgent(ctx, aborts)
 
 	err = run.Client.Nodes().Delete(ctx, node.UUID)
 	if ironic.KindOf(err) == ironic.Conflict && h.Status.State == ironic.Available {

@@ -92,9 +92,27 @@ func (c *work) settingsPatch(node *ironic.Node, owned marker.Ownership, resend [
 	err := errors.Join(
 		patch.Keys(node.Fields, "driver_info", ironic.Keys{Wanted: c.spec.DriverInfo, Dropped: owned.DriverInfo, Resend: resend}),
 		patch.Keys(node.Fields, "properties", c.properties(node, owned)),
-		patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: c.extra(), Dropped: owned.Extra}),
 	)
+	c.mark.OutdatedAgent = c.outdatedAgent(node, patch)
+	err = errors.Join(err, patch.Keys(node.Fields, "extra", ironic.Keys{Wanted: c.extra(), Dropped: owned.Extra}))
 	return patch, err
+}
+
+// outdatedAgent names the boot of a waiting agent, if this patch or an earlier one changes how the host boots.
+func (c *work) outdatedAgent(node *ironic.Node, patch ironic.Patch) string {
+	agent := node.Agent()
+	if agent.URL == "" {
+		return ""
+	}
+	stored, _ := marker.OfNode(node) // checkClaim has reported a damaged one.
+	mode := c.spec.Capabilities["boot_mode"]
+	changes := (mode != "" && mode != provision.CapabilitiesOf(node)["boot_mode"]) || patch.Touches(func(field string) bool {
+		return slices.Contains([]string{"driver", "driver_info", "boot_interface", "network_data"}, field)
+	})
+	if changes || (stored != nil && stored.OutdatedAgent == agent.Boot()) {
+		return agent.Boot()
+	}
+	return ""
 }
 
 func (c *work) extra() ironic.Document {

@@ -18,6 +18,11 @@ func (c *work) prepare(ctx context.Context, work plan.Work) error {
 			return err
 		}
 	}
+	if work.Clean && work.Inspect {
+		if err := c.findPorts(ctx); err != nil {
+			return err
+		}
+	}
 	if work.Clean {
 		if err := c.clean(ctx); err != nil {
 			return err
@@ -36,4 +41,19 @@ func (c *work) prepare(ctx context.Context, work plan.Work) error {
 		return c.Reach(ctx, provision.Provide)
 	}
 	return nil
+}
+
+// findPorts inspects a node that has no port, because the agent that cleans it needs one to find its node. The
+// inspection after the cleaning still runs, so that the inventory shows the new RAID.
+func (c *work) findPorts(ctx context.Context) error {
+	if len(c.spec.Ports) > 0 || !c.Node.HasAgent() {
+		return nil
+	}
+	if ports, err := c.Client.PortsOf(ctx, c.Node.UUID); len(ports) > 0 || err != nil {
+		return err
+	}
+	if err := c.Reach(ctx, provision.Inspect); err != nil {
+		return err
+	}
+	return c.Reread(ctx)
 }

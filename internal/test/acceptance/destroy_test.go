@@ -77,7 +77,7 @@ func TestDestroyTriesAFailedCleaningAgain(t *testing.T) {
 	t.Run("by default", func(t *testing.T) {
 		t.Parallel()
 		h := failedOnce(t)
-		mentions(t, h.w.Run("destroy", "-auto-approve"), h.name+" has not been erased", wipeWarning(h.name, "cleaned"))
+		mentions(t, h.w.Run("destroy", "-auto-approve"), h.name+" has not been cleaned", wipeWarning(h.name, "cleaned"))
 		h.receivedSince("deleted", "manage", "provide")
 		nodesAreGone(t, h.ironic, h.name)
 	})
@@ -102,6 +102,6 @@ func TestDestroyWithoutAutomatedCleaningPromisesNoErasure(t *testing.T) {
 	omits(t, "the first apply", apply(w), "will be cleaned", "Data on its disks")
 
 	out := w.Run("destroy", "-auto-approve")
-	mentions(t, out, wipeWarning(name, "undeployed"), "Its disks are not erased")
+	mentions(t, out, wipeWarning(name, "undeployed"), "Its disks are not cleaned")
 	omits(t, "the destroy", out, "will be lost")
 }
