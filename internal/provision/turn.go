@@ -167,8 +167,10 @@ func (h *Host) prepare(ctx context.Context, turn Turn, member rollout.Host, plac
 		}
 	}()
 	rollouts := h.Run.Rollouts
+	// A reimage is noted even with no hook to run, because an undeploy that fails leaves no other sign of it.
+	isNoted := member.HasRollout || member.Ready.IsSet() || turn.Reason == marker.ToReimage
 	// Ironic takes no patch during a step.
-	if !turn.outside && h.Status.Running() == "" && (member.HasRollout || member.Ready.IsSet()) {
+	if isNoted && !turn.outside && h.Status.Running() == "" {
 		if err := h.Run.changeRollout(ctx, member.UUID, func(stored *marker.Rollout, _ *ironic.Node) { stored.Turn = turn.Reason }); err != nil {
 			return err
 		}

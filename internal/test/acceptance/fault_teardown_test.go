@@ -59,9 +59,10 @@ func TestFaultReplacementWhoseUndeployFailsIsTriedAgain(t *testing.T) {
 		deployment []string
 		killed     bool
 	}{
-		"no check":                       {},
-		"a check":                        {deployment: []string{ready}},
-		"a check, and no state is saved": {deployment: []string{ready}, killed: true},
+		"no check":                        {},
+		"no check, and no state is saved": {killed: true},
+		"a check":                         {deployment: []string{ready}},
+		"a check, and no state is saved":  {deployment: []string{ready}, killed: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -98,7 +98,11 @@ func (s *simulation) hasReasonToFail(run *terraformRun) bool {
 	})
 	// A node that is targeted alone cannot have its deployment's hooks or command.
 	lacksHooks := run.flags.target != address{} && strings.Contains(run.err.Error(), "skip_hooks")
-	return s.troubled || lacksHooks || len(obstacles) > 0 || strings.Contains(run.err.Error(), "injected")
+	// A taint does not say which host it concerns, so with an unknown node_uuid it is refused, and only at apply.
+	hidesTaint := strings.Contains(run.err.Error(), "terraform untaint") && slices.ContainsFunc(s.hosts, func(h *simulatedHost) bool {
+		return slices.Contains(run.plan.of(h.at(deploymentType)).deferred, "node_uuid")
+	})
+	return s.troubled || lacksHooks || hidesTaint || len(obstacles) > 0 || strings.Contains(run.err.Error(), "injected")
 }
 
 var wipeWarning = regexp.MustCompile(`^Host (.*) (will|may) be (cleaned|imaged|rebuilt|reimaged|undeployed)$`)
