@@ -43,7 +43,7 @@ resource "ironic_image_cache" "flatcar" {
 # Talos: the "openstack" build reads its machine config from the config drive, and "metal" does not.
 # The free Image Factory has no checksum list. GitHub's releases have sha256sum.txt, but now only "metal".
 resource "ironic_image_cache" "talos" {
-  source_url = "https://factory.talos.dev/image/376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba/v1.9.5/openstack-amd64.raw.xz"
+  source_url = "https://factory.talos.dev/image/376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba/v1.12.2/openstack-amd64.raw.xz"
 }
 
 # Fedora CoreOS and RHCOS: the digests are in the stream's metadata, which names only the newest release.

@@ -1,12 +1,12 @@
 package hardware
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"net"
 	"net/netip"
 	"regexp"
@@ -23,13 +23,10 @@ const maxNetworkBytes = 1 << 20
 type networkInput struct {
 	Interfaces map[string]struct {
 		linkInput
-		MAC string `json:"mac"`
+		MAC  string `json:"mac"`
+		Name string `json:"name"`
 	} `json:"interfaces"`
-	Bonds map[string]struct {
-		linkInput
-		Interfaces []string `json:"interfaces"`
-		Mode       string   `json:"mode"`
-	} `json:"bonds"`
+	Bonds map[string]bondInput `json:"bonds"`
 	VLANs map[string]struct {
 		linkInput
 		Link string      `json:"link"`
@@ -43,10 +40,12 @@ type linkInput struct {
 	MTU       json.Number `json:"mtu"`
 	DHCP4     bool        `json:"dhcp4"`
 	DHCP6     bool        `json:"dhcp6"`
+	SLAAC     bool        `json:"slaac"`
 	Addresses []string    `json:"addresses"`
 	Routes    []struct {
-		To  string `json:"to"`
-		Via string `json:"via"`
+		To     string      `json:"to"`
+		Via    string      `json:"via"`
+		Metric json.Number `json:"metric"`
 	} `json:"routes"`
 }
 
@@ -58,16 +57,20 @@ type networkData struct {
 }
 
 type networkLink struct {
-	ID         string   `json:"id"`
-	Type       string   `json:"type"`
-	MAC        string   `json:"ethernet_mac_address,omitempty"`
-	MTU        int      `json:"mtu,omitempty"`
-	BondLinks  []string `json:"bond_links,omitempty"`
-	BondMode   string   `json:"bond_mode,omitempty"`
-	BondMIIMon int      `json:"bond_miimon,omitempty"`
-	VLANLink   string   `json:"vlan_link,omitempty"`
-	VLANID     int      `json:"vlan_id,omitempty"`
-	VLANMAC    string   `json:"vlan_mac_address,omitempty"`
+	ID             string   `json:"id"`
+	Type           string   `json:"type"`
+	Name           string   `json:"name,omitempty"`
+	MAC            string   `json:"ethernet_mac_address,omitempty"`
+	MTU            int      `json:"mtu,omitempty"`
+	BondLinks      []string `json:"bond_links,omitempty"`
+	BondMode       string   `json:"bond_mode,omitempty"`
+	BondMIIMon     int      `json:"bond_miimon,omitempty"`
+	BondHashPolicy string   `json:"bond_xmit_hash_policy,omitempty"`
+	BondLACPRate   string   `json:"bond_lacp_rate,omitempty"`
+	BondPrimary    string   `json:"bond_primary,omitempty"`
+	VLANLink       string   `json:"vlan_link,omitempty"`
+	VLANID         int      `json:"vlan_id,omitempty"`
+	VLANMAC        string   `json:"vlan_mac_address,omitempty"`
 }
 
 type network struct {
@@ -84,6 +87,7 @@ type networkRoute struct {
 	Network string `json:"network"`
 	Netmask string `json:"netmask"`
 	Gateway string `json:"gateway"`
+	Metric  int    `json:"metric,omitempty"`
 }
 
 type networkService struct {
@@ -92,8 +96,10 @@ type networkService struct {
 }
 
 var (
-	bondModes = []string{"active-backup", "802.3ad", "balance-rr", "balance-xor", "broadcast", "balance-tlb", "balance-alb"}
-	linkName  = regexp.MustCompile(`^[\w.-]{1,15}$`)
+	linkName = regexp.MustCompile(`^[\w.-]{1,15}$`)
+	// A NIC's name has no dot and is not bondN, because the host gives such names to its VLANs and bonds.
+	nicName  = regexp.MustCompile(`^[A-Za-z][\w-]{0,14}$`)
+	bondName = regexp.MustCompile(`^bond\d+$`)
 )
 
 // NetworkData turns the JSON that users write into OpenStack's format. The result goes into config drives, where a
@@ -103,7 +109,7 @@ func NetworkData(plain []byte) (string, error) {
 		return "", errors.New("it is larger than the limit of 1 MiB")
 	}
 	var input networkInput
-	decoder := json.NewDecoder(bytes.NewReader(plain))
+	decoder := json.NewDecoder(strings.NewReader(usertext.Decode(plain)))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&input); err != nil {
 		if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) {
@@ -138,34 +144,25 @@ func (d *networkData) addInterfaces(input networkInput) error {
 		if err == nil && slices.ContainsFunc(d.Links, func(link networkLink) bool { return link.MAC == mac }) {
 			err = fmt.Errorf("another interface has the MAC %s too", mac)
 		}
-		if err = cmp.Or(err, d.add(networkLink{ID: name, Type: "phy", MAC: mac}, input.Interfaces[name].linkInput)); err != nil {
+		link := networkLink{ID: name, Type: "phy", Name: usertext.Trim(input.Interfaces[name].Name), MAC: mac}
+		if err = cmp.Or(err, d.checkNICName(link.Name), d.add(link, input.Interfaces[name].linkInput)); err != nil {
 			return fmt.Errorf("interfaces.%s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func (d *networkData) addBonds(input networkInput) error {
-	bonded := map[string]bool{}
-	for _, name := range slices.Sorted(maps.Keys(input.Bonds)) {
-		bond := input.Bonds[name]
-		// Without link monitoring, Linux never notices that a member of the bond has failed.
-		link := networkLink{ID: name, Type: "bond", BondMode: cmp.Or(strings.ToLower(usertext.Trim(bond.Mode)), bondModes[0]), BondMIIMon: 100}
-		if !slices.Contains(bondModes, link.BondMode) || len(bond.Interfaces) == 0 {
-			return fmt.Errorf("bonds.%s: it needs interfaces, and a mode that is one of: %s", name, strings.Join(bondModes, ", "))
-		}
-		for _, id := range bond.Interfaces {
-			member := d.link(id)
-			if member.Type != "phy" || bonded[member.ID] || slices.ContainsFunc(d.Networks, func(n network) bool { return n.Link == member.ID }) {
-				return fmt.Errorf("bonds.%s: %q must be a key of interfaces that has no address and is in no other bond", name, id)
-			}
-			bonded[member.ID], link.BondLinks, link.MAC = true, append(link.BondLinks, member.ID), cmp.Or(link.MAC, member.MAC)
-		}
-		if err := d.add(link, bond.linkInput); err != nil {
-			return fmt.Errorf("bonds.%s: %w", name, err)
-		}
+func (d *networkData) checkNICName(name string) error {
+	switch {
+	case name == "":
+		return nil
+	case !nicName.MatchString(name) || bondName.MatchString(name) || name == "lo":
+		return errors.New(`its name must be a letter and up to 14 more letters, digits, _ or -, such as "lan0". The host keeps "lo", "bond0" and the like for itself`)
+	case slices.ContainsFunc(d.Links, func(link networkLink) bool { return link.Name == name }):
+		return fmt.Errorf("another interface has the name %s too", name)
+	default:
+		return nil
 	}
-	return nil
 }
 
 func (d *networkData) addVLANs(input networkInput) error {
@@ -176,7 +173,7 @@ func (d *networkData) addVLANs(input networkInput) error {
 		if parent.MAC == "" {
 			err = fmt.Errorf("its link %q is no key of interfaces or bonds", vlan.Link)
 		}
-		if err = cmp.Or(err, d.add(networkLink{ID: name, Type: "vlan", VLANLink: parent.ID, VLANID: id, VLANMAC: parent.MAC}, vlan.linkInput)); err != nil {
+		if err = cmp.Or(err, checkVLANName(parent.Name, strconv.Itoa(id)), d.add(networkLink{ID: name, Type: "vlan", VLANLink: parent.ID, VLANID: id, VLANMAC: parent.MAC}, vlan.linkInput)); err != nil {
 			return fmt.Errorf("vlans.%s: %w", name, err)
 		}
 	}
@@ -242,7 +239,20 @@ func (l linkInput) networks() (networks []network, err error) {
 		if at < 0 {
 			return nil, fmt.Errorf("the gateway %s is in the network of none of its addresses", via)
 		}
-		networks[at].Routes = append(networks[at].Routes, networkRoute{Network: to.Masked().Addr().String(), Netmask: netmask(to), Gateway: via.String()})
+		added := networkRoute{Network: to.Masked().Addr().String(), Netmask: netmask(to), Gateway: via.String()}
+		if route.Metric != "" {
+			if added.Metric, err = numberBetween("route's metric", route.Metric, 1, math.MaxInt32); err != nil {
+				return nil, err
+			}
+		}
+		networks[at].Routes = append(networks[at].Routes, added)
+	}
+	if l.SLAAC && !l.DHCP6 && slices.ContainsFunc(prefixes, func(prefix netip.Prefix) bool { return prefix.Addr().Is6() }) {
+		return nil, errors.New("slaac cannot work beside a static IPv6 address, for which cloud-init turns router advertisements off; " +
+			"add dhcp6 = true, which turns them on, or remove one of the two")
+	}
+	if l.SLAAC {
+		networks = append(networks, network{Type: "ipv6_slaac"})
 	}
 	if l.DHCP4 {
 		networks = append(networks, network{Type: "ipv4_dhcp"})
@@ -272,24 +282,4 @@ func numberBetween(name string, text json.Number, least, most int) (int, error) 
 		return 0, fmt.Errorf("its %s must be a number from %d to %d", name, least, most)
 	}
 	return number, nil
-}
-
-// ForeignNetworkFormat names the format of network data that is not OpenStack's, or returns "".
-func ForeignNetworkFormat(data map[string]any) string {
-	has := func(keys ...string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { _, found := data[key]; return found })
-	}
-	_, listsInterfaces := data["interfaces"].([]any)
-	switch {
-	case has("links", "networks"):
-		return ""
-	case listsInterfaces:
-		return "NMState"
-	case has("interfaces"):
-		return "the argument of the function network_data"
-	case has("network", "ethernets", "bonds", "vlans", "version"):
-		return "netplan or cloud-init network configuration"
-	default:
-		return ""
-	}
 }

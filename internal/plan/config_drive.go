@@ -3,7 +3,9 @@ package plan
 import (
 	"cmp"
 	"maps"
+	"regexp"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
 )
@@ -15,14 +17,16 @@ const vendorUserDataKey = "cloud-init"
 // configured, so nothing that is corrected or added here can plan a rebuild.
 func (c Content) configDrive(nodeName string) ironic.Document {
 	drive := ironic.Document{}
-	if text := unpacked(c.UserData); text != "" {
+	if text := userdata.ForHost(c.UserData); text != "" {
 		drive["user_data"] = text
 	}
 	if c.NetworkData != nil {
-		drive["network_data"] = c.NetworkData
+		if drive["network_data"] = c.NetworkData; c.program() == userdata.Talos {
+			drive["network_data"] = hardware.ForTalos(c.NetworkData)
+		}
 	}
 	if c.VendorData != nil {
-		drive["vendor_data"] = withVendorUserData(c.VendorData, unpacked)
+		drive["vendor_data"] = withVendorUserData(c.VendorData, userdata.ForHost)
 	}
 	// A drive is never made for the host name alone: it takes a partition, and hides a metadata service from cloud-init.
 	if len(drive) > 0 || c.Metadata != nil {
@@ -33,9 +37,23 @@ func (c Content) configDrive(nodeName string) ironic.Document {
 	return drive
 }
 
-func unpacked(data string) string {
-	text, _ := userdata.Unpack(data) // CheckDrive has failed the plan for data that cannot be unpacked.
-	return text
+// talosImage matches the names of Talos's images, whose first word says where that build looks for its configuration.
+var talosImage = regexp.MustCompile(`/(?:cached-|talos-)?(openstack|metal|nocloud)-(?:amd64|arm64)(?:-secureboot)?\.(?:raw|qcow2)`)
+
+// talosPlatform is empty if the image is not named as Talos's are.
+func (c Content) talosPlatform() string {
+	if found := talosImage.FindStringSubmatch(c.InstanceInfo.Text("image_source")); found != nil {
+		return found[1]
+	}
+	return ""
+}
+
+// program is what will read the config drive, as far as the image's name and the user data tell.
+func (c Content) program() userdata.Program {
+	if c.talosPlatform() != "" {
+		return userdata.Talos
+	}
+	return userdata.Read(c.UserData).Program
 }
 
 // metadataWithHostName fills in "hostname", the one key from which cloud-init, Talos and Afterburn all take the host's name.
@@ -69,57 +87,6 @@ func withVendorUserData(vendorData any, convert func(string) string) any {
 	members = maps.Clone(members)
 	members[vendorUserDataKey] = convert(data)
 	return members
-}
-
-// drivePart is user data, with the argument that it came from.
-type drivePart struct {
-	attribute string
-	userdata.Reading
-}
-
-func (s Settings) userDataPart() drivePart {
-	part := drivePart{"user_data", userdata.Read(s.UserData)}
-	if s.UserDataURL != "" {
-		part.attribute = "user_data_url"
-	} else if s.WriteOnly {
-		part.attribute = "user_data_wo"
-	}
-	return part
-}
-
-func (s Settings) vendorDataPart() drivePart {
-	return drivePart{"vendor_data", userdata.Read(s.vendorUserData())}
-}
-
-// CheckDrive fails a plan that would give a host a config drive that cannot work. It only warns if the plan writes
-// no disk, so that a host which has such a drive already can still be planned.
-//
-// No notice is tied to its attribute, because Terraform would print those lines of the configuration.
-func (s Settings) CheckDrive(action DiskAction) (notices Notices) {
-	parts := []drivePart{s.vendorDataPart()}
-	if s.UserDataURL == "" && !s.isUnknown("user_data_url") { // A URL wins over user_data, and its data is checked when it is fetched.
-		parts = append(parts, s.userDataPart())
-	}
-	for _, part := range parts {
-		switch {
-		case part.Broken == nil:
-		case action == None || action == Undecided:
-			notices.Warn("Invalid "+part.attribute, "No host will be written with this %s, because %v.", part.attribute, part.Broken)
-		default:
-			notices.Fail("", "Invalid "+part.attribute, "The host could not use this %s, because %v.", part.attribute, part.Broken)
-		}
-	}
-	return notices
-}
-
-// DriveWarnings are about the parts of a config drive that the host would pass over in silence.
-func (s Settings) DriveWarnings() (notices Notices) {
-	for _, part := range []drivePart{s.userDataPart(), s.vendorDataPart()} {
-		if part.Unread != "" {
-			notices.Warn("The host will not read all of its "+part.attribute, "It is sent, but %s.", part.Unread)
-		}
-	}
-	return notices
 }
 
 // wasSentPacked reports whether the host got this content from a release that did not unpack user data. Such a release

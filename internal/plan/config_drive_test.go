@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
@@ -81,6 +82,49 @@ func TestBrokenUserDataFailsOnlyAPlanThatWritesIt(t *testing.T) {
 	}
 	want.WriteOnly, want.VendorData = true, map[string]any{"cloud-init": broken}
 	says(t, want.CheckDrive(Deploy), "!Invalid vendor_data; !Invalid user_data_wo")
-	want.UserDataURL, want.VendorData = "https://example.com/wins", nil
+}
+
+func TestNetworkDataAndItsReader(t *testing.T) {
+	const (
+		ignition, talos = `{"ignition": {"version": "3.2.0"}}`, "version: v1alpha1\nmachine: {}"
+		bond            = `{"links": [{"id": "b", "type": "bond", "bond_miimon": 100}]}`
+		vlan            = `{"links": [{"id": "a", "type": "phy"}, {"id": "v", "type": "vlan", "vlan_link": "a", "vlan_id": 7}]}`
+		unread          = "The host will not read its network_data"
+	)
+	for name, row := range map[string]struct{ image, userData, network, always, written, miimon string }{
+		"cloud-init":            {"os.qcow2", plainData, bond, "", "", `100`},
+		"no user data":          {"os.qcow2", "", bond, "", "", `100`},
+		"Ignition":              {"os.qcow2", ignition, vlan, unread, "", ""},
+		"Talos":                 {"os.raw", talos, bond, "", "", `"100"`},
+		"Talos, unconfigured":   {"openstack-amd64.raw", "#cloud-config", bond, "", "", `"100"`},
+		"Talos, no user data":   {"openstack-amd64.raw", "", bond, unread, "", `"100"`},
+		"Talos, for metal":      {"metal-arm64.raw", talos, bond, "The host will not read its config drive", "", `"100"`},
+		"Talos, with a VLAN":    {"os.raw", talos, vlan, "", "Talos may ignore the VLANs in network_data", ""},
+		"a VLAN on a bare NIC":  {"os.qcow2", plainData, vlan, "", "A VLAN in network_data may get too long a name", ""},
+		"a VLAN on a named NIC": {"os.qcow2", plainData, strings.Replace(vlan, `"phy"`, `"phy", "name": "lan0"`, 1), "", "", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			want := Settings{Content: Content{InstanceInfo: image("http://mirror.invalid/" + row.image), UserData: row.userData}}
+			want.NetworkData, _ = ironic.ParseValue(row.network)
+			says(t, want.DriveWarnings(), row.always)
+			says(t, want.CheckDrive(Deploy), row.written)
+			says(t, want.CheckDrive(None), "")
+			digest := want.Digest("uuid")
+			if sent := ironic.Text(want.Transition(ironic.VerbDeploy, "h").ConfigDrive); row.miimon != "" && !strings.Contains(sent, `"bond_miimon":`+row.miimon) {
+				t.Errorf("it sends %s", sent)
+			}
+			if want.Digest("uuid") != digest {
+				t.Error("making the drive has changed the content")
+			}
+		})
+	}
+}
+
+func TestLayoutThatCannotWorkFailsOnlyAPlanThatWritesIt(t *testing.T) {
+	var want Settings
+	want.NetworkData, _ = ironic.ParseValue(`{"links": [{"id": "b", "type": "bond"}, {"id": "v", "type": "vlan", "vlan_link": "b", "mtu": 9000}]}`)
+	says(t, want.CheckDrive(None), "Invalid network_data")
+	says(t, want.CheckDrive(Rebuild), "!Invalid network_data")
+	want.Unknown = []string{"network_data"} // The bond's mtu may be what is unknown.
 	says(t, want.CheckDrive(Deploy), "")
 }

@@ -71,6 +71,9 @@ func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostic
 		UserData:     cmp.Or(m.UserData.ValueString(), writeOnly.ValueString()),
 		UserDataURL:  m.userDataSource(diags).URL,
 	}
+	if content.UserDataURL != "" || m.UserDataURL.IsUnknown() {
+		content.UserData = "" // The URL wins.
+	}
 	if writeOnly.ValueString() != "" {
 		content.UserDataVersion = text(m.UserDataWOVersion)
 	}

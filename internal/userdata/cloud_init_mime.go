@@ -20,31 +20,41 @@ const (
 
 var mimeStart = regexp.MustCompile(`(?i)^(\s*)(?:[\w-]+[: ].*\n\s*)*?content-type:\s*multipart/`)
 
+func isTakenForMIME(text string) bool {
+	return strings.Contains(strings.ToLower(text[:min(len(text), mimeSearchBytes)]), mimeVersion)
+}
+
+// splitArchive returns what follows the headers of a MIME archive, and the boundary between its parts.
+func splitArchive(text string) (body, boundary string, ok bool) {
+	message, err := mail.ReadMessage(strings.NewReader(text))
+	if err != nil {
+		return "", "", false
+	}
+	content, _ := io.ReadAll(message.Body) // It is read from a string.
+	kind, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
+	return string(content), parameters["boundary"], err == nil && strings.HasPrefix(kind, "multipart/")
+}
+
 // readMIME reads an archive of parts, as the data source cloudinit_config makes it.
 func readMIME(text string) (Reading, bool) {
-	start := strings.ToLower(text[:min(len(text), mimeSearchBytes)])
-	found := mimeStart.FindStringSubmatch(start)
+	found := mimeStart.FindStringSubmatch(text[:min(len(text), mimeSearchBytes)])
 	if found == nil {
 		return Reading{}, false
 	}
 	reading := Reading{Program: CloudInit}
-	if found[1] != "" || !strings.Contains(start, mimeVersion) {
+	if found[1] != "" || !isTakenForMIME(text) {
 		reading.Unread = `cloud-init reads a MIME archive only if its headers are at its very start, and one of them is "MIME-Version: 1.0"`
 		return reading, true
 	}
-	message, err := mail.ReadMessage(strings.NewReader(text))
-	if err != nil {
+	body, boundary, ok := splitArchive(text)
+	if !ok {
 		return reading, true // cloud-init's parser is more lenient than ours.
 	}
-	_, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
-	if err != nil {
-		return reading, true
-	}
-	parts := multipart.NewReader(message.Body, parameters["boundary"])
+	parts := multipart.NewReader(strings.NewReader(body), boundary)
 	for number := 1; ; number++ {
 		part, err := parts.NextPart()
 		if err != nil {
-			if number == 1 && !strings.Contains(text, "\n--"+cmp.Or(parameters["boundary"], "\x00")) {
+			if number == 1 && (boundary == "" || !strings.Contains(body, "--"+boundary)) {
 				reading.Broken = errors.New("it is a MIME archive without parts; the boundary in its Content-Type must stand before each part, after two dashes")
 			}
 			return reading, true

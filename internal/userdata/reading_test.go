@@ -142,7 +142,7 @@ func FuzzRead(f *testing.F) {
 	hostName := regexp.MustCompile(`^([A-Za-z0-9]([A-Za-z0-9.-]{0,62}[A-Za-z0-9])?)?$`)
 	f.Fuzz(func(t *testing.T, data string) {
 		text, err := Unpack(data)
-		if err == nil && Check(data) == nil && Check(text) != nil {
+		if err == nil && Check(data) == nil && Check(ForHost(data)) != nil {
 			t.Errorf("%q unpacks to what cannot be sent", data)
 		}
 		if packed, plain := fmt.Sprint(Read(base64gzip(data))), fmt.Sprint(Read(data)); err == nil && text == data && isText(data) && packed != plain {

@@ -23,12 +23,17 @@ func (networkDataFunction) Definition(_ context.Context, _ function.DefinitionRe
 	resp.Definition = function.Definition{
 		Summary: "Make OpenStack's network data from a plain object",
 		MarkdownDescription: "Returns the JSON for a deployment's `network_data`. The object has:\n\n" +
-			"- `interfaces`: a map of `{ mac }`. The host finds each by its MAC, so the keys are only for `bonds` and `vlans` to refer to.\n" +
-			"- `bonds`: a map of `{ interfaces, mode }`. The mode is one of Linux's, such as `802.3ad`. Default: `active-backup`.\n" +
+			"- `interfaces`: a map of `{ mac, name }`. The host finds each by its MAC, so the keys are only for `bonds` and `vlans` to refer to. " +
+			"With `name`, cloud-init renames the NIC. Give one to a NIC that carries a VLAN: the VLAN is called `NAME.ID`, which may have at most 15 characters.\n" +
+			"- `bonds`: a map of `{ interfaces, mode }`. The mode is one of Linux's, such as `802.3ad`. Default: `active-backup`. " +
+			"A bond may also have `xmit_hash_policy` (such as `layer3+4`), `lacp_rate` (`slow` or `fast`), `miimon` (in milliseconds, default 100) " +
+			"and `primary` (the key of an interface that has a `name`). The host calls its bonds `bond0`, `bond1` and so on, in the order of their keys.\n" +
 			"- `vlans`: a map of `{ link, id }`, where `link` is an interface or a bond.\n" +
 			"- `dns`: a list of name servers.\n\n" +
-			"Each interface, bond and VLAN may also have `addresses` (such as `[\"192.0.2.10/24\"]`), `routes` (a list of `{ to, via }`, " +
-			"where `to` is a network or `default`), `dhcp4`, `dhcp6` and `mtu`.\n\n" +
+			"Each interface, bond and VLAN may also have `addresses` (such as `[\"192.0.2.10/24\"]`), `routes` (a list of `{ to, via, metric }`, " +
+			"where `to` is a network or `default`), `dhcp4`, `dhcp6`, `slaac` and `mtu`. Beside a static IPv6 address cloud-init " +
+			"ignores router advertisements, so give that link a route.\n\n" +
+			"A deployment's plan refuses [a layout that cannot work](../guides/linux-host.md#the-network), and warns if the host's system will not read it.\n\n" +
 			"The result fits the schema that Ironic enforces for a node's own network data, which has no place for an IPv4 `/32`, " +
 			"and in Ironic 21 none for `802.3ad`. A config drive takes both.",
 		Parameters: []function.Parameter{function.DynamicParameter{Name: "network", MarkdownDescription: "The host's network, of at most 1 MiB."}},
