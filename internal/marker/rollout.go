@@ -82,6 +82,16 @@ type Rollout struct {
 	Since        string `json:"since,omitempty"`
 	// Turn is set from just before rollout.before until rollout.after has succeeded.
 	Turn Reason `json:"turn,omitempty"`
+	// Founding is empty once the member has been ready, or if it came to a group that had run.
+	Founding Founding `json:"founding,omitempty"`
+}
+
+// Join sets the membership. A part in the founding of one group means nothing in another.
+func (r *Rollout) Join(membership Membership) {
+	if r.Group != membership.Group {
+		r.Founding = HasRun
+	}
+	r.Membership = membership
 }
 
 // OfRollout returns the node's rollout marker, or as much of a damaged one as can be read. The next update of the

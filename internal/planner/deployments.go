@@ -50,6 +50,9 @@ func (p *Planner) UpdateDeployment(ctx context.Context, have plan.Deployed, want
 	participant := decision.Participation(have, want.Settings)
 	if update.Refreshed {
 		p.recordDeployment(have.UUID, want.Settings, participant.HasTurn || update.Joins(), planrecord.Entry{})
+		if group := want.Rollout.Group; group != "" && (update.Joins() || decision.Method == plan.ByRecovering) {
+			p.Record.Write(planrecord.Entry{Kind: planrecord.RunningGroup, Name: group})
+		}
 	}
 	p.ledger.with(func(l *ledger) {
 		entry := l.deployment(have)

@@ -53,6 +53,8 @@ func (p *Planner) Party(id string, settings rollout.Settings) provision.Party {
 			party.Peers[uuid] = *entry.Membership
 		}
 	}
+	running := p.Record.Read(planrecord.RunningGroup, settings.Group).Plan
+	party.GroupHasRun = running != "" && running == p.Record.Read(planrecord.Group, settings.Group).Plan
 	return party
 }
 

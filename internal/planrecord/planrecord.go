@@ -21,13 +21,15 @@ import (
 // Kind is what an entry is about.
 type Kind string
 
-// The kinds of entry. An Entry's Name is the node's UUID for a Deployment or a Node, and the group's name for a Group.
+// The kinds of entry. An Entry's Name is the node's UUID for a Deployment or a Node, and else the group's name.
 const (
 	Deployment Kind = "deployment"
 	// Node is recorded if its work waits for its deployment's turn, or if it is a member that has no deployment.
 	Node Kind = "node"
 	// Group is recorded if the plan creates a member of it.
 	Group Kind = "group"
+	// RunningGroup is recorded if the plan adds a running host to it, or recovers one of its members.
+	RunningGroup Kind = "running-group"
 )
 
 // Entry is what the last plan that concerned a host, or a group, has to say of it.

@@ -84,7 +84,7 @@ func (m *deploymentModel) deployment(ctx context.Context, diags *diag.Diagnostic
 	}
 	var err error
 	content.Metadata, err = jsonObject(m.Metadata)
-	invalid(diags, path.Root("metadata"), err)
+	invalid(diags, path.Root("metadata"), cmp.Or(err, plan.CheckMetadata(content.Metadata)))
 	content.NetworkData, err = jsonObject(m.NetworkData)
 	invalid(diags, path.Root("network_data"), err)
 

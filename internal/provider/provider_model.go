@@ -132,7 +132,10 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 		built.run.AgentLog = agentlog.Client{URL: built.bootstrap.URL(""), Token: built.caches.Token, HTTP: httpClient}.Explain
 	}
 	built.run.HasCacheToken = built.caches.Token != ""
-	built.run.Rollouts = &rollout.Coordinator{Members: built.run.Members, Probe: rollout.Probe, Commands: cmp.Or[rollout.Commands](surroundings.Commands, rollout.Processes{}), Log: logInfo}
+	built.run.Rollouts = &rollout.Coordinator{
+		Members: built.run.Members, ChangeFounding: built.run.ChangeFounding,
+		Probe: rollout.Probe, Commands: cmp.Or[rollout.Commands](surroundings.Commands, rollout.Processes{}), Log: logInfo,
+	}
 	if surroundings.Probe != nil {
 		built.run.Rollouts.Probe = surroundings.Probe
 	}

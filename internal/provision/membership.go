@@ -25,15 +25,15 @@ func (h *Host) SetMembership(ctx context.Context, membership marker.Membership) 
 	if err := h.RereadIfMoved(ctx); err != nil {
 		return err
 	}
-	return h.changeRollout(ctx, func(stored *marker.Rollout) { stored.Membership = membership })
+	return h.changeRollout(ctx, func(stored *marker.Rollout) { stored.Join(membership) })
 }
 
-// PatchMembership is SetMembership as part of another patch.
-func (h *Host) PatchMembership(patch *ironic.Patch, node *ironic.Node, membership marker.Membership) error {
+// PatchMembership is SetMembership as part of another patch. It also stores the host's part in the founding of the group.
+func (h *Host) PatchMembership(patch *ironic.Patch, node *ironic.Node, membership marker.Membership, part marker.Founding) error {
 	if membership.Group != "" {
 		h.Run.roster.add(node.UUID)
 	}
-	return marker.PatchRollout(patch, node, func(stored *marker.Rollout) { stored.Membership = membership })
+	return marker.PatchRollout(patch, node, func(stored *marker.Rollout) { stored.Membership, stored.Founding = membership, part })
 }
 
 func (h *Host) changeRollout(ctx context.Context, change func(*marker.Rollout)) error {

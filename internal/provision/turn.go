@@ -47,14 +47,19 @@ type Party struct {
 	Rollout rollout.Settings
 	// Peers is as in rollout.Host.
 	Peers map[string]marker.Membership
+	// GroupHasRun says that the plan knows of a running member that Ironic may not list in the group yet.
+	GroupHasRun bool
 	// outside says that a node or an action takes the turn, so Rollout has only what the marker holds. skipHooks is the
 	// skip_hooks of that node or action.
 	outside, skipHooks bool
 }
 
-// AwaitReady is for a host that is not taken down, but must be seen to serve.
+// AwaitReady returns once the host is seen to serve.
 func (h *Host) AwaitReady(ctx context.Context, party Party) error {
-	return h.Run.Rollouts.AwaitReady(ctx, h.member(Turn{Party: party}))
+	if err := h.Run.Rollouts.AwaitReady(ctx, h.member(Turn{Party: party})); err != nil {
+		return err
+	}
+	return h.noteReady(ctx)
 }
 
 // TakeTurn is the one way in which a running host goes down. The gate refuses any other.
@@ -62,6 +67,9 @@ func (h *Host) TakeTurn(ctx context.Context, turn Turn) (err error) {
 	rollouts, member := h.Run.Rollouts, h.member(turn)
 	if err := rollouts.CheckPrograms(turn.Rollout); err != nil {
 		return fmt.Errorf("host %s was left as it is: %w", member.Name, err)
+	}
+	if err := h.recallRun(ctx, turn, member); err != nil {
+		return err
 	}
 
 	// 1. Preflight. A failure here concerns this host alone, so it does not stop the group.
@@ -97,7 +105,7 @@ func (h *Host) TakeTurn(ctx context.Context, turn Turn) (err error) {
 
 	// 5. ready, and then rollout.after.
 	if err == nil && !turn.endsDown() {
-		err = rollouts.AwaitReady(limited, member)
+		err = h.AwaitReady(limited, turn.Party)
 	}
 	if err != nil {
 		h.endAnnouncement(ctx)
@@ -215,13 +223,20 @@ func (h *Host) finish(ctx context.Context, turn Turn) error {
 	if err := h.RereadIfMoved(ctx); err != nil {
 		return err
 	}
+	if turn.Reason == marker.ToRemove {
+		if err := h.Bequeath(ctx); err != nil {
+			return err
+		}
+	}
 	return h.changeRollout(ctx, func(stored *marker.Rollout) {
 		stored.Announcement, stored.Since = "", ""
 		switch {
 		case turn.Reason == marker.ToRemove:
-			stored.Membership, stored.Turn = marker.Membership{}, ""
+			stored.Join(marker.Membership{})
+			stored.Turn = ""
 		case !turn.outside:
-			stored.Membership, stored.Turn = turn.Rollout.Membership(), ""
+			stored.Join(turn.Rollout.Membership())
+			stored.Turn = ""
 		}
 	})
 }
@@ -234,9 +249,13 @@ func (h *Host) Dismantle(ctx context.Context, undeploy func(context.Context) err
 		return err
 	}
 	// The host leaves its group first, so that a run which is killed leaves no member that would be down for ever.
+	// A founder that was never ready stays until it runs nothing, because only then may another take its place.
 	before := marker.OfRollout(h.Node)
+	if before.Group != "" && !before.Founding.IsPending() {
+		h.Run.Rollouts.NoteRun(before.Group)
+	}
 	leave := func(stored *marker.Rollout) { *stored = marker.Rollout{Version: stored.Version} }
-	if h.Status.Running() == "" {
+	if h.Status.Running() == "" && !before.Founding.AllowsFounder() {
 		if err := h.changeRollout(ctx, leave); err != nil {
 			return err
 		}
@@ -254,6 +273,9 @@ func (h *Host) Dismantle(ctx context.Context, undeploy func(context.Context) err
 		return nil
 	}
 	if err := h.Reread(ctx); err != nil {
+		return err
+	}
+	if err := h.Bequeath(ctx); err != nil {
 		return err
 	}
 	return h.changeRollout(ctx, leave)

@@ -17,6 +17,8 @@ import (
 type Coordinator struct {
 	// Members lists, as Ironic has them now, the members of a named group and the hosts with the given UUIDs.
 	Members func(ctx context.Context, group string, uuids []string) ([]Member, error)
+	// ChangeFounding stores another part in the marker of a member that Members has listed.
+	ChangeFounding func(ctx context.Context, member Member, part marker.Founding) error
 	// Probe tries a url or tcp check once.
 	Probe    func(context.Context, Check) error
 	Commands Commands
@@ -60,6 +62,12 @@ type group struct {
 	latest  *survey
 	// stoppedBy names the first host that failed.
 	stoppedBy string
+
+	// hasRun is set once this run knows that the group has run, and founder once it knows that member's UUID.
+	hasRun  bool
+	founder string
+	// election has one slot, which a host holds while it is being elected.
+	election chan struct{}
 }
 
 // ending is how a turn of this run has left a host. It overrides the surveys that began before it.
@@ -77,20 +85,26 @@ func (c *Coordinator) logf(ctx context.Context, format string, args ...any) {
 // Join tells the run of a host and its own check, so that the others can look at it.
 func (c *Coordinator) Join(host Host) { c.join(host) }
 
-func (c *Coordinator) join(host Host) *group {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// group returns what the run knows of a group. It is called with the lock held.
+func (c *Coordinator) group(name string) *group {
 	if c.groups == nil {
 		c.groups, c.runID = map[string]*group{}, rand.Text()
 	}
-	g := c.groups[host.Group]
+	g := c.groups[name]
 	if g == nil {
 		g = &group{
-			Coordinator: c, name: host.Group, changed: make(chan struct{}),
+			Coordinator: c, name: name, changed: make(chan struct{}), election: make(chan struct{}, 1),
 			hosts: map[string]*Host{}, peers: map[string]marker.Membership{}, places: map[string]*Place{}, vacancies: map[string]string{}, ended: map[string]ending{},
 		}
-		c.groups[host.Group] = g
+		c.groups[name] = g
 	}
+	return g
+}
+
+func (c *Coordinator) join(host Host) *group {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	g := c.group(host.Group)
 	maps.Copy(g.peers, host.Peers)
 	if g.hosts[host.UUID] == nil {
 		g.wake() // Its budget may be larger than the one that Ironic holds for it.

@@ -35,6 +35,8 @@ type attempt struct {
 	mark marker.Deployment
 	// watchedClaim is the claim of the earlier run's work that this one resumes, if it does.
 	watchedClaim string
+	// founding is the host's part in the founding of its group. Staging sets it.
+	founding marker.Founding
 	// staged is set once the node holds our marker.
 	staged bool
 	// mayNotReserve is set once Ironic has refused this user instance_uuid, as it does a lessee.
@@ -81,6 +83,15 @@ func (d *attempt) verdict(earlier *marker.Deployment) marker.Verdict {
 
 func (d *attempt) write(verb ironic.Verb) *provision.Write {
 	return &provision.Write{Content: d.Content, Verb: verb, VIFs: d.VIFs}
+}
+
+// request returns the verb with its config drive, once the host has been staged.
+func (d *attempt) request(verb ironic.Verb) ironic.Transition {
+	transition := d.Transition(verb, d.Node.Name)
+	if d.founding == marker.Founder {
+		plan.TellToFound(transition.ConfigDrive)
+	}
+	return transition
 }
 
 // rewriting is the turn that writes the content over a system.

@@ -73,10 +73,14 @@ func (d *attempt) tryDeploy(ctx context.Context) error {
 		return err
 	}
 	if err = setVIFs(ctx, d.Host, d.VIFs, nil); err == nil {
-		err = d.ReachWith(ctx, provision.Deploy, d.Transition(ironic.VerbDeploy, d.Node.Name))
+		err = d.ReachWith(ctx, provision.Deploy, d.request(ironic.VerbDeploy))
 	}
 	if wasRefused(ctx, err) && d.Status.State == ironic.Available {
 		// Ironic would refuse it again, so there is nothing to resume. A host that was a member before stays one, and counts as down.
+		// So does the founder, because others may be following it already.
+		if d.founding == marker.Founder {
+			membership = d.Rollout.Membership()
+		}
 		undoErr := cmp.Or(setVIFs(ctx, d.Host, nil, d.VIFs), d.Unstage(ctx, d.mark.Claim), d.SetMembership(ctx, membership))
 		if d.staged = undoErr != nil; d.staged {
 			d.Client.Logf(ctx, "could not take back the preparations for the deploy of %s: %v", d.Node.Label(), undoErr)

@@ -46,7 +46,7 @@ func (d *attempt) tryRebuild(ctx context.Context) error {
 	if err := d.stage(ctx, provision.Rebuild, earlier); err != nil {
 		return err
 	}
-	err = d.ReachWith(ctx, provision.Rebuild, d.Transition(ironic.VerbRebuild, d.Node.Name))
+	err = d.ReachWith(ctx, provision.Rebuild, d.request(ironic.VerbRebuild))
 	if wasRefused(ctx, err) {
 		if undoErr := d.restoreStaged(ctx, before); undoErr != nil {
 			d.Client.Logf(ctx, "could not take back the preparations for the rebuild of %s: %v", d.Node.Label(), undoErr)

@@ -58,7 +58,7 @@ func adoptAgain(ctx context.Context, run *provision.Run, have plan.Deployed, dep
 			if adopted {
 				patch.Field(node.Fields, "protected", deployment.Protected != nil && *deployment.Protected)
 			}
-			err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: wanted, Dropped: []string{marker.Key}}), h.PatchMembership(&patch, node, deployment.Rollout.Membership()))
+			err = errors.Join(patch.Keys(node.Fields, "instance_info", ironic.Keys{Wanted: wanted, Dropped: []string{marker.Key}}), h.PatchMembership(&patch, node, deployment.Rollout.Membership(), marker.HasRun))
 			return patch, err
 		})
 	}

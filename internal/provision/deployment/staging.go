@@ -31,6 +31,9 @@ func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marke
 	if err != nil {
 		return err
 	}
+	if d.founding, err = d.Elect(ctx, d.Party); err != nil {
+		return err
+	}
 
 	d.mark.Keys, d.mark.Since = slices.Sorted(maps.Keys(info)), d.Node.StateChangedAt
 	d.mark.Drive = len(d.Transition(ironic.VerbDeploy, d.Node.Name).ConfigDrive) > 0
@@ -63,7 +66,7 @@ func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marke
 		if d.mark.Instance != "" {
 			patch.Field(node.Fields, "instance_uuid", d.mark.Instance)
 		}
-		err = errors.Join(patch.Keys(node.Fields, "instance_info", keys), d.PatchMembership(&patch, node, d.Rollout.Membership()))
+		err = errors.Join(patch.Keys(node.Fields, "instance_info", keys), d.PatchMembership(&patch, node, d.Rollout.Membership(), d.founding))
 		return patch, err
 	})
 	if reserves && ironic.IsForbidden(err) {

@@ -68,6 +68,9 @@ func deleteNode(ctx context.Context, run *provision.Run, removal Removal) error 
 		return err
 	}
 	h.StopAgent(ctx, aborts)
+	if err := h.Bequeath(ctx); err != nil {
+		return err
+	}
 
 	err = run.Client.Nodes().Delete(ctx, node.UUID)
 	if ironic.KindOf(err) == ironic.Conflict && h.Status.State == ironic.Available {

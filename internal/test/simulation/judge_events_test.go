@@ -20,6 +20,7 @@ func (s *simulation) judge(runs []*terraformRun, crowded bool) {
 			continue
 		}
 		s.judgeVerb(host, event)
+		s.judgeFounding(host, event)
 		// Hosts that are planned anew are first deploys to the provider, and those take no turn.
 		if !slices.Contains(event.down, host.machine) && s.onLostHost != "redeploy" {
 			s.judgeTurn(host, event)

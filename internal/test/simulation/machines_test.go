@@ -23,6 +23,9 @@ type machine struct {
 	upAt    time.Time
 	// neverServes is set while it has a system that boots and does no more.
 	neverServes bool
+	// founds is set while its system was told to found the group. clusterRuns, if set, must be true for it to serve.
+	founds      bool
+	clusterRuns func() bool
 
 	// drainedFor is the reason that the last successful before hook got, until an after hook succeeds.
 	drainedFor string
@@ -46,7 +49,11 @@ type sickness struct {
 	onlyPassword string
 }
 
-func (m *machine) hasBooted() bool { return !m.upAt.IsZero() && !time.Now().Before(m.upAt) }
+func (m *machine) hasStarted() bool { return !m.upAt.IsZero() && !time.Now().Before(m.upAt) }
+
+func (m *machine) hasBooted() bool {
+	return m.hasStarted() && (m.clusterRuns == nil || m.clusterRuns())
+}
 
 func (m *machine) isUp() bool { return m.hasBooted() && !m.flaps }
 
@@ -70,6 +77,8 @@ type machineEvent struct {
 	machine *machine
 	kind    string
 	written system
+	// founders lists, if the written system is told to found the group, all machines that have such a system.
+	founders []*machine
 	// flaw is that of the written image.
 	flaw flaw
 	// reason is the one that a hook got. For a verb, it is the machine's drainedFor.

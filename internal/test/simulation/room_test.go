@@ -142,7 +142,11 @@ func (r *machineRoom) note(nodeID, kind string) {
 	event := r.newEvent(m, kind, "")
 	event.reason = m.drainedFor
 	writes := kind == fakeironic.DiskDeploy || kind == fakeironic.DiskRebuild
+	m.founds = m.founds && !writes && !erases(event)
 	if info := node.Object("instance_info"); writes {
+		if m.founds = info.Object("configdrive").Object("meta_data")["rollout_founder"] == "true"; m.founds {
+			event.founders = r.machinesThat(func(m *machine) bool { return m.founds })
+		}
 		event.written = system{path.Base(info.Text("image_source")), strings.TrimSpace(info.Object("configdrive").Text("user_data"))}
 		event.flaw = r.mirror.flawOf(event.written.image)
 		m.neverServes = event.flaw == neverServes

@@ -74,6 +74,8 @@ type simulation struct {
 	troubled bool
 	// groupIsDestroyed is set while the last members leave together.
 	groupIsDestroyed bool
+	// foundings counts the systems that were told to found the group.
+	foundings int
 	// objections are the judge's, to the last command.
 	objections []string
 
