@@ -22,6 +22,16 @@ func (h *Host) onBootstrapHost(node *ironic.Node) bool {
 	return h.Run.HasCacheToken && node.Fields.Text("conductor") == bootstrapConductor
 }
 
+// checkRunningHostsAgent is the part of a preflight that concerns the agent. ensureAgentBoots would refuse the same,
+// but only after the host has been drained.
+func (h *Host) checkRunningHostsAgent(ctx context.Context, goal Goal, transition ironic.Transition) error {
+	if !h.Status.State.Deployed() || h.Status.Running() != "" || !h.Node.State.Deployed() || !usesAgent(h.Node, transition) {
+		return nil
+	}
+	_, err := h.ensureAgentBoots(ctx, goal, transition.Verb, h.Node)
+	return err
+}
+
 // ensureAgentBoots is for a verb that uses the agent. It returns the node as it has left it.
 func (h *Host) ensureAgentBoots(ctx context.Context, goal Goal, verb ironic.Verb, node *ironic.Node) (*ironic.Node, error) {
 	if err := h.checkPorts(ctx, goal, verb, node); err != nil {
@@ -39,7 +49,7 @@ const portGrace = 10 * time.Second
 // checkPorts refuses a node with no port, since the agent finds its node by a MAC address. An inspection makes the ports.
 func (h *Host) checkPorts(ctx context.Context, goal Goal, verb ironic.Verb, node *ironic.Node) error {
 	// Another Ironic may have automated cleaning off, or its own way to make the ports.
-	if verb == ironic.VerbInspect || node.State.Deployed() || !h.onBootstrapHost(node) {
+	if verb == ironic.VerbInspect || !h.onBootstrapHost(node) {
 		return nil
 	}
 	for end := time.Now().Add(portGrace); time.Now().Before(end); {
@@ -55,8 +65,8 @@ func (h *Host) checkPorts(ctx context.Context, goal Goal, verb ironic.Verb, node
 		}
 	}
 	cure := "Set inspect = true on the node, which finds its ports, or give its MAC address in ports"
-	if node.InspectedAt != "" {
-		cure = "Its inspection found none, so give its MAC address in ports on the node"
+	if node.InspectedAt != "" || node.State.Deployed() {
+		cure = "Give its MAC address in ports on the node"
 	}
 	return h.StepError(goal, Refusal("it has no port, so its agent could not tell Ironic which node it is. %s", cure))
 }

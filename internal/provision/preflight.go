@@ -71,7 +71,7 @@ func Obstacle(node ironic.Status, goal Goal) error {
 func (h *Host) preflight(ctx context.Context, turn Turn) error {
 	h.Client.Logf(ctx, "checking that the turn of %s can succeed", h.Node.Label())
 	checks := []func(context.Context) error{
-		func(context.Context) error { return h.checkGoal(turn.Goal) },
+		func(ctx context.Context) error { return h.checkGoal(ctx, turn.Goal) },
 		func(ctx context.Context) error { return h.checkWrite(ctx, turn) },
 		func(ctx context.Context) error { return h.checkBMC(ctx, turn) },
 		turn.Check,
@@ -95,7 +95,7 @@ func workOf(reason marker.Reason) string {
 	return "its " + strings.NewReplacer("remove", "undeploy", "service", "servicing").Replace(string(reason))
 }
 
-func (h *Host) checkGoal(goal Goal) error {
+func (h *Host) checkGoal(ctx context.Context, goal Goal) error {
 	verb := GoalVerbs[goal]
 	switch {
 	case goal == "":
@@ -108,10 +108,8 @@ func (h *Host) checkGoal(goal Goal) error {
 	if err := Obstacle(h.Status, goal); err != nil || h.Status.Running() != "" || !h.Status.State.Deployed() {
 		return err
 	}
-	if usesAgent(h.Node, ironic.Transition{Verb: verb}) {
-		if err := h.checkSecureBoot(goal, h.Node); err != nil {
-			return err
-		}
+	if err := h.checkRunningHostsAgent(ctx, goal, ironic.Transition{Verb: verb}); err != nil {
+		return err
 	}
 	return h.Pass(goal, verb)
 }

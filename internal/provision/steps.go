@@ -34,10 +34,8 @@ func (h *Host) CheckSteps(ctx context.Context, goal Goal, transition ironic.Tran
 				"Begin its BMC's address with redfish:// or redfish-virtualmedia://, which builds RAID by standard Redfish, or use software RAID"))
 		}
 	}
-	if usesAgent(h.Node, transition) {
-		if err := h.checkSecureBoot(goal, h.Node); err != nil {
-			return err
-		}
+	if err := h.checkRunningHostsAgent(ctx, goal, transition); err != nil {
+		return err
 	}
 	urls := hardware.FirmwareURLs(given)
 	if goal == Service {

@@ -245,7 +245,7 @@ func (h *Host) finish(ctx context.Context, turn Turn) error {
 // group, or its whole group is destroyed. That needs no turn, so no check or hook can stop it.
 func (h *Host) Dismantle(ctx context.Context, undeploy func(context.Context) error) error {
 	var explained *StepError
-	if err := h.checkGoal(Undeploy); errors.As(err, &explained) {
+	if err := h.checkGoal(ctx, Undeploy); errors.As(err, &explained) {
 		return err
 	}
 	// The host leaves its group first, so that a run which is killed leaves no member that would be down for ever.

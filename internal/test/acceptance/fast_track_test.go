@@ -74,7 +74,7 @@ func TestFastTrackBootsTheAgentOnceForEachSystem(t *testing.T) {
 }
 
 func TestFastTrackDeployWithNoCleaningWaitsForTheHeartbeat(t *testing.T) {
-	h := newBootedHost(t, "redfish-uefihttp")
+	h := newBootedHost(t, "redfish-virtualmedia")
 	apply(h.configure(inspected+"automated_clean = false", h.deployment("1.qcow2")))
 	h.hasBooted(2)
 }
@@ -135,6 +135,19 @@ func TestAgentBootNeedsAPortOrAnInspection(t *testing.T) {
 	h.hasBooted(0)
 	apply(h.configure(inspected))
 	h.hasBooted(1)
+}
+
+func TestAgentBootOfARunningHostNeedsAPort(t *testing.T) {
+	h := newBootedHost(t, "redfish-virtualmedia")
+	apply(h.configure(inspected, h.deployment("1.qcow2")))
+	// A host that is adopted after Ironic has lost its database has none either.
+	found := h.ironic.Ports("host")[0]
+	h.ironic.Call(http.MethodDelete, "/v1/ports/"+found.Text("uuid"), nil)
+	mentions(t, applyFails(t, h.configure(inspected, h.deployment("2.qcow2"))), "it has no port", "Give its MAC address")
+	h.hasBooted(2)
+
+	apply(h.configure(inspected+`ports = [{ address = "`+found.Text("address")+`" }]`, h.deployment("2.qcow2")))
+	h.hasBooted(4)
 }
 
 func TestAgentBootFindsThePortsBeforeACleaning(t *testing.T) {
