@@ -52,12 +52,11 @@ func checksumLines(content string) (lines []string, err error) {
 		return nil, fmt.Errorf("the checksum file is over the limit of %d bytes", MaxChecksumFileBytes)
 	}
 	inOtherSection := false
-	for line := range strings.FieldsFuncSeq(usertext.Decode(content), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		line = usertext.Trim(line)
+	for _, line := range usertext.Lines(content) {
 		if heading := sectionHeading.FindStringSubmatch(line); heading != nil {
 			inOtherSection = otherAlgorithm.MatchString(heading[1])
 		}
-		if line != "" && !strings.HasPrefix(line, "#") && !inOtherSection {
+		if !strings.HasPrefix(line, "#") && !inOtherSection {
 			lines = append(lines, line)
 		}
 	}

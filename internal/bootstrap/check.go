@@ -12,6 +12,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
@@ -184,7 +185,7 @@ func (c Checker) checkAgents(ctx context.Context) Result {
 }
 
 func (c Checker) checkToken(ctx context.Context) Result {
-	if strings.TrimSpace(c.Token) == "" {
+	if usertext.Trim(c.Token) == "" {
 		return Result{Name: "token", Verdict: Skipped, Detail: `IRONIC_CACHE_TOKEN is not set, and only fill = "server" needs it`}
 	}
 	_, err := imagecache.Remote{URL: c.Host.URL(""), Token: c.Token, HTTP: c.Web}.Look(ctx, imagecache.Request{SourceURL: c.Host.URL("/bootstrap-check")})

@@ -37,7 +37,7 @@ func (g Given) Over(folder fs.FS) (Flags, error) {
 	if flags.DHCPRange == unreadableRange {
 		return flags, errors.New(`this folder serves DHCP, but its dnsmasq.conf does not say with which range. Give init a --dhcp-range, or --dhcp-range "" to turn DHCP off`)
 	}
-	flags.AgentURL = cmp.Or(strings.TrimSpace(flags.AgentURL), DefaultAgentURL)
+	flags.AgentURL = cmp.Or(usertext.Trim(flags.AgentURL), DefaultAgentURL)
 	if len(flags.Architectures) == 0 {
 		flags.Architectures = []string{string(bootimage.X86)}
 	}

@@ -55,7 +55,7 @@ func loadSecrets(dir fs.FS, settings Settings, now time.Time) (s secrets, err er
 
 func loadSecret(dir fs.FS, name string) (string, error) {
 	content, err := fs.ReadFile(dir, name)
-	secret := usertext.Trim(string(content))
+	secret := usertext.Trim(usertext.Decode(content))
 	switch {
 	case errors.Is(err, os.ErrNotExist):
 		return rand.Text(), nil

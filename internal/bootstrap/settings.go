@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // DefaultAgentURL is the folder under which the Ironic project publishes its agents.
@@ -67,17 +68,17 @@ func (f Flags) Parse() (s Settings, err error) {
 	if s.IP, err = bootimage.ParseIP(f.IP); err != nil {
 		return s, fmt.Errorf("--ip: %w", err)
 	}
-	if s.BMCIP, err = bootimage.ParseIP(cmp.Or(strings.TrimSpace(f.BMCIP), f.IP)); err != nil {
+	if s.BMCIP, err = bootimage.ParseIP(cmp.Or(usertext.Trim(f.BMCIP), f.IP)); err != nil {
 		return s, fmt.Errorf("--bmc-ip: %w", err)
 	}
 	s.ownCertificate = f.OwnCertificate
-	if s.Interface = strings.TrimSpace(f.Interface); s.Interface != "" && !interfaceName.MatchString(s.Interface) {
+	if s.Interface = usertext.Trim(f.Interface); s.Interface != "" && !interfaceName.MatchString(s.Interface) {
 		return s, fmt.Errorf("--interface: %.40q is not a name such as eth1: at most 15 letters, digits, dots, dashes and underscores", f.Interface)
 	}
-	if err := s.setRange(strings.TrimSpace(f.DHCPRange)); err != nil {
+	if err := s.setRange(usertext.Trim(f.DHCPRange)); err != nil {
 		return s, fmt.Errorf("--dhcp-range: %w", err)
 	}
-	if s.agentURL = strings.TrimRight(strings.TrimSpace(f.AgentURL), "/"); !plainURL.MatchString(s.agentURL) {
+	if s.agentURL = strings.TrimRight(usertext.Trim(f.AgentURL), "/"); !plainURL.MatchString(s.agentURL) {
 		return s, errors.New("--agent-url: give the http or https URL of a folder, with no credentials or query, and any special character percent-encoded")
 	}
 	for _, name := range f.Architectures {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/imagecache"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
@@ -59,7 +60,7 @@ var byteSizeForm = regexp.MustCompile(`^(\d+(?:\.\d+)?) *(?:([` + byteSizePrefix
 func (s *byteSize) Type() string { return "size" }
 
 func (s *byteSize) Set(text string) error {
-	parts := byteSizeForm.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(text)))
+	parts := byteSizeForm.FindStringSubmatch(strings.ToUpper(usertext.Trim(text)))
 	if parts == nil {
 		return errors.New("write a number of bytes, or a size such as 500MiB or 20GiB")
 	}

@@ -128,12 +128,9 @@ func parseCA(text string) (string, error) {
 	if len(text) > maxCABytes {
 		return "", fmt.Errorf("it is larger than the limit of %d MiB", maxCABytes>>20)
 	}
-	var unindented, certificates strings.Builder
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\r' || r == '\n' }) {
-		unindented.WriteString(usertext.Trim(line) + "\n")
-	}
+	var certificates strings.Builder
 	found := 0
-	for block, rest := pem.Decode([]byte(unindented.String())); block != nil; block, rest = pem.Decode(rest) {
+	for block, rest := pem.Decode([]byte(strings.Join(usertext.Lines(text), "\n"))); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type != "CERTIFICATE" {
 			return "", fmt.Errorf("it holds a %.40q block: give certificates alone, as every host can read them", block.Type)
 		}

@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Machine identifies a physical host, whatever its node is called.
@@ -41,7 +43,7 @@ func LocateBMC(driverInfo func(key string) string) BMCLocation {
 			host = net.JoinHostPort(host, port)
 		}
 		bridge := path.Join(driverInfo("ipmi_transit_channel"), driverInfo("ipmi_transit_address"), driverInfo("ipmi_target_channel"), driverInfo("ipmi_target_address"))
-		system := path.Clean("/" + strings.TrimSpace(cmp.Or(driverInfo("redfish_system_id"), bridge)))
+		system := path.Clean("/" + usertext.Trim(cmp.Or(driverInfo("redfish_system_id"), bridge)))
 		return BMCLocation{Host: host, System: strings.ToLower(system[1:])}
 	}
 	return BMCLocation{}
@@ -49,7 +51,7 @@ func LocateBMC(driverInfo func(key string) string) BMCLocation {
 
 // splitAddress takes a URL, HOST:PORT or a bare host.
 func splitAddress(address string) (host, port string) {
-	host = strings.ToLower(strings.TrimSpace(address))
+	host = strings.ToLower(usertext.Trim(address))
 	if _, err := netip.ParseAddr(host); err != nil {
 		if !strings.Contains(host, "://") {
 			host = "//" + host

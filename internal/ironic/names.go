@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 var (
@@ -21,7 +23,7 @@ var (
 
 // ParseName checks the name of a node, port group or allocation.
 func ParseName(text string) (string, error) {
-	switch name := strings.TrimSpace(text); {
+	switch name := usertext.Trim(text); {
 	case !namePattern.MatchString(name) || strings.Trim(name, ".") == "":
 		return "", fmt.Errorf("%.300q is not 1 to 255 letters, digits and . _ ~ -", name)
 	case uuid.Validate(name) == nil:
@@ -35,7 +37,7 @@ func ParseName(text string) (string, error) {
 
 // ParseTrait returns a trait in Ironic's upper case.
 func ParseTrait(text string) (string, error) {
-	trait := strings.ToUpper(strings.TrimSpace(text))
+	trait := strings.ToUpper(usertext.Trim(text))
 	if !traitPattern.MatchString(trait) {
 		return "", fmt.Errorf("%.300q is not 1 to 255 letters, digits and _, as in CUSTOM_MASTER", text)
 	}
@@ -53,7 +55,7 @@ func ParseStepListName(text string) (string, error) {
 
 // ParseConductorGroup returns a conductor group in Ironic's lower case.
 func ParseConductorGroup(text string) (string, error) {
-	group := strings.ToLower(strings.TrimSpace(text))
+	group := strings.ToLower(usertext.Trim(text))
 	if !groupPattern.MatchString(group) {
 		return "", fmt.Errorf("%.300q is not 1 to 255 letters, digits and . _ -", text)
 	}
@@ -62,7 +64,7 @@ func ParseConductorGroup(text string) (string, error) {
 
 // ParseID returns a UUID in Ironic's form, or else a name.
 func ParseID(text string) (string, error) {
-	if id, err := uuid.Parse(strings.TrimSpace(text)); err == nil {
+	if id, err := uuid.Parse(usertext.Trim(text)); err == nil {
 		return id.String(), nil
 	}
 	return ParseName(text)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Version is the minor number of an API microversion: 82 stands for 1.82.
@@ -48,7 +50,7 @@ func (v Version) String() string { return "1." + strconv.Itoa(int(v)) }
 
 // ParseVersion reads a pinned microversion. "latest" pins nothing.
 func ParseVersion(text string) (Version, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
+	text = strings.ToLower(usertext.Trim(text))
 	if text == "" || text == "latest" {
 		return 0, nil
 	}

@@ -13,12 +13,16 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // valueParser turns one member of a map(string) into what Ironic stores.
 type valueParser func(key, text string) (any, error)
 
 func jsonOrText(_, text string) (any, error) { return ironic.ParseValue(text) }
+
+// settingValue is for a map that Ironic acts on. Unlike in extra, the spaces around a value there are never meant.
+func settingValue(_, text string) (any, error) { return ironic.ParseValue(usertext.Trim(text)) }
 
 func extraValue(key, text string) (any, error) {
 	if slices.Contains(marker.Keys, key) {

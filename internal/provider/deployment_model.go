@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -22,6 +21,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision/deployment"
 	"github.com/metalseed/terraform-provider-ironic/internal/userdata"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
@@ -136,7 +136,7 @@ func (m *deploymentModel) deployed(ctx context.Context, notes plan.Notes) plan.D
 // warnOfCredentials is for URLs that Ironic and plans both show as they are.
 func (m *deploymentModel) warnOfCredentials(diags *diag.Diagnostics) {
 	for key, value := range convert.Entries(m.InstanceInfo) {
-		if web.HasCredentials(strings.TrimSpace(value)) {
+		if web.HasCredentials(usertext.Trim(value)) {
 			diags.AddAttributeWarning(path.Root("instance_info"), "Credentials in instance_info."+key,
 				"The URL holds a password, a token or a signature. Plans show it, and so does Ironic to everyone who may read the node. "+
 					"To keep it secret, give it to an ironic_image_cache as source_url.")
@@ -169,7 +169,7 @@ func (m *deploymentModel) nodeID(diags *diag.Diagnostics) string {
 func (m *deploymentModel) userDataSource(diags *diag.Diagnostics) userdata.Source {
 	headers := convert.Entries(m.UserDataURLHeaders)
 	for name, value := range headers {
-		if headers[name] = strings.TrimSpace(value); !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(headers[name]) {
+		if headers[name] = usertext.Trim(value); !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(headers[name]) {
 			invalid(diags, path.Root("user_data_url_headers").AtMapKey(name), errors.New("the name or the value holds a character that HTTP forbids, such as a line break"))
 		}
 	}

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -10,6 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // identifiedByUUID is embedded by the resources that stand for an Ironic object.
@@ -28,7 +29,7 @@ func setIdentity(ctx context.Context, diags *diag.Diagnostics, identity *tfsdk.R
 // importID returns what the user gave to find an object by.
 func importID(ctx context.Context, diags *diag.Diagnostics, req resource.ImportStateRequest) string {
 	if req.ID != "" {
-		return strings.TrimSpace(req.ID)
+		return usertext.Trim(req.ID)
 	}
 	var id types.String
 	diags.Append(req.Identity.GetAttribute(ctx, path.Root("id"), &id)...)

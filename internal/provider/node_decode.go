@@ -137,7 +137,7 @@ func driverInfoValue(key, text string) (any, error) {
 	if ironic.IsSecretKey(key) {
 		return usertext.TrimSecret(text), nil
 	}
-	return ironic.ParseValue(text)
+	return settingValue(key, text)
 }
 
 func (m *nodeModel) driverInfo(diags *diag.Diagnostics, bmc hardware.BMC, writeOnly types.String) ironic.Document {
@@ -182,7 +182,7 @@ func (m *nodeModel) cpuArch() string { return convert.Entries(m.Properties)["cpu
 
 func (m *nodeModel) properties(ctx context.Context, diags *diag.Diagnostics) (ironic.Document, map[string]string) {
 	at := path.Root("properties")
-	properties := without(document(diags, at, m.Properties, jsonOrText), "capabilities")
+	properties := without(document(diags, at, m.Properties, settingValue), "capabilities")
 
 	capabilities := map[string]string{}
 	maps.Copy(capabilities, argument(diags, at.AtMapKey("capabilities"), types.StringValue(convert.Entries(m.Properties)["capabilities"]), hardware.ParseCapabilities))
@@ -213,7 +213,7 @@ func (m *nodeModel) rootDevice(diags *diag.Diagnostics) ironic.Document {
 	return document(diags, at, m.RootDevice, trimmedText)
 }
 
-func trimmedText(_, text string) (any, error) { return strings.TrimSpace(text), nil }
+func trimmedText(_, text string) (any, error) { return usertext.Trim(text), nil }
 
 func (m *nodeModel) rootDeviceHints(ctx context.Context, diags *diag.Diagnostics) ironic.Document {
 	hints, err := nested[rootdevice.Hints](ctx, diags, m.RootDeviceHints).Decode().Ironic()

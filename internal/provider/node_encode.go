@@ -119,7 +119,7 @@ func (m *nodeModel) refreshProperties(ctx context.Context, node *ironic.Node) {
 			remote["capabilities"] = hardware.FormatCapabilities(theirs)
 		}
 	}
-	m.Properties = refreshMap(m.Properties, remote, jsonOrText)
+	m.Properties = refreshMap(m.Properties, remote, settingValue)
 
 	if wanted, err := hardware.BootModeCapabilities(text(m.BootMode)); err == nil {
 		if _, differs := seen(wanted); differs {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
@@ -168,7 +167,7 @@ func (a *operationAction) decode(ctx context.Context, diags *diag.Diagnostics, c
 		invalid(diags, path.Root("steps"), errors.New("set either steps or runbook"))
 	case request.DisableRamdisk && !hasSteps:
 		invalid(diags, path.Root("disable_ramdisk"), errors.New("it goes with steps, since Ironic takes a runbook's own setting"))
-	case !m.Password.IsNull() && !m.Password.IsUnknown() && strings.TrimSpace(request.Password) == "":
+	case !m.Password.IsNull() && !m.Password.IsUnknown() && usertext.Trim(request.Password) == "":
 		invalid(diags, path.Root("password"), errors.New("it is required, and must not be empty"))
 	}
 	request.Timeout = cmp.Or(time.Duration(m.Timeout.ValueInt64())*time.Second, defaultTimeout)

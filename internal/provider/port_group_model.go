@@ -63,7 +63,7 @@ func (m *portGroupModel) spec(diags *diag.Diagnostics) provision.RecordSpec {
 			"standalone_ports_supported": flagField(m.StandalonePorts),
 		},
 		Maps: map[string]ironic.Document{
-			"properties": document(diags, path.Root("properties"), m.Properties, jsonOrText),
+			"properties": document(diags, path.Root("properties"), m.Properties, settingValue),
 			"extra":      document(diags, path.Root("extra"), m.Extra, jsonOrText),
 		},
 	}
@@ -101,7 +101,7 @@ func (m *portGroupModel) read(ctx context.Context, client *ironic.Client, _ *pla
 	m.Address = refreshText(m.Address, group.Address, hardware.ParseMAC)
 	m.Mode = refreshText(m.Mode, group.Mode, verbatim)
 	m.StandalonePorts = refreshBool(m.StandalonePorts, &group.StandalonePorts)
-	m.Properties = refreshMap(m.Properties, group.Fields.Object("properties"), jsonOrText)
+	m.Properties = refreshMap(m.Properties, group.Fields.Object("properties"), settingValue)
 	m.Extra = refreshMap(m.Extra, group.Extra(), jsonOrText)
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision/port"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 type portModel struct {
@@ -56,7 +57,7 @@ func (*portModel) schema(ctx context.Context, typeName string) schema.Schema {
 
 // localLinkValue spells a switch's address as Ironic stores it.
 func localLinkValue(key, text string) (any, error) {
-	text = strings.TrimSpace(text)
+	text = usertext.Trim(text)
 	if key != "switch_id" {
 		return text, nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -76,7 +75,7 @@ func (m *providerModel) strategy(diags *diag.Diagnostics, basic ironic.BasicAuth
 
 // useKeystone gives the API its own HTTP client, so that a cloud's TLS settings do not reach image servers.
 func (m *providerModel) useKeystone(config *ironic.Config, authorities string) error {
-	cloud, err := ironic.LoadCloud(cmp.Or(text(m.Cloud), strings.TrimSpace(os.Getenv("OS_CLOUD"))))
+	cloud, err := ironic.LoadCloud(cmp.Or(text(m.Cloud), usertext.Trim(os.Getenv("OS_CLOUD"))))
 	if err != nil {
 		return err
 	}
@@ -89,7 +88,7 @@ func (m *providerModel) useKeystone(config *ironic.Config, authorities string) e
 // basicAuth drops only the line break that file() leaves on a password.
 func basicAuth(username, password types.String, service string) ironic.BasicAuth {
 	return ironic.BasicAuth{
-		Username: cmp.Or(text(username), strings.TrimSpace(os.Getenv(service+"_HTTP_BASIC_USERNAME"))),
+		Username: cmp.Or(text(username), usertext.Trim(os.Getenv(service+"_HTTP_BASIC_USERNAME"))),
 		Password: usertext.TrimSecret(cmp.Or(password.ValueString(), os.Getenv(service+"_HTTP_BASIC_PASSWORD"))),
 	}
 }

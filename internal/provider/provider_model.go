@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -20,6 +19,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/provider/convert"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/rollout"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
@@ -148,7 +148,7 @@ func setting[T any](diags *diag.Diagnostics, name string, value types.String, va
 	if text(value) != "" {
 		return argument(diags, path.Root(name), value, parse)
 	}
-	if given := strings.TrimSpace(os.Getenv(variable)); given != "" {
+	if given := usertext.Trim(os.Getenv(variable)); given != "" {
 		var err error
 		if parsed, err = parse(given); err != nil {
 			diags.AddError("Invalid "+variable, convert.Sentence(err))

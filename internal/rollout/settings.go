@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
@@ -60,8 +61,8 @@ type Budget struct {
 
 // ParseBudget reads a number or a percentage.
 func ParseBudget(text string) (Budget, error) {
-	digits, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	amount, err := strconv.Atoi(strings.TrimSpace(digits))
+	digits, percent := strings.CutSuffix(usertext.Trim(text), "%")
+	amount, err := strconv.Atoi(usertext.Trim(digits))
 	if err != nil || amount < 1 || amount > largestBudget || (percent && amount > 100) {
 		return Budget{}, fmt.Errorf(`%.80q is neither a number of hosts from 1 to %d nor a percentage from "1%%" to "100%%"`, text, largestBudget)
 	}
@@ -97,7 +98,7 @@ var groupName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,79}$`)
 
 // ParseGroup reads a group's name in any letter case, so that a capital cannot split a group.
 func ParseGroup(text string) (string, error) {
-	name := strings.ToLower(strings.TrimSpace(text))
+	name := strings.ToLower(usertext.Trim(text))
 	if !groupName.MatchString(name) {
 		return "", fmt.Errorf("%.100q is not 1 to 80 letters, digits and . _ -, starting with a letter or a digit", text)
 	}
@@ -127,7 +128,7 @@ var hostName = regexp.MustCompile(`^[\w.:%-]{1,255}$`)
 
 // ParseTCP reads HOST:PORT.
 func ParseTCP(text string) (string, error) {
-	host, port, err := net.SplitHostPort(strings.TrimSpace(text))
+	host, port, err := net.SplitHostPort(usertext.Trim(text))
 	if number, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil || number == 0 || !hostName.MatchString(host) {
 		return "", fmt.Errorf(`%.300q is not HOST:PORT, such as "192.0.2.10:22" or "[2001:db8::10]:22"`, text)
 	}
@@ -145,7 +146,7 @@ func ParseTimeout(text string) (time.Duration, error) {
 
 // CheckCommand refuses a command that names no program.
 func CheckCommand(command []string) error {
-	if len(command) == 0 || strings.TrimSpace(command[0]) == "" {
+	if len(command) == 0 || usertext.Trim(command[0]) == "" {
 		return errors.New(`it names no program; write a list, such as ["ssh", "master-0", "true"]`)
 	}
 	return nil

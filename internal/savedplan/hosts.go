@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // These stand in for a host's name, in Terraform's own words.
@@ -57,5 +59,5 @@ func shown(attributes object, name string) string {
 	if attributes.isSensitive(name) {
 		return sensitiveHost
 	}
-	return strings.TrimSpace(attributes.text(name))
+	return usertext.Trim(attributes.text(name))
 }

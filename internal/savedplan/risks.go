@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // Risk is what one resource or action may do to one host.
@@ -145,7 +147,7 @@ func mayService(before, after object) bool {
 func mayLoseVIF(before, after object) bool {
 	normal := func(vif any) string {
 		id, _ := vif.(string)
-		return strings.ToLower(strings.TrimSpace(id))
+		return strings.ToLower(usertext.Trim(id))
 	}
 	kept := map[string]bool{}
 	for _, vif := range after.list("vifs") {

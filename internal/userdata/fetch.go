@@ -3,17 +3,16 @@ package userdata
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
@@ -41,8 +40,8 @@ func ParseURL(text string) (string, error) {
 
 // ParseCA takes PEM, or base64 of PEM as the installer gives it.
 func ParseCA(text string) (string, error) {
-	if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")); err == nil {
-		text = string(decoded)
+	if decoded, ok := fromBase64(usertext.Trim(text)); ok {
+		text = decoded
 	}
 	_, err := web.ParseCACert(text)
 	return text, err

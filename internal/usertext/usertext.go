@@ -27,6 +27,16 @@ func Trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
 }
 
+// Lines returns the lines of a file that are not empty, each trimmed. It takes the line ends of every system.
+func Lines(content string) (lines []string) {
+	for line := range strings.FieldsFuncSeq(Decode(content), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = Trim(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 // TrimSecret drops the byte order mark and the final line ends of a password
 // that was read from a file. It keeps spaces, because they may be part of the password.
 func TrimSecret(secret string) string { return strings.TrimRight(Decode(secret), "\r\n") }

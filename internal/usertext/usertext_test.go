@@ -1,6 +1,9 @@
 package usertext
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestWhatEachFunctionKeeps(t *testing.T) {
 	const saved = "\uFEFF a b \r\n"
@@ -24,5 +27,11 @@ func TestDecode(t *testing.T) {
 		if got := Decode([]byte(content)); got != want {
 			t.Errorf("%q: got %q, want %q", content, got, want)
 		}
+	}
+}
+
+func TestLines(t *testing.T) {
+	if got := strings.Join(Lines("\uFEFF  a b\r\n\t\n\nc\rd \n"), "|"); got != "a b|c|d" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -38,13 +38,7 @@ func ParseCACert(pem string) (*x509.CertPool, error) {
 }
 
 // cleanPEM drops a BOM and the indentation of a heredoc.
-func cleanPEM(pem string) []byte {
-	var clean []byte
-	for line := range strings.Lines(usertext.Decode(pem)) {
-		clean = append(clean, strings.TrimSpace(line)+"\n"...)
-	}
-	return clean
-}
+func cleanPEM(pem string) []byte { return []byte(strings.Join(usertext.Lines(pem), "\n")) }
 
 // NewClient returns a client that follows Go's proxy variables, reuses
 // connections and does not wait long for a dead address.

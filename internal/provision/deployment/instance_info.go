@@ -11,6 +11,7 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 )
 
 // ParseInstanceValue reads one configured value of instance_info.
@@ -19,7 +20,7 @@ func ParseInstanceValue(key, text string) (any, error) {
 	if _, isText := value.(string); err != nil || !isText {
 		return value, err
 	}
-	switch text = strings.TrimSpace(text); {
+	switch text = usertext.Trim(text); {
 	case key == marker.Key || key == "configdrive":
 		return nil, fmt.Errorf("the provider writes %s itself", key)
 	case key == "capabilities":

@@ -132,3 +132,14 @@ func TestUserDataURLFailsBeforeTheNodeIsTouched(t *testing.T) {
 	mentions(t, out, "404")
 	receivedVerbs(t, ironic, name, "manage", "provide", "active")
 }
+
+func TestValuesReadFromFilesLoseTheirLineEnds(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	name := ironic.Name("host")
+	w := workspace(t, providerBlock(ironic)+nodeBlock(name, fakeHardware, `conductor_group = "\ufeff\r\n"`,
+		`driver_info = { redfish_username = "\ufeffops\r\n" }`, `properties = { cpu_arch = " x86_64\n" }`, `extra = { note = "kept\n" }`))
+	apply(w)
+	holds(t, ironic.Node(name), fields{"driver_info.redfish_username": "ops", "properties.cpu_arch": "x86_64", "extra.note": "kept\n"})
+	plansNothing(t, w)
+}
