@@ -147,6 +147,7 @@ linters:
           files: ["**/internal/provision/**", "!$test"]
           deny: *own-packages
           allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/bootimage
             - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
             - github.com/metalseed/terraform-provider-ironic/internal/marker

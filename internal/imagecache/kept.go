@@ -36,6 +36,9 @@ func (c *Caches) Retire(ctx context.Context, use, prior Use, earlier []Kept, hos
 	if !use.MovedFrom(prior) {
 		return earlier, nil
 	}
+	if use.Filler == ByServer && use.changesScheme(prior) {
+		return c.followScheme(ctx, use, prior, earlier)
+	}
 	versioned := use.Layout.IsVersioned()
 	switch {
 	case prior.Filler == ByDownloader:
@@ -63,6 +66,21 @@ func (c *Caches) Retire(ctx context.Context, use, prior Use, earlier []Kept, hos
 				kept, err = append(kept, old), errors.Join(err, failure)
 			}
 		}
+	}
+	return kept, err
+}
+
+// followScheme is Retire for a server that has only gained or lost TLS. It gives up prior's name for the image, and
+// keeps every earlier image. The server's old URL may be closed by now, so all of them get the new one.
+func (c *Caches) followScheme(ctx context.Context, use, prior Use, earlier []Kept) (kept []Kept, err error) {
+	kept = append(slices.Clone(earlier), prior.kept())
+	for i := range kept {
+		if kept[i].Root == prior.root() {
+			kept[i].Root = use.root()
+		}
+	}
+	if err = c.release(ctx, kept[len(earlier)], true); err == nil {
+		kept = kept[:len(earlier)]
 	}
 	return kept, err
 }

@@ -92,9 +92,24 @@ func HasPath(address, path string) bool {
 // MovedFrom reports whether the image has another place than it had in prior.
 func (u Use) MovedFrom(prior Use) bool { return u.place() != prior.place() }
 
-// FilledBy reports whether prior's fill has already given what u asks for. An update then
+// changesScheme reports whether the image is prior's file on the same host, which has gained or lost TLS.
+func (u Use) changesScheme(prior Use) bool {
+	now, nowErr := url.Parse(u.Image.URL)
+	then, thenErr := url.Parse(prior.Image.URL)
+	return nowErr == nil && thenErr == nil && u.Filler == prior.Filler && u.Directory == prior.Directory &&
+		now.Scheme != then.Scheme && now.Hostname() == then.Hostname() && now.Path == then.Path
+}
+
+// NeedsNewUser reports whether a cache that may hold the image already must still be asked to fill it. A user's
+// name follows from the server's URL, so the cache knows the resource only under prior's.
+func (u Use) NeedsNewUser(prior Use) bool { return u.Filler == ByServer && u.MovedFrom(prior) }
+
+// FilledBy reports whether prior's fill has already given what u asks for. Unless u NeedsNewUser, an update then
 // does not contact the bootstrap host, which may be long gone.
 func (u Use) FilledBy(prior Use) bool {
+	if u.changesScheme(prior) {
+		prior.Image.URL = u.Image.URL
+	}
 	if u.Filler != prior.Filler || u.Image != prior.Image || !wasChecked(u.Source.Given.UncompressedSHA256, prior.Source.Given.UncompressedSHA256) {
 		return false
 	}

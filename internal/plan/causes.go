@@ -70,12 +70,12 @@ func contentChanges(have Deployed, want Settings, held ironic.Document) (found c
 		{"deploy_steps", StepDocuments(have.Steps), StepDocuments(want.Steps)},
 		{"metadata", have.Metadata, want.Metadata},
 		{"network_data", have.NetworkData, want.NetworkData},
-		{"vendor_data", withVendorUserData(have.VendorData, userdata.Meaning), withVendorUserData(want.VendorData, userdata.Meaning)},
+		{"vendor_data", withVendorUserData(have.VendorData, userDataMeaning), withVendorUserData(want.VendorData, userDataMeaning)},
 	} {
 		switch {
 		case want.isUnknown(part.attribute):
 			found = append(found, notKnown(part.attribute))
-		case !ironic.Equivalent(part.before, part.after):
+		case !ironic.Equivalent(part.before, part.after) && !SameButForCacheScheme(part.before, part.after):
 			found = append(found, changed(part.attribute))
 		}
 	}

@@ -99,9 +99,17 @@ func ImageChanges(before, after ironic.Document) []string {
 // userDataIdentity is the URL if there is one, and else the meaning of the data.
 func (c Content) userDataIdentity(form contentForm) string {
 	if address, ok := c.userDataAddress(form); ok {
-		return address
+		return bootimage.WithPlainCacheURLs(address)
 	}
-	return userdata.Meaning(c.UserData)
+	return userDataMeaning(c.UserData)
+}
+
+// userDataMeaning is userdata.Meaning, with a cache's URLs counted the same under http and https.
+func userDataMeaning(data string) string {
+	if userdata.IsPacked(data) {
+		data, _ = userdata.Unpack(data)
+	}
+	return userdata.Meaning(bootimage.WithPlainCacheURLs(data))
 }
 
 func (c Content) userDataAddress(form contentForm) (address string, ok bool) {
@@ -113,9 +121,14 @@ func (c Content) userDataAddress(form contentForm) (address string, ok bool) {
 	return counted.String(), true
 }
 
+// SameButForCacheScheme reports whether two values are equal once a cache's URLs count the same under http and https.
+func SameButForCacheScheme(a, b any) bool {
+	return bootimage.WithPlainCacheURLs(ironic.Text(a)) == bootimage.WithPlainCacheURLs(ironic.Text(b))
+}
+
 // Digest stands for the content in a node's marker.
 func (c Content) Digest(nodeUUID string) string {
-	return marker.Fingerprint(nodeUUID, c.digestInput(currentForm, c.userDataIdentity(currentForm)))
+	return marker.Fingerprint(nodeUUID, bootimage.WithPlainCacheURLs(c.digestInput(currentForm, c.userDataIdentity(currentForm))))
 }
 
 // Following returns the content as an edit of what state holds. An earlier release gave one digest to
@@ -128,7 +141,14 @@ func (c Content) Following(before Content) Content {
 // HasDigest reports whether a marker, of any release, stands for this content.
 // Earlier releases counted other parts of a URL, and user data by its text.
 func (c Content) HasDigest(nodeUUID, digest string) bool {
-	return digest != "" && c.hasDigestAmong(nodeUUID, digest, userdata.Spellings(c.UserData))
+	if digest == "" {
+		return false
+	}
+	spellings := []string{userDataMeaning(c.UserData)}
+	for _, data := range bootimage.CacheSpellings(c.UserData) {
+		spellings = append(spellings, userdata.Spellings(data)...)
+	}
+	return c.hasDigestAmong(nodeUUID, digest, spellings)
 }
 
 func (c Content) hasDigestAmong(nodeUUID, digest string, spellings []string) bool {
@@ -142,9 +162,11 @@ func (c Content) hasDigestAmong(nodeUUID, digest string, spellings []string) boo
 			spellings = []string{address}
 		}
 		for _, userData := range spellings {
-			// A fingerprint is slow on purpose, so each input is tried only once.
-			if input := c.digestInput(form, userData); !slices.Contains(inputs, input) {
-				inputs = append(inputs, input)
+			for _, input := range bootimage.CacheSpellings(c.digestInput(form, userData)) {
+				// A fingerprint is slow on purpose, so each input is tried only once.
+				if !slices.Contains(inputs, input) {
+					inputs = append(inputs, input)
+				}
 			}
 		}
 	}

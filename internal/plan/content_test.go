@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"encoding/base64"
 	"slices"
 	"testing"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
 )
@@ -29,6 +31,58 @@ func TestOnlyAnotherImageIsAChange(t *testing.T) {
 		if sameDigest != (row.want == nil) {
 			t.Errorf("%s: the marker's digest disagrees with the plan", name)
 		}
+	}
+}
+
+func TestACachesURLIsTheSameContentUnderEitherScheme(t *testing.T) {
+	const node, plain, secure = "node", "http://192.0.2.2:80/images/a/a", "https://192.0.2.2:443/images/a/a"
+	cloudConfig := func(url string) string { return "#cloud-config\nruncmd: [curl " + url + "]" }
+	for name, holding := range map[string]func(url string) Content{
+		"user_data_url": func(url string) Content { return Content{UserDataURL: url} },
+		"cloud-config":  func(url string) Content { return Content{UserData: cloudConfig(url)} },
+		"script":        func(url string) Content { return Content{UserData: "#!/bin/sh\ncurl " + url} },
+		"metadata":      func(url string) Content { return Content{Metadata: map[string]any{"url": url}} },
+		"vendor_data":   func(url string) Content { return Content{VendorData: map[string]any{"cloud-init": cloudConfig(url)}} },
+		"deploy_steps":  func(url string) Content { return Content{Steps: []hardware.Step{{Args: map[string]any{"url": url}}}} },
+	} {
+		for _, row := range []struct {
+			before, after string
+			same          bool
+		}{
+			{plain, secure, true},
+			{secure, plain, true},
+			{secure, secure, true},
+			{"http://[2001:db8::2]:80/images/a/a", "https://[2001:db8::2]:443/images/a/a", true},
+			{plain, "https://192.0.2.3:443/images/a/a", false},
+			{plain, "https://192.0.2.2:443/images/a/b", false},
+			{plain, "https://192.0.2.2:4430/images/a/a", false},
+			{plain, "http://192.0.2.2:443/images/a/a", false},
+			{"http://192.0.2.2:80/own/a", "https://192.0.2.2:443/own/a", false},
+			{"http://example.com:80/images/a/a", "https://example.com:443/images/a/a", false},
+		} {
+			var have Deployed
+			var want Settings
+			have.Content, want.Content = holding(row.before), holding(row.after)
+			if changes := contentChanges(have, want, nil); (len(changes) == 0) != row.same {
+				t.Errorf("%s %+v: got the changes %q", name, row, changes)
+			}
+			// Earlier releases made their digests from the text as it was written.
+			released := marker.Fingerprint(node, have.digestInput(secondForm, have.UserData+have.UserDataURL))
+			for _, digest := range []string{have.Digest(node), released} {
+				if want.Following(have.Content).HasDigest(node, digest) != row.same {
+					t.Errorf("%s %+v: the marker's digest disagrees with the plan", name, row)
+				}
+			}
+		}
+	}
+}
+
+func TestACachesURLIsFoundInPackedUserData(t *testing.T) {
+	packed := func(url string) Content {
+		return Content{UserData: base64.StdEncoding.EncodeToString([]byte("#cloud-config\nruncmd: [curl " + url + "]"))}
+	}
+	if !packed("https://192.0.2.2:443/images/a").HasDigest("node", packed("http://192.0.2.2:80/images/a").Digest("node")) {
+		t.Error("the scheme counts")
 	}
 }
 

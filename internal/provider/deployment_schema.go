@@ -52,7 +52,7 @@ func (r *deploymentResource) Schema(ctx context.Context, _ resource.SchemaReques
 			"user_data_url": secret("An http or https URL to fetch user data from before the node is touched: at most 16 MiB, within a minute. " +
 				"It wins over `user_data`. Another URL is a change of content, and other data at the same URL is not. " +
 				"A plan that takes the host down fetches it too, so that no host goes down for data that cannot be had."),
-			"user_data_url_ca_cert":  optionalString("Certificates to trust for `user_data_url`, as PEM or base64 of PEM."),
+			"user_data_url_ca_cert":  optionalString("Certificates to trust for `user_data_url`, as PEM or base64 of PEM. Default: the file that `IRONIC_CACERT` names."),
 			"user_data_url_headers":  headers,
 			"user_data_url_insecure": optionalBool("Skips the verification of the certificate of `user_data_url`."),
 			"metadata":               schema.DynamicAttribute{Optional: true, MarkdownDescription: "The config drive's `meta_data.json`: an object of any depth, or its JSON. Its `hostname` [defaults to the node's name](../guides/linux-host.md#the-host-name)."},

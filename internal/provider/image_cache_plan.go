@@ -238,8 +238,7 @@ func (m *imageCacheModel) bootstrapHost(diags *diag.Diagnostics, provider *servi
 		return nil
 	}
 
-	provider.refusePlainPort(diags, m.BootstrapPort)
-	host := &bootimage.Host{Port: int(m.BootstrapPort.ValueInt64()), Scheme: provider.bootstrapScheme}
+	host := &bootimage.Host{Port: provider.cachePort(m.BootstrapPort), Scheme: provider.bootstrapScheme}
 	if !ownPort {
 		host.Port = cmp.Or(provider.bootstrapPort, bootimage.DefaultBootstrapPort)
 	}

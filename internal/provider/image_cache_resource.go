@@ -90,7 +90,7 @@ func (r *imageCacheResource) Update(ctx context.Context, req resource.UpdateRequ
 		return
 	}
 	notes := loadNotes[imageCacheNotes](ctx, &resp.Diagnostics, req.Private)
-	if before := prior.storedUse(notes); cache.Checksum.IsUnknown() {
+	if before := prior.storedUse(notes); cache.Checksum.IsUnknown() || cache.use().NeedsNewUser(before) {
 		if resp.Diagnostics.Append(r.fill(ctx, &cache, &before, cache.Timeouts.Update)...); resp.Diagnostics.HasError() {
 			return
 		}

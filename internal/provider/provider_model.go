@@ -66,7 +66,6 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 	built := &services{
 		unknown:         !known,
 		bootstrapScheme: scheme,
-		bootstrapPort:   cmp.Or(int(m.BootstrapPort.ValueInt64()), scheme.DefaultPort()),
 		agentFiles:      argument(diags, path.Root("agent_files"), m.AgentFiles, parseAgentFiles),
 		caches: &imagecache.Caches{
 			Outside: !unlessFalse(m.WaitForImages), Log: logInfo,
@@ -76,10 +75,10 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 	if text(m.BootstrapScheme) != "" {
 		built.schemeArgument = scheme
 	}
+	built.bootstrapPort = built.cachePort(m.BootstrapPort)
 	if scheme == bootimage.HTTPS {
 		built.caches.TLSPort = built.bootstrapPort
 	}
-	built.refusePlainPort(diags, m.BootstrapPort)
 	built.tokenUnknown = m.CacheToken.IsUnknown()
 	if m.BootstrapIP.IsUnknown() || m.BootstrapPort.IsUnknown() || m.BootstrapScheme.IsUnknown() || m.AgentFiles.IsUnknown() {
 		built.bootstrapUnknown, built.schemeUnknown = true, m.BootstrapScheme.IsUnknown()

@@ -28,7 +28,7 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 				parses("IP address", bootimage.ParseIP)),
 			"bootstrap_http_port": schema.Int64Attribute{
 				Optional:            true,
-				MarkdownDescription: "Port of the bootstrap host's web server. Default: 80, or 443 under `https`.",
+				MarkdownDescription: "Port of the bootstrap host's web server. Default: 80, or 443 under `https`. If that scheme is from `IRONIC_BOOTSTRAP_SCHEME`, 80 means 443.",
 				Validators:          []validator.Int64{int64validator.Between(1, 65535)},
 			},
 			"bootstrap_scheme": plain("`http` or `https`, for every URL that the provider computes, Ironic's too. Default: `IRONIC_BOOTSTRAP_SCHEME`, else `http`.",

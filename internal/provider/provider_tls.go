@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
@@ -55,11 +54,12 @@ func refusePlainLogin(diags *diag.Diagnostics, endpoint string) {
 	}
 }
 
-// refusePlainPort fails for a bootstrap_http_port of 80 that was written before the environment turned TLS on.
-// Hosts would be given URLs that nothing serves.
-func (s *services) refusePlainPort(diags *diag.Diagnostics, port types.Int64) {
-	if s.bootstrapScheme == bootimage.HTTPS && s.schemeArgument == "" && port.ValueInt64() == bootimage.DefaultBootstrapPort {
-		diags.AddAttributeError(path.Root("bootstrap_http_port"), "Port 80 has no TLS",
-			bootimage.SchemeVariable+" is https, and port 80 is for plain HTTP. Remove bootstrap_http_port, which then defaults to 443. That touches no host.")
+// cachePort gives bootstrap_http_port its default. A configuration that spells out 80 means the web server's usual
+// port, so it moves to 443 with the rest when the environment turns TLS on.
+func (s *services) cachePort(configured types.Int64) int {
+	port := int(configured.ValueInt64())
+	if port == 0 || (port == bootimage.DefaultBootstrapPort && s.schemeArgument == "") {
+		return s.bootstrapScheme.DefaultPort()
 	}
+	return port
 }

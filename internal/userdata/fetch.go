@@ -49,6 +49,13 @@ func ParseCA(text string) (string, error) {
 
 // Fetch downloads the user data, unpacks it, and refuses it if it is broken.
 func (s Source) Fetch(ctx context.Context) (string, error) {
+	if s.CACert == "" {
+		// The URL may be that of the bootstrap host's cache.
+		var err error
+		if s.CACert, err = web.CACertFromEnvironment(); err != nil {
+			return "", err
+		}
+	}
 	client, err := web.NewClient(web.TLS{CACert: s.CACert, Insecure: s.Insecure})
 	if err != nil {
 		return "", err
@@ -93,7 +100,7 @@ func (s Source) fetchOnce(ctx context.Context, client *http.Client) (string, err
 	if err != nil {
 		cause := web.WithoutURL(err)
 		if web.HandshakeFailed(err) {
-			return "", backoff.Permanent(fmt.Errorf("%w; set user_data_url_ca_cert", cause))
+			return "", backoff.Permanent(fmt.Errorf("%w; set user_data_url_ca_cert, or else %s", cause, web.CACertVariable))
 		}
 		return "", cause
 	}

@@ -31,13 +31,14 @@ func (imageURLsFunction) Definition(_ context.Context, _ function.DefinitionRequ
 	resp.Definition = function.Definition{
 		Summary: "Compute the boot URLs of an image in a cache",
 		MarkdownDescription: "Returns `image_url`, `checksum_url`, `deploy_kernel` and `deploy_ramdisk` for a cache with the " +
-			"`cached` layout and MD5 checksums. Unlike `ironic_image_cache`, it does not wait for them to be served.",
+			"`cached` layout and MD5 checksums. Unlike `ironic_image_cache`, it does not wait for them to be served. " +
+			"A function sees neither `bootstrap_scheme` nor its variable, so for a bootstrap host with TLS, give the port 443.",
 		Parameters: []function.Parameter{
 			function.StringParameter{Name: "source_url", MarkdownDescription: "The `http` or `https` URL that the image comes from."},
 			function.StringParameter{Name: "ip", MarkdownDescription: "IPv4 or IPv6 address of the host that serves the cache."},
 			function.Int64Parameter{
 				Name:                "port",
-				MarkdownDescription: "Port of the cache, such as 80.",
+				MarkdownDescription: "Port of the cache. The URLs are `https` for 443, and `http` for any other.",
 				Validators:          []function.Int64ParameterValidator{int64validator.Between(1, math.MaxUint16)},
 			},
 		},
@@ -66,6 +67,9 @@ func (imageURLsFunction) Run(ctx context.Context, req function.RunRequest, resp 
 	if host.IP, err = bootimage.ParseIP(ip); err != nil {
 		resp.Error = function.NewArgumentFuncError(1, err.Error())
 		return
+	}
+	if host.Port == bootimage.HTTPS.DefaultPort() {
+		host.Scheme = bootimage.HTTPS
 	}
 	resp.Error = resp.Result.Set(ctx, imageURLsResult{
 		ImageURL:      host.ImageURL(source, bootimage.LayoutCached),

@@ -64,7 +64,7 @@ func RemoteChanges(node *ironic.Node, configured ironic.Document) []string {
 			continue
 		}
 		converted := slices.Contains(plan.DerivedKeys, key) && node.InstanceInfo()["image_checksum"] == nil
-		if shown != nil && !converted && !ironic.Matches(shown, configured[key]) {
+		if shown != nil && !converted && !ironic.Matches(shown, configured[key]) && !plan.SameButForCacheScheme(shown, configured[key]) {
 			changed = append(changed, key)
 		}
 	}

@@ -143,7 +143,7 @@ func (c *work) findUnnamed(ctx context.Context) (bool, error) {
 	}
 	for _, node := range nodes {
 		mark, _ := marker.OfNode(node) // Someone else's damaged marker is not our concern.
-		if node.Name == "" && mark != nil && !mark.Done && mark.Digest == c.mark.Digest && c.Run.Locks.Take(node.UUID) {
+		if node.Name == "" && mark != nil && !mark.Done && c.configured.hasDigest(mark.Digest) && c.Run.Locks.Take(node.UUID) {
 			return true, c.See(c.Client.Nodes().Get(ctx, node.UUID))
 		}
 	}

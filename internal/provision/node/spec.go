@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/marker"
@@ -88,9 +89,18 @@ func ImpliedInterfaces(ofBMC map[string]string, lifecycle plan.Lifecycle, curren
 // digest tells a second try at this node from another node of the same name.
 // It leaves out secrets, so that correcting a password changes nothing.
 func (s Spec) digest() string {
+	return marker.Fingerprint("node", bootimage.WithPlainCacheURLs(s.digestInput()))
+}
+
+// hasDigest also knows the digests of earlier releases, in which the scheme of the agent's URLs counted.
+func (s Spec) hasDigest(digest string) bool {
+	return slices.ContainsFunc(bootimage.CacheSpellings(s.digestInput()), func(input string) bool { return marker.Fingerprint("node", input) == digest })
+}
+
+func (s Spec) digestInput() string {
 	visible := maps.Clone(s.DriverInfo)
 	maps.DeleteFunc(visible, func(key string, _ any) bool { return ironic.IsSecretKey(key) })
-	return marker.Fingerprint("node", []any{s.Fields, visible, s.Properties, s.Capabilities, s.Extra, s.macs()})
+	return ironic.Text([]any{s.Fields, visible, s.Properties, s.Capabilities, s.Extra, s.macs()})
 }
 
 // Machine identifies the host that the spec describes.
@@ -107,7 +117,7 @@ func (s Spec) Resumes(node *ironic.Node) (bool, error) {
 	}
 	earlier := hardware.Machine{BMC: hardware.LocateBMC(node.DriverInfo().Text), MACs: mark.Owned.Ports}
 	sameHost := s.Machine().Shared(earlier) != "" || node.State == ironic.Enroll || len(earlier.MACs)+len(s.Ports) == 0
-	return mark.Digest == s.digest() || (!mark.Done && sameHost), nil
+	return s.hasDigest(mark.Digest) || (!mark.Done && sameHost), nil
 }
 
 // raidPlan fits the RAID configuration to the node's RAID interface.

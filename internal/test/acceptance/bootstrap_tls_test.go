@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"crypto/tls"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,7 +30,7 @@ func startSecureCache(t *testing.T, dir string) secureCache {
 	key := filepath.Join(secrets, "key.pem")
 	must(t, errors.Join(os.WriteFile(c.caFile, []byte(c.certificate.CertPEM), 0o600), os.WriteFile(key, []byte(c.certificate.KeyPEM), 0o600)))
 	addAgent(t, dir)
-	serve := exec.CommandContext(t.Context(), testbed.ProviderBinary(t), "cache", "serve", "--dir", dir, "--agent-logs", c.logs, //nolint:gosec // The test's own build.
+	serve := exec.CommandContext(t.Context(), testbed.ProviderBinary(t), "cache", "serve", "--dir", dir, "--agent-logs", c.logs,
 		"--listen", "127.0.0.1:0", "--tls-listen", "127.0.0.1:0", "--tls-cert", c.caFile, "--tls-key", key)
 	serve.Env = []string{"IRONIC_CACHE_TOKEN=" + cacheServerToken}
 	out, err := serve.StdoutPipe()
@@ -74,7 +75,7 @@ func TestCommandsTakeTheBootstrapHostsTLSFromTheEnvironment(t *testing.T) {
 	ironic := cache.ironic(t)
 	must(t, collectLog(cache.logs, node, time.Now(), "the agent's words"))
 	run := func(command string, env ...string) (string, error) {
-		cmd := exec.CommandContext(t.Context(), testbed.ProviderBinary(t), strings.Fields(command)...) //nolint:gosec // The test's own build.
+		cmd := exec.CommandContext(t.Context(), testbed.ProviderBinary(t), strings.Fields(command)...)
 		cmd.Dir, cmd.Env = t.TempDir(), append(cache.env("IRONIC_ENDPOINT="+ironic.URL), env...)
 		out, err := cmd.CombinedOutput()
 		return string(out), err
@@ -161,7 +162,6 @@ func TestProviderSaysWhatIsWrongWithTheBootstrapHostsTLS(t *testing.T) {
 		"plain url":       {block(`provider "ironic"`, text("url", plainURL)) + node, []string{"IRONIC_ENDPOINT=" + secure.URL}, "nothing was sent"},
 		"plain endpoint":  {node, []string{"IRONIC_ENDPOINT=" + plain.URL}, "nothing was sent"},
 		"plain port":      {providerBlock(plain, cacheAt(cache.plainPort)) + filled, nil, "speaks plain HTTP"},
-		"port 80":         {providerBlock(plain, "bootstrap_http_port = 80") + node, nil, "Remove bootstrap_http_port"},
 	} {
 		t.Run(situation, func(t *testing.T) {
 			t.Parallel()
@@ -172,4 +172,14 @@ func TestProviderSaysWhatIsWrongWithTheBootstrapHostsTLS(t *testing.T) {
 			omits(t, "the error", failure, timeoutReached, "That has lasted", "stopped waiting")
 		})
 	}
+}
+
+// movesNoHost applies a change of the bootstrap host's scheme from a saved plan, and returns the plan's warnings.
+func movesNoHost(t *testing.T, w *testbed.Workspace) string {
+	t.Helper()
+	report := reportedApply(w, w.Read("main.tf"))
+	omits(t, "the plan's warnings", report.warnings, "Host ")
+	equal(t, "the kinds of change", slices.Compact(slices.Collect(maps.Values(report.actions))), []string{"update"})
+	plansNothing(t, w)
+	return report.warnings
 }

@@ -18,6 +18,7 @@ func TestFunctionsReturnURLsAndDriverSettings(t *testing.T) {
 	t.Parallel()
 	w := evaluate(t, fmt.Sprintf(`{
     v4      = provider::ironic::image_urls(%[1]q, "172.22.0.2", 80)
+    tls      = provider::ironic::image_urls(%[1]q, "172.22.0.2", 443)
     v6      = provider::ironic::image_urls(%[1]q, "2001:db8::2", 6180)
     redfish = provider::ironic::parse_bmc_address("idrac-virtualmedia://[2001:db8::2]/redfish/v1/Systems/1")
     ipmi    = provider::ironic::parse_bmc_address("ipmi://[2001:db8::2]")
@@ -28,6 +29,7 @@ func TestFunctionsReturnURLsAndDriverSettings(t *testing.T) {
 		"v4.image_url":      "http://172.22.0.2:80" + imagePath,
 		"v4.checksum_url":   "http://172.22.0.2:80" + imagePath + ".md5sum",
 		"v4.deploy_kernel":  "http://172.22.0.2:80/images/ironic-python-agent.kernel",
+		"tls.image_url":     "https://172.22.0.2:443" + imagePath,
 		"v6.image_url":      "http://[2001:db8::2]:6180" + imagePath,
 		"v6.deploy_ramdisk": "http://[2001:db8::2]:6180/images/ironic-python-agent.initramfs",
 

@@ -90,6 +90,13 @@ func opensUnchanged(t *testing.T, ironic *testbed.Ironic, dir string) {
 		equal(t, name, opened[name], value)
 	}
 
+	// The bootstrap host gains TLS, loses it, and gains it again.
+	for _, scheme := range []string{"https", "http", "https"} {
+		w.Env = append(w.Env, "IRONIC_BOOTSTRAP_SCHEME="+scheme)
+		movesNoHost(t, w)
+		mentions(t, w.Read("terraform.tfstate"), `"deploy_kernel": "`+scheme+"://")
+	}
+
 	// With the deployments gone from state, only their markers can prevent a second deploy.
 	forget := []string{"state", "rm"}
 	for address := range strings.FieldsSeq(w.Run("state", "list")) {
