@@ -96,10 +96,10 @@ func (h servicesHost) render() HostServices {
 		configs.render("/etc/NetworkManager/conf.d/90-control-plane-services.conf", "resolvers.conf", h)
 	}
 	if h.servesVIPs() {
-		add(h.keepalivedPod(), "keepalived.conf", "check.sh")
+		add(keepalivedPod(), "keepalived.conf", "check.sh")
 		// The bootstrap host's own API server answers for as long as it has the VIP.
 		if h.role == Master {
-			add(h.haproxyPod(), "haproxy.cfg", "redirect.sh", "redirect.nft")
+			add(haproxyPod(), "haproxy.cfg", "redirect.sh", "redirect.nft")
 		}
 	}
 

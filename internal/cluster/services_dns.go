@@ -67,7 +67,7 @@ func (h servicesHost) Resolvers() []netip.Addr {
 		own = h.Self.Addresses[0]
 	}
 	// A CoreDNS that reads this list skips the host's address only in the primary family, and would ask itself at the other.
-	if primary, has := h.Self.Addresses.like(h.APIVIPs[0]); has && h.Revision > 1 {
+	if primary, has := h.Self.Addresses.like(h.APIVIPs[0]); has {
 		own = primary
 	}
 	return append([]netip.Addr{own}, h.DNSUpstreams...)

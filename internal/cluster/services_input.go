@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
@@ -36,8 +35,7 @@ type ServicesInput struct {
 	Interface, BootstrapInterface Text
 	Interfaces                    []HostSetting[Text]
 	VRRP                          Text
-	// Revision chooses the rendered bytes, which no release of the provider changes.
-	Revision Text
+	Revision                      Text
 
 	// IngressHosts is nil for the default, which is the masters.
 	IngressHosts     *List
@@ -59,7 +57,6 @@ type controlPlane struct {
 	Bootstrap        node
 	Masters, Workers []node
 	Unicast          bool
-	Revision         int
 	// IngressHealthURL is "" for the checks of OpenShift's router.
 	IngressHealthURL string
 	Images           map[string]string
@@ -82,10 +79,10 @@ type node struct {
 func (c Cluster) servesVIPs() bool { return c.LoadBalancer == ClusterManaged }
 
 func (in ServicesInput) parse(p *Problems) controlPlane {
+	checkRevision(p, in.Revision)
 	plane := controlPlane{
 		Cluster:          in.Cluster.parse(p),
 		Unicast:          required(p, in.VRRP.or(unicast), oneOf(unicast, multicast)) == unicast,
-		Revision:         required(p, in.Revision.or("1"), parseRevision),
 		IngressHealthURL: optional(p, in.IngressHealthURL, parseHealthURL),
 		EtcdRecords:      in.EtcdRecords,
 		CAPEM:            optional(p, in.CAPEM, parseCA),
@@ -183,7 +180,7 @@ func (in ServicesInput) parseNodes(p *Problems, plane *controlPlane) {
 
 // hasBootstrap is false for a control plane that starts on its masters, as kubeadm's does.
 func (c controlPlane) hasBootstrap() bool {
-	return c.Revision == 1 || !c.Unicast || !c.servesVIPs() || len(c.Bootstrap.Addresses) > 0
+	return !c.Unicast || !c.servesVIPs() || len(c.Bootstrap.Addresses) > 0
 }
 
 // checkAddresses returns every address of the control plane, with what has it.
@@ -222,11 +219,4 @@ func (c controlPlane) checkAddresses(p *Problems) claims {
 		}
 	}
 	return taken
-}
-
-func parseRevision(text string) (int, error) {
-	if _, err := oneOf("1", "2")(text); err != nil {
-		return 0, err
-	}
-	return strconv.Atoi(text)
 }

@@ -9,7 +9,7 @@ type pod struct {
 
 type container struct {
 	Name, ImageTag string
-	// Command is empty where the image's entry point is the program.
+	// Command is found by the image's PATH. It is empty where the image's entry point is the program.
 	Command, Args []string
 	// Capabilities are those beyond the runtime's defaults.
 	Capabilities []string
@@ -34,28 +34,20 @@ var (
 	rootMount   = mount{Name: "host", HostPath: "/", Type: "Directory", Path: hostRoot}
 )
 
-// program leaves it to the image's PATH from revision 2, as images differ in where they keep it.
-func (h servicesHost) program(name string) []string {
-	if h.Revision == 1 {
-		return []string{"/usr/sbin/" + name}
-	}
-	return []string{name}
-}
-
-func (h servicesHost) keepalivedPod() pod {
+func keepalivedPod() pod {
 	return pod{Name: "keepalived", Containers: []container{{
 		Name: "keepalived", ImageTag: keepalivedTag,
-		Command:      h.program("keepalived"),
+		Command:      []string{"keepalived"},
 		Args:         []string{"--dont-fork", "--vrrp", "--log-console", "--use-file", configDir + "/keepalived.conf"},
 		Capabilities: []string{"NET_ADMIN", "NET_RAW"},
 		Mounts:       []mount{configMount, stateMount},
 	}}}
 }
 
-func (h servicesHost) haproxyPod() pod {
+func haproxyPod() pod {
 	return pod{Name: "haproxy", Containers: []container{{
 		Name: "haproxy", ImageTag: haproxyTag,
-		Command:  h.program("haproxy"),
+		Command:  []string{"haproxy"},
 		Args:     []string{"-W", "-db", "-f", configDir + "/haproxy.cfg"},
 		Mounts:   []mount{configMount},
 		Liveness: probe{9444, "/haproxy_ready"},
@@ -75,15 +67,4 @@ func coreDNSPod() pod {
 		Mounts:       []mount{configMount},
 		Liveness:     probe{18080, "/health"},
 	}}}
-}
-
-// Namespace must exist for the pods to show in the API. Revision 1 has those of OpenShift.
-func (p pod) Namespace() string {
-	switch {
-	case p.Host.Revision > 1:
-		return "kube-system"
-	case p.Host.Platform == OpenStack:
-		return "openshift-openstack-infra"
-	}
-	return "openshift-kni-infra"
 }

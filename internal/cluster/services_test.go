@@ -24,6 +24,7 @@ func servicesInput() ServicesInput {
 		BootstrapAddresses: list("bootstrap", "192.0.2.9", "2001:db8::9"), Interface: Text{"interface", "br-ex"}, VRRP: Text{Path: "vrrp"},
 		Images:     map[string]string{keepalivedTag: "localhost/keepalived", haproxyTag: "localhost/haproxy", coreDNSTag: "localhost/coredns"},
 		ImagesPath: "images", DNSUpstreams: list("upstreams", "192.0.2.1"), EtcdRecords: true, CAPEM: Text{"ca", rootCA},
+		Revision: Text{"revision", revision},
 	}
 }
 
@@ -69,7 +70,7 @@ func TestPodsNeedNoClusterNetwork(t *testing.T) {
 	for _, manifest := range rendered.Masters["m0"].StaticPods {
 		pod := decode[core.Pod](t, manifest)
 		equal(t, pod.Name, fmt.Sprintln(kindOf(pod.TypeMeta), pod.Namespace, pod.Spec.HostNetwork, pod.Spec.PriorityClassName, pod.Spec.HostAliases[0]),
-			"v1 Pod openshift-kni-infra true system-node-critical {192.0.2.5 [api-int.ostest.example.com]}\n")
+			"v1 Pod kube-system true system-node-critical {192.0.2.5 [api-int.ostest.example.com]}\n")
 		equal(t, "tolerations", pod.Spec.Tolerations, []core.Toleration{{Operator: core.TolerationOpExists}})
 		volumes := map[string]bool{}
 		for _, volume := range pod.Spec.Volumes {
@@ -102,19 +103,16 @@ func TestIgnitionWritesTheFilesAndMergesWithThePointer(t *testing.T) {
 	equal(t, "its pointer", validIgnition(t, master.UserData).Ignition, validIgnition(t, alone).Ignition)
 }
 
-// A provider that renders other bytes plans to reimage masters. So once these are released, a
-// change to a template needs an argument that asks for it.
+// A provider that renders other bytes plans to reimage masters. So a change to the
+// services needs a new revision, and one to the pointer needs an argument that asks for it.
 func TestUserDataIsTheSameInEveryRelease(t *testing.T) {
 	alone, _ := pointer("192.0.2.5", "master", rootCA)
 	digest := func(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 	equal(t, "digests", []string{digest(alone), digest(mustRenderServices(t, servicesInput()).Masters["m0"].UserData)},
-		[]string{"b236ccd1f2ea7c27", "4b693eae7746aa19"})
+		[]string{"b236ccd1f2ea7c27", "b2606ab1952629ab"})
 
-	second := servicesInput()
-	second.Revision.Value = "2"
 	named, _ := PointerIgnition(Text{Value: "192.0.2.5"}, Text{Value: "master"}, Text{Value: rootCA}, &PointerHost{Name: Text{Value: "m0"}, NetworkConfig: Text{Value: "interfaces: []\n"}})
-	equal(t, "digests with a host, and of revision 2", []string{digest(named), digest(mustRenderServices(t, second).Masters["m0"].UserData)},
-		[]string{"5783ecaf4a3c80a9", "6f22fc56c07b49f4"})
+	equal(t, "digest with a host", digest(named), "5783ecaf4a3c80a9")
 }
 
 func TestWorkersAreInAMastersFilesOnlyIfListed(t *testing.T) {
@@ -172,9 +170,9 @@ func TestTheIngressVIPCanBeOnWorkers(t *testing.T) {
 	equal(t, "its pointer", *validIgnition(t, worker.UserData).Ignition.Config.Merge[0].Source, "https://192.0.2.5:22623/config/worker")
 }
 
-func TestRevisionTwo(t *testing.T) {
+func TestAControlPlaneWithNoBootstrapHost(t *testing.T) {
 	in := servicesInput()
-	in.Revision.Value, in.BootstrapAddresses.Items = "2", nil
+	in.BootstrapAddresses.Items = nil
 	in.Cluster.APIVIPs = list("api", "2001:db8::5", "192.0.2.5")
 	in.Images = map[string]string{"keepalived": "localhost/a", "haproxy": "localhost/b", "coredns": "localhost/c"}
 	rendered := mustRenderServices(t, in)
@@ -192,6 +190,15 @@ func TestRevisionTwo(t *testing.T) {
 	}
 }
 
+// keepalived 2.3 disables a script whose folder is a link, and older ones would not show that.
+func TestNoCheckRunsFromAFolderThatMayBeALink(t *testing.T) {
+	for _, config := range []string{
+		mustRenderServices(t, servicesInput()).Masters["m0"].Files[configDir+"/keepalived.conf"], mustRenderAPIVIP(t, apiVIPInput())[configDir+"/vip.conf"],
+	} {
+		equal(t, "programs", slices.Compact(regexp.MustCompile(`script "\S+`).FindAllString(config, -1)), []string{`script "/usr/bin/env`})
+	}
+}
+
 func TestServicesRefuse(t *testing.T) {
 	for _, row := range []struct {
 		edit           func(*ServicesInput)
@@ -204,8 +211,11 @@ func TestServicesRefuse(t *testing.T) {
 		{func(in *ServicesInput) { in.Masters[1].Addresses.Items[0].Value = "192.0.2.20" }, "m1.addresses", "same as m0.addresses"},
 		{func(in *ServicesInput) { in.Masters[1].Addresses.Items[0].Value = "203.0.113.1" }, "m1.addresses", "outside"},
 		{func(in *ServicesInput) { in.Masters[1].Addresses.Items[0].Value = "192.0.2.21/24" }, "m1.addresses[0]", "CIDR"},
-		{func(in *ServicesInput) { in.BootstrapAddresses.Items = nil }, "bootstrap", `vrrp = "multicast"`},
-		{func(in *ServicesInput) { in.Revision = Text{"revision", "3"} }, "revision", "1, 2"},
+		{func(in *ServicesInput) { in.BootstrapAddresses.Items = in.BootstrapAddresses.Items[:1] }, "bootstrap", `vrrp = "multicast"`},
+		{func(in *ServicesInput) { in.Revision.Value = "" }, "revision", "1, which was the default"},
+		{func(in *ServicesInput) { in.Revision.Value = "1" }, "revision", "set revision = 3"},
+		{func(in *ServicesInput) { in.Revision.Value = "2" }, "revision", `on_change = "ignore"`},
+		{func(in *ServicesInput) { in.Revision.Value = "4" }, "revision", "newer provider"},
 		{func(in *ServicesInput) { in.IngressHosts = ingressOn("w9") }, "ingress_hosts[0]", "no such host"},
 		{func(in *ServicesInput) { in.IngressHosts, in.Workers[0].Addresses.Items = ingressOn("w0"), nil }, "w0.addresses", "needs an IPv4"},
 		{func(in *ServicesInput) { in.IngressHealthURL = Text{"health", "http://localhost/'; reboot; '"} }, "health", "plain http"},

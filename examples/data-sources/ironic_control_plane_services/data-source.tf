@@ -1,3 +1,17 @@
+# The API VIP alone, which is enough for kubeadm.
+data "ironic_control_plane_services" "vip" {
+  revision = 3
+  api_vips = ["192.0.2.5"]
+}
+
+output "user_data" {
+  value = "#cloud-config\n${yamlencode({
+    write_files = [for path, content in data.ironic_control_plane_services.vip.every_master.files : { path = path, content = content }]
+    runcmd      = ["systemctl enable --now control-plane-vip.service"]
+  })}"
+}
+
+# VIPs, a load balancer and DNS.
 data "ironic_control_plane_services" "this" {
   # Or the result of parse_install_config.
   install_config = {
@@ -21,7 +35,7 @@ data "ironic_control_plane_services" "this" {
     haproxy    = "registry.example.com/haproxy:2.6.12"
     coredns    = "registry.example.com/coredns:1.8.4"
   }
-  revision           = 2
+  revision           = 3
   interface          = "ens3"
   dns_upstreams      = ["192.0.2.1"]
   ingress_hosts      = ["worker-0", "worker-1"]

@@ -13,7 +13,8 @@ import (
 )
 
 type controlPlaneServicesModel struct {
-	InstallConfig      addressesConfigModel      `tfsdk:"install_config"`
+	APIVIPs            []types.String            `tfsdk:"api_vips"`
+	InstallConfig      *addressesConfigModel     `tfsdk:"install_config"`
 	Images             types.Map                 `tfsdk:"images"`
 	Addresses          map[string][]types.String `tfsdk:"addresses"`
 	BootstrapAddresses []types.String            `tfsdk:"bootstrap_addresses"`
@@ -28,9 +29,14 @@ type controlPlaneServicesModel struct {
 	EtcdSRVRecords     types.Bool                `tfsdk:"etcd_srv_records"`
 	CAPEM              types.String              `tfsdk:"ca_pem"`
 
-	Bootstrap *hostServicesModel           `tfsdk:"bootstrap"`
-	Masters   map[string]nodeServicesModel `tfsdk:"masters"`
-	Workers   map[string]nodeServicesModel `tfsdk:"workers"`
+	EveryMaster *filesModel                  `tfsdk:"every_master"`
+	Bootstrap   *hostServicesModel           `tfsdk:"bootstrap"`
+	Masters     map[string]nodeServicesModel `tfsdk:"masters"`
+	Workers     map[string]nodeServicesModel `tfsdk:"workers"`
+}
+
+type filesModel struct {
+	Files map[string]string `tfsdk:"files"`
 }
 
 type hostServicesModel struct {
@@ -56,20 +62,26 @@ func newControlPlaneServicesDataSource() datasource.DataSource {
 	node["user_data"] = computedText("`ignition` merged with the pointer of the host's role, or null without `ca_pem`. " +
 		"Any change of the arguments may change it, so give its deployment `on_change = \"ignore\"`.")
 
+	installConfig := addressesConfigAttribute()
+	installConfig.Required, installConfig.Optional = false, true
+
 	return &renderingDataSource[controlPlaneServicesModel]{
 		name: "ironic_control_plane_services", render: (*controlPlaneServicesModel).render, independent: []string{"ca_pem"},
 		schema: schema.Schema{
-			MarkdownDescription: "keepalived, haproxy and CoreDNS, which run before a cluster has a network. They are for a control plane " +
-				"with no machine-config-operator, such as kubeadm's: OpenShift runs its own. With a `UserManaged` load balancer there is " +
-				"only CoreDNS. See [Control-plane services](../guides/control-plane-services.md). It needs no Ironic.",
+			MarkdownDescription: "The services that run before a cluster has a network: with `api_vips`, keepalived for the API VIP alone; with " +
+				"`install_config` and `images`, keepalived, haproxy and CoreDNS. They are for a control plane with no machine-config-operator, " +
+				"such as kubeadm's: OpenShift runs its own. See [Control-plane services](../guides/control-plane-services.md). It needs no Ironic.",
 			Attributes: map[string]schema.Attribute{
-				"install_config": addressesConfigAttribute(),
+				"api_vips": optionalTexts("The API's address, or one of each IP family, to get `every_master` and nothing else. " +
+					"Only `revision` and `interface` go with it."),
+				"install_config": installConfig,
 				"images": schema.MapAttribute{
-					Required: true, ElementType: types.StringType,
-					MarkdownDescription: "The pull specs of `keepalived`, `haproxy` and `coredns`. The result of `release_images` fits too.",
+					Optional: true, ElementType: types.StringType,
+					MarkdownDescription: "The pull specs of `keepalived`, `haproxy` and `coredns`, which `install_config` needs. The result of `release_images` fits too.",
 				},
-				"revision": optionalNumber("`1` (default) or `2`, which new control planes should use. Each revision renders the same " +
-					"bytes in every release of the provider. The guide lists what differs."),
+				// The schema's own error for a required argument could not give the upgrade step.
+				"revision": optionalNumber("Must be set, to `3`. It pins the rendered bytes: a release of the provider that renders " +
+					"others fails the plan, and so never plans a rebuild by itself."),
 				"ingress_hosts": optionalTexts("The masters and workers that may hold the ingress VIP, by name, at most 64. Default: the masters."),
 				"ingress_health_url": optionalText("What a host asks to see whether it may hold the ingress VIP, such as " +
 					"`http://localhost:10254/healthz`. Default: the checks of OpenShift's router."),
@@ -78,10 +90,11 @@ func newControlPlaneServicesDataSource() datasource.DataSource {
 					MarkdownDescription: "Hosts' addresses on the machine networks, by name. A master needs one in each family that has a VIP; " +
 						"its default is what its `networkConfig` sets. A worker gets a DNS name only if it is listed here or in `ingress_hosts`.",
 				},
-				"bootstrap_addresses": optionalTexts("The same for the bootstrap host, which unicast VRRP needs. From revision 2, unicast " +
+				"bootstrap_addresses": optionalTexts("The same for the bootstrap host, which unicast VRRP needs. Unicast " +
 					"without them means that there is no such host. Default: `bootstrapExternalStaticIP`."),
 				"interface": optionalText("The interface that has the hosts' addresses when the kubelet runs. On masters with " +
-					"OVN-Kubernetes that is `br-ex`. keepalived needs it, or else the next two."),
+					"OVN-Kubernetes that is `br-ex`. With `api_vips`, the default is the one whose network holds the VIP. " +
+					"With `install_config`, keepalived needs it, or else `interfaces` and `bootstrap_interface`."),
 				"interfaces": schema.MapAttribute{
 					Optional: true, ElementType: types.StringType, MarkdownDescription: "Hosts' interfaces that differ from `interface`, by name.",
 				},
@@ -94,6 +107,12 @@ func newControlPlaneServicesDataSource() datasource.DataSource {
 				},
 				"ca_pem": optionalText("The cluster's root CA, as for `pointer_ignition`."),
 
+				"every_master": schema.SingleNestedAttribute{
+					Computed: true, MarkdownDescription: "What all masters run, with `api_vips`.",
+					Attributes: map[string]schema.Attribute{
+						"files": computedTextMap("The unit `control-plane-vip.service` and what it reads, by absolute path. None is executable."),
+					},
+				},
 				"bootstrap": schema.SingleNestedAttribute{
 					Computed: true, MarkdownDescription: "What the bootstrap host runs, if there is one.", Attributes: hostAttributes(),
 				},
@@ -109,6 +128,36 @@ func newControlPlaneServicesDataSource() datasource.DataSource {
 }
 
 func (m *controlPlaneServicesModel) render(diags *diag.Diagnostics, _ netip.Addr) {
+	switch {
+	case m.APIVIPs != nil:
+		m.renderAPIVIP(diags)
+	case m.InstallConfig != nil:
+		m.renderServices(diags)
+	default:
+		diags.AddError("Nothing to render", "Set api_vips for the API VIP alone, or install_config and images for all services.")
+	}
+}
+
+func (m *controlPlaneServicesModel) renderAPIVIP(diags *diag.Diagnostics) {
+	in := cluster.APIVIPInput{
+		Revision: argumentPath("revision").number(m.Revision), VIPs: argumentPath("api_vips").list(m.APIVIPs), Interface: argumentPath("interface").text(m.Interface),
+	}
+	for name, isSet := range map[string]bool{
+		"install_config": m.InstallConfig != nil, "images": !m.Images.IsNull(), "addresses": m.Addresses != nil, "interfaces": m.Interfaces != nil,
+		"bootstrap_addresses": m.BootstrapAddresses != nil, "bootstrap_interface": !m.BootstrapInterface.IsNull(), "vrrp": !m.VRRP.IsNull(),
+		"ingress_hosts": m.IngressHosts != nil, "ingress_health_url": !m.IngressHealthURL.IsNull(), "dns_upstreams": m.DNSUpstreams != nil,
+		"etcd_srv_records": !m.EtcdSRVRecords.IsNull(), "ca_pem": !m.CAPEM.IsNull(),
+	} {
+		if isSet {
+			in.Others = append(in.Others, name)
+		}
+	}
+	files, err := cluster.RenderAPIVIP(in)
+	reportProblems(diags, nil, err)
+	m.EveryMaster = &filesModel{files}
+}
+
+func (m *controlPlaneServicesModel) renderServices(diags *diag.Diagnostics) {
 	config, at := m.InstallConfig, installConfigPath.field
 	in := cluster.ServicesInput{
 		Cluster:            config.decode(),

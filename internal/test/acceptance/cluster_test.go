@@ -22,15 +22,28 @@ const handWrittenCluster = `install_config = {
 func TestClusterDataSourcesNeedNoIronicAndNoFunction(t *testing.T) {
 	t.Parallel()
 	w := workspace(t, block(`data "ironic_cluster_manifests" "this"`, handWrittenCluster)+
-		block(`data "ironic_control_plane_services" "this"`, handWrittenCluster, text("interface", "ens3"), text("vrrp", "Multicast"),
+		block(`data "ironic_control_plane_services" "this"`, handWrittenCluster, text("interface", "ens3"), text("vrrp", "Multicast"), "revision = 3",
 			`images = { coredns = "localhost/a", haproxy-router = "localhost/b", keepalived-ipfailover = "localhost/c" }`)+
 		block(`output "manifests"`, "value = data.ironic_cluster_manifests.this.manifests")+
 		block(`output "pods"`, `value = data.ironic_control_plane_services.this.masters.one.static_pods`))
-	mentions(t, apply(w), `apiServerInternalIP: "2001:db8::5"`, `name: "lab-master-0"`, `namespace: "openshift-openstack-infra"`)
+	mentions(t, apply(w), `apiServerInternalIP: "2001:db8::5"`, `name: "lab-master-0"`, `namespace: "kube-system"`)
 	plansNothing(t, w)
 
 	w.Write("leak.tf", block(`output "secrets"`, "value = data.ironic_cluster_manifests.this.secrets"))
 	mentions(t, applyFails(t, w), "sensitive")
+}
+
+func TestTheAPIVIPAloneNeedsOnlyItsAddressAndARevision(t *testing.T) {
+	t.Parallel()
+	services := func(arguments ...string) string {
+		return block(`data "ironic_control_plane_services" "this"`, append(arguments, `api_vips = ["192.0.2.5"]`)...) +
+			block(`output "files"`, "value = data.ironic_control_plane_services.this.every_master.files")
+	}
+	w := workspace(t, services("revision = 3"))
+	mentions(t, apply(w), "/etc/systemd/system/control-plane-vip.service", "192.0.2.5/32")
+
+	w.Write("main.tf", services(text("vrrp", "unicast")))
+	mentions(t, applyFails(t, w), "revision = 3", "no use with api_vips")
 }
 
 func TestWorkerWarningIsInAPlanThatPutsTheReadOff(t *testing.T) {

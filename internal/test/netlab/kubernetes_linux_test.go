@@ -17,7 +17,7 @@ func TestKubernetesBehindTheVIP(t *testing.T) {
 	run(t, "./make-images", images, coreDNS)
 	t.Cleanup(func() { run(t, nodeNamespaces[0], slices.Concat(nodeNamespaces[1:], []string{"clean"})...) })
 
-	s := newSite(t, coreDNS, settings{vrrp: "unicast", revision: 2}, "192.0.2.0/24")
+	s := newSite(t, coreDNS, "unicast", "192.0.2.0/24")
 	vip := s.addresses(apiPlace)[0]
 	plane := startEtcd(t, s.masters...)
 	kubectl := plane.kubectlOn(s.client, s.addresses(dnsPlace)[0], "https://api-int."+domain+":6443")

@@ -27,10 +27,10 @@ func TestControlPlaneServices(t *testing.T) {
 			master.serveIgnition()
 		}
 	}
-	t.Run("IPv4", func(t *testing.T) { newSite(t, coreDNS, settings{"unicast", 1}, "192.0.2.0/24").install(withIgnition) })
-	t.Run("IPv6", func(t *testing.T) { newSite(t, coreDNS, settings{"unicast", 2}, "2001:db8::/64").install(withIgnition) })
+	t.Run("IPv4", func(t *testing.T) { newSite(t, coreDNS, "unicast", "192.0.2.0/24").install(withIgnition) })
+	t.Run("IPv6", func(t *testing.T) { newSite(t, coreDNS, "unicast", "2001:db8::/64").install(withIgnition) })
 	t.Run("dual stack", func(t *testing.T) {
-		newSite(t, coreDNS, settings{"multicast", 2}, "192.0.2.0/24", "2001:db8::/64").install(func(s *site) { s.bootstrap.stop("API server") })
+		newSite(t, coreDNS, "multicast", "192.0.2.0/24", "2001:db8::/64").install(func(s *site) { s.bootstrap.stop("API server") })
 	})
 }
 
@@ -124,17 +124,7 @@ func (s *site) servedBy(hosts ...*host) condition {
 		if err != nil {
 			return err
 		}
-		for _, vip := range vips {
-			answerer, err := s.client.get("https", netip.AddrPortFrom(vip, 6443), "/version")
-			holder, notOne := s.holder(vip)
-			if err := errors.Join(err, notOne); err != nil {
-				return err
-			}
-			if !slices.ContainsFunc(hosts, func(h *host) bool { return h.name == answerer }) {
-				return fmt.Errorf("%s answered at %s, which %s has", answerer, vip, holder.name)
-			}
-		}
-		return nil
+		return s.answerAt(vips, hosts)
 	}
 }
 

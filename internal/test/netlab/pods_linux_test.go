@@ -24,10 +24,17 @@ func (h *host) ignite(config string) {
 	for _, file := range testbed.ParseObject(config).Object("storage").Objects("files") {
 		_, encoded, _ := strings.Cut(file.Text("contents", "source"), ";base64,")
 		content, err := base64.StdEncoding.DecodeString(encoded)
-		path := filepath.Join(h.root, file.Text("path"))
-		if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, content, 0o600)); err != nil {
+		if err != nil {
 			h.t.Fatal(err)
 		}
+		h.write(file.Text("path"), content)
+	}
+}
+
+func (h *host) write(name string, content []byte) {
+	path := filepath.Join(h.root, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, content, 0o600)); err != nil {
+		h.t.Fatal(err)
 	}
 }
 

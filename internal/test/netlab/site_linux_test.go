@@ -59,14 +59,8 @@ func (s *site) holder(vip netip.Addr) (*host, error) {
 	return holders[0], nil
 }
 
-// settings are the arguments of ironic_control_plane_services in which the tests differ.
-type settings struct {
-	vrrp     string
-	revision int
-}
-
 // newSite gives each host the files that Terraform renders for it, and starts nothing.
-func newSite(t *testing.T, coreDNS string, chosen settings, networks ...string) *site {
+func newSite(t *testing.T, coreDNS, vrrp string, networks ...string) *site {
 	s := &site{t: t, coreDNS: coreDNS}
 	for _, network := range networks {
 		s.networks = append(s.networks, netip.MustParsePrefix(network))
@@ -77,7 +71,7 @@ func newSite(t *testing.T, coreDNS string, chosen settings, networks ...string) 
 		s.masters = append(s.masters, s.plugIn(fmt.Sprintf("master-%d", i), "br-ex", firstMasterPlace+i))
 	}
 
-	rendered := s.render(chosen)
+	rendered := s.render(vrrp)
 	s.bootstrap.ignite(rendered.Text("bootstrap", "ignition"))
 	for _, master := range s.masters {
 		master.ignite(rendered.Text("masters", master.name, "ignition"))
@@ -85,7 +79,7 @@ func newSite(t *testing.T, coreDNS string, chosen settings, networks ...string) 
 	return s
 }
 
-func (s *site) render(chosen settings) testbed.Object {
+func (s *site) render(vrrp string) testbed.Object {
 	list := func(place int) []byte {
 		encoded, _ := json.Marshal(s.addresses(place))
 		return encoded
@@ -99,7 +93,7 @@ func (s *site) render(chosen settings) testbed.Object {
 		fmt.Fprintf(&addresses, "%s = %s,", master.name, list(firstMasterPlace+i))
 	}
 	bootstrap := list(bootstrapPlace)
-	if chosen.vrrp == "multicast" {
+	if vrrp == "multicast" {
 		bootstrap = []byte("null")
 	}
 
@@ -124,7 +118,7 @@ data "ironic_control_plane_services" "lab" {
   interface           = "br-ex"
   bootstrap_interface = "ens3"
   vrrp                = %q
-  revision            = %d
+  revision            = 3
   dns_upstreams       = %s
   etcd_srv_records    = true
 }
@@ -132,7 +126,7 @@ data "ironic_control_plane_services" "lab" {
 output "services" {
   value = data.ironic_control_plane_services.lab
 }
-`, &addresses, bootstrap, chosen.vrrp, chosen.revision, list(clientPlace)))
+`, &addresses, bootstrap, vrrp, list(clientPlace)))
 	w.Run("apply", "-auto-approve")
 	return testbed.ParseObject(w.Run("output", "-json", "services"))
 }
