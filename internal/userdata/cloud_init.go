@@ -12,11 +12,13 @@ import (
 
 var (
 	// cloudInitHeader matches the starts by which cloud-init tells its formats apart.
-	cloudInitHeader = regexp.MustCompile(`(?i)^\s*(#cloud-config-archive|#cloud-config-jsonp|#cloud-config|#cloud-boothook|#include|#part-handler|#!|## template: jinja)(.*)`)
+	cloudInitHeader = regexp.MustCompile(`(?i)^\s*(#cloud-config-archive|#cloud-config-jsonp|#cloud-config|#cloud-boothook|#include|#part-handler|#!|## template: jinja)([^\r\n]*)`)
 	// nearHeader matches a header, or a misspelt one, on any line before the first that is neither a comment nor "---".
-	nearHeader = regexp.MustCompile(`(?i)^(?:[ \t]*(?:---|%.*|#.*)?[ \t]*\n)*?[ \t]*(#*[ \t]*cloud[-_ ]?(?:config|init)[ \t]*(?:\n|$)|#!/)`)
-	// withoutSlashEscapes removes an escape that cloud-init's YAML parser takes, and ours does not.
-	withoutSlashEscapes = strings.NewReplacer(`\\`, `\\`, `\/`, `/`)
+	nearHeader  = regexp.MustCompile(`(?i)^(?:[ \t]*(?:---|%.*|#.*)?[ \t]*\n)*?[ \t]*(#*[ \t]*cloud[-_ ]?(?:config|init)[ \t]*(?:\n|$)|#!/)`)
+	yamlComment = regexp.MustCompile(`#.*`)
+	knownTag    = regexp.MustCompile(`^(!?|!!(binary|bool|float|int|map|merge|null|omap|pairs|python/unicode|seq|set|str|timestamp))$`)
+	// withoutEscapes removes \/, which cloud-init's YAML parser takes and ours does not, and \t, which would count as a quoted tab.
+	withoutEscapes = strings.NewReplacer(`\\`, `\\`, `\/`, `/`, `\t`, `t`)
 
 	commonCloudConfigKeys = []string{
 		"bootcmd", "chpasswd", "fqdn", "hostname", "package_update", "package_upgrade", "packages", "runcmd",
@@ -40,6 +42,8 @@ func readCloudInit(text string) (Reading, bool) {
 	case "#!":
 		if !strings.HasPrefix(text, header) {
 			reading.Unread = `the script has spaces or an empty line before its "#!", so it cannot be run; remove them, as a heredoc with <<- does`
+		} else if !strings.Contains(text, "\n") && strings.Contains(text, "\r") {
+			reading.Unread = "the script's lines end in CR alone, so it cannot be run; save it with LF"
 		}
 	}
 	return reading, true
@@ -61,7 +65,7 @@ func readMisplacedHeader(text string) (Reading, bool) {
 
 func readCloudConfig(text string) Reading {
 	reading := Reading{Program: CloudInit}
-	documents, err := yamlDocuments(withoutSlashEscapes.Replace(text))
+	documents, err := yamlDocuments(withoutEscapes.Replace(text))
 	switch {
 	case err != nil:
 		reading.Broken = yamlFault("a cloud-config", err)
@@ -73,13 +77,27 @@ func readCloudConfig(text string) Reading {
 	default:
 		reading.Broken = refusedValue(documents[0])
 		reading.NamesHost = child(documents[0], "hostname") != nil || child(documents[0], "fqdn") != nil
+		if strings.Count(yamlComment.ReplaceAllString(text, ""), "\t") > quotedTabs(documents[0]) {
+			reading.Unread = "it has a tab outside of quotes and blocks, for which cloud-init drops the whole cloud-config; use spaces, also at the ends of lines"
+		}
 	}
 	return reading
 }
 
+// quotedTabs counts the tabs in quoted values and blocks, which are the only ones that cloud-init's parser takes.
+func quotedTabs(node *yaml.Node) (count int) {
+	if node.Style&^yaml.TaggedStyle != 0 {
+		count = strings.Count(node.Value, "\t")
+	}
+	for _, inner := range node.Content {
+		count += quotedTabs(inner)
+	}
+	return count
+}
+
 // refusedValue finds what is valid YAML, but makes cloud-init drop the whole file.
 func refusedValue(node *yaml.Node) error {
-	if tag := writtenTag(node); len(tag) > 1 && !strings.HasPrefix(tag, "!!") {
+	if tag := writtenTag(node); !knownTag.MatchString(tag) {
 		return fmt.Errorf(`it is a cloud-config in which YAML takes a value on line %d for a tag, because it starts with "!"; put that value in quotes`, node.Line)
 	}
 	if isMapping(node) {

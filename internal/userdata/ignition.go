@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	// ignitionStart also matches a config that does not parse.
-	ignitionStart   = regexp.MustCompile(`(?s)^\s*\{.*"ignition"\s*:\s*\{`)
+	// ignitionStart also matches a config that does not parse, such as one below a comment.
+	ignitionStart   = regexp.MustCompile(`^(?:\s*(?://|#).*\n)*\s*\{(?s:.*)"ignition"\s*:\s*\{`)
 	ignitionVersion = regexp.MustCompile(`^\d+\.\d+\.\d+(-[\w.-]+)?$`)
 )
 
@@ -20,13 +20,18 @@ func readIgnition(text string) (Reading, bool) {
 	}
 	var config struct {
 		Ignition *struct{ Version any }
-		Storage  struct{ Files []struct{ Path string } }
+		Storage  struct {
+			Files, Directories []struct {
+				Path string
+				Mode int
+			}
+		}
 	}
 	reading := Reading{Program: Ignition}
-	// A value of the wrong type is left for Ignition to judge, and decoding goes on past it.
-	if syntax := new(json.SyntaxError); errors.As(json.Unmarshal([]byte(text), &config), &syntax) {
+	err := json.Unmarshal([]byte(text), &config)
+	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
 		line := 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
-		reading.Broken = fmt.Errorf("it is an Ignition config whose JSON does not parse on line %d; check the commas and the quotes, or write it with jsonencode", line)
+		reading.Broken = fmt.Errorf("it is an Ignition config whose JSON does not parse on line %d; check the commas and the quotes, remove any comment, or write it with jsonencode", line)
 		return reading, true
 	}
 	if config.Ignition == nil {
@@ -34,6 +39,10 @@ func readIgnition(text string) (Reading, bool) {
 	}
 	if version, _ := config.Ignition.Version.(string); !ignitionVersion.MatchString(version) {
 		reading.Broken = errors.New(`it is an Ignition config without a valid ignition.version; write three numbers in quotes, such as "3.2.0"`)
+	}
+	if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) {
+		reading.Broken = fmt.Errorf("it is an Ignition config in which %s has the wrong type; files and directories are lists, "+
+			"and a mode is a whole decimal number without quotes, such as 420 for 0644", strings.ToLower(wrong.Field))
 	}
 	for _, file := range config.Storage.Files {
 		reading.NamesHost = reading.NamesHost || file.Path == "/etc/hostname"

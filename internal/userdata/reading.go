@@ -66,6 +66,8 @@ func readMistake(text string) (Reading, bool) {
 		return reading, true
 	}
 	switch line := usertext.Trim(text); {
+	case strings.HasPrefix(line, "```"):
+		return Reading{Unread: "it starts with the ``` of a Markdown code block; remove that line and the last"}, true
 	case onlyURL.MatchString(line):
 		return Reading{Unread: "it is only a URL; give that as user_data_url"}, true
 	case onlyFileName.MatchString(line):
@@ -101,8 +103,8 @@ var yamlPlace = regexp.MustCompile(`^yaml: (line \d+):`)
 
 // yamlFault returns the error for text that the host's own parser would refuse too, or nil.
 func yamlFault(what string, err error) error {
-	// PyYAML takes these: a %YAML 1.2 directive, and the halves of a character that JSON escapes, such as \ud83d.
-	tolerated := []string{"incompatible YAML document", "invalid Unicode character escape"}
+	// PyYAML takes these: a %YAML 1.2 directive, JSON's escapes such as \ud83d, and a block whose text starts with a tab.
+	tolerated := []string{"incompatible YAML document", "invalid Unicode character escape", "a tab character where an indentation space"}
 	if err == nil || slices.ContainsFunc(tolerated, func(words string) bool { return strings.Contains(err.Error(), words) }) {
 		return nil
 	}

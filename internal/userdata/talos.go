@@ -4,7 +4,7 @@ import "regexp"
 
 // talosVersion and talosMachine recognise a machine configuration that does not parse.
 var (
-	talosVersion = regexp.MustCompile(`(?m)^version: *["']?v1alpha1\b`)
+	talosVersion = regexp.MustCompile(`(?m)^version:[\s\pZ]*["']?v1alpha1\b`)
 	talosMachine = regexp.MustCompile(`(?m)^machine:`)
 )
 
