@@ -7,6 +7,14 @@ import (
 	"slices"
 )
 
+func (n *node) readBIOS(listed []object) {
+	n.biosRegistry = map[string]object{}
+	for _, entry := range listed {
+		name := stringAt(entry, "name")
+		n.biosRegistry[name], n.biosSettings[name] = entry, stringAt(entry, "value")
+	}
+}
+
 func applyBIOSSettings(n *node, args object) error {
 	settings, ok := args["settings"].([]any)
 	if !ok {
@@ -17,7 +25,10 @@ func applyBIOSSettings(n *node, args object) error {
 		if !hasValue(setting, "name") {
 			return errors.New("each setting needs a name")
 		}
-		n.biosSettings[stringAt(setting, "name")] = fmt.Sprint(setting["value"])
+		name := stringAt(setting, "name")
+		if entry, listed := n.biosRegistry[name]; len(n.biosRegistry) == 0 || (listed && entry["read_only"] != true) {
+			n.biosSettings[name] = fmt.Sprint(setting["value"])
+		}
 	}
 	return nil
 }
@@ -25,7 +36,10 @@ func applyBIOSSettings(n *node, args object) error {
 func getBIOSSettings(_ *request, n *node) (any, error) {
 	settings := []object{}
 	for _, name := range slices.Sorted(maps.Keys(n.biosSettings)) {
-		settings = append(settings, object{"name": name, "value": n.biosSettings[name]})
+		setting := object{}
+		maps.Copy(setting, n.biosRegistry[name])
+		setting["name"], setting["value"] = name, n.biosSettings[name]
+		settings = append(settings, setting)
 	}
 	return object{"bios": settings}, nil
 }

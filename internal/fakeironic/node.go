@@ -66,6 +66,7 @@ type node struct {
 
 	host         machine
 	biosSettings map[string]string
+	biosRegistry map[string]object
 	inventory    object
 	firmware     []*firmwareComponent
 	history      []event

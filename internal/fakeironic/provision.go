@@ -144,6 +144,7 @@ func (s *Server) manage(n *node) {
 			return badRequest("Failed to validate power driver interface for node %s. Error: %v", n.UUID, err)
 		}
 		n.drivePower(cmp.Or(n.PowerState, powerOff))
+		n.readBIOS(s.options.BIOS)
 		return nil
 	}})
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 var (
@@ -73,6 +74,12 @@ func checkRAID(config object) error {
 func createRAID(n *node) error {
 	if len(n.TargetRAIDConfig) == 0 {
 		return errors.New("the node has no target RAID configuration")
+	}
+	disks, _ := n.TargetRAIDConfig["logical_disks"].([]any)
+	for _, item := range disks {
+		if disk, _ := item.(object); strings.HasSuffix(string(n.interfaceOf("raid")), "redfish") && disk["size_gb"] == "MAX" && disk["physical_disks"] == nil {
+			return errors.New("a logical disk of size MAX needs physical_disks")
+		}
 	}
 	n.RAIDConfig = maps.Clone(n.TargetRAIDConfig)
 	return nil

@@ -46,6 +46,9 @@ type Options struct {
 	// Bootstrap gives it the settings of "bootstrap init": fast track, inspection by the agent as
 	// the default, boot loaders that are not signed, and a conductor named localhost.
 	Bootstrap bool
+	// BIOS, if set, is what each BMC lists once its node is verified, in the form of GET nodes/N/bios?detail=true. Such
+	// a BMC ignores a setting that it does not list, or that is read-only. Without it, a BMC lists whatever it was given.
+	BIOS []map[string]any
 	// WriteImage, if set, stands for the agent's download of image_source. Its error fails the
 	// deploy. It must not call the Server.
 	WriteImage func(source string) error

@@ -42,13 +42,13 @@ func ParseBIOSSettings(text string) ([]Step, error) {
 	return []Step{{Interface: "bios", Step: "apply_configuration", Args: map[string]any{"settings": settings}}}, nil
 }
 
-// BIOSValues returns what the steps from ParseBIOSSettings set, as text, by name.
-func BIOSValues(steps []Step) map[string]string {
-	values := map[string]string{}
+// BIOSValues returns what the steps from ParseBIOSSettings or ParseManualSteps set, by name. Each value is a string, a json.Number or a bool.
+func BIOSValues(steps []Step) map[string]any {
+	values := map[string]any{}
 	for _, step := range steps {
 		settings, _ := step.Args["settings"].([]map[string]any)
 		for _, setting := range settings {
-			values[fmt.Sprint(setting["name"])] = fmt.Sprint(setting["value"])
+			values[fmt.Sprint(setting["name"])] = setting["value"]
 		}
 	}
 	return values

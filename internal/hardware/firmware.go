@@ -60,13 +60,19 @@ func FirmwareSteps(files []Firmware) []Step {
 	return []Step{{Interface: "firmware", Step: "update", Args: map[string]any{"settings": files}}}
 }
 
-// FirmwareURLs returns the files that steps from FirmwareSteps or ParseManualSteps flash.
-func FirmwareURLs(steps []Step) (urls []string) {
+// FirmwareOf returns the files that steps from FirmwareSteps or ParseManualSteps flash.
+func FirmwareOf(steps []Step) (files []Firmware) {
 	for _, step := range steps {
-		files, _ := step.Args["settings"].([]Firmware)
-		for _, file := range files {
-			urls = append(urls, file.URL)
-		}
+		settings, _ := step.Args["settings"].([]Firmware)
+		files = append(files, settings...)
+	}
+	return files
+}
+
+// FirmwareURLs returns the URLs of FirmwareOf.
+func FirmwareURLs(steps []Step) (urls []string) {
+	for _, file := range FirmwareOf(steps) {
+		urls = append(urls, file.URL)
 	}
 	return urls
 }

@@ -81,6 +81,9 @@ func (h RootDeviceHints) Ironic() (map[string]any, error) {
 // its kernel name and its by-path link only.
 func deviceNameKey(name string) (string, error) {
 	directory, file := path.Split(name)
+	if hint := hintForLink(name); hint != "" {
+		return "", &HintError{"device_name", fmt.Sprintf("the agent knows no disk by its link in %s; write %s instead", byID, hint)}
+	}
 	if file == "" || !slices.Contains([]string{"/dev/", "/dev/disk/by-path/"}, directory) {
 		return "", &HintError{"device_name", fmt.Sprintf(
 			"%q is not directly in /dev/ or /dev/disk/by-path/; to choose a disk by its ID, use wwn or serial_number", name)}

@@ -78,3 +78,30 @@ func TestCheckRootDevice(t *testing.T) {
 		}
 	}
 }
+
+func TestHintsAsTheAgentSpellsThem(t *testing.T) {
+	const scsi, either = "s== 0x5000c500aabbcc01", "<or> 0x5000c500aabbcc01 <or> eui.5000c500aabbcc01"
+	for _, test := range []struct{ hint, written, want string }{
+		{"wwn", "s== 5000C500AABBCC01", either},
+		{"wwn", "50:00:C5:00:AA:BB:CC:01", either},
+		{"wwn", "5 000c50 0aabbcc01", either},
+		{"wwn", "naa.5000c500aabbcc01", scsi},
+		{"wwn", "35000c500aabbcc01", scsi},
+		{"wwn", "/dev/disk/by-id/wwn-0x5000c500aabbcc01", scsi},
+		{"wwn", "scsi-35000c500aabbcc01", scsi},
+		{"wwn", "nvme-eui.0025385b71b07e2f", "s== eui.0025385b71b07e2f"},
+		{"wwn_with_extension", "5000C500AABBCC01", scsi},
+		{"serial", "s== /dev/disk/by-id/ata-Fast_SSD_S1", "s== fast_ssd_s1"},
+		{"wwn", "s== 0x5000C500AABBCC01", "s== 0x5000C500AABBCC01"},
+		{"wwn", "eui.0025385b71b07e2f", "eui.0025385b71b07e2f"},
+		{"wwn", "<in> 5000c500aabbcc01", "<in> 5000c500aabbcc01"},
+		{"serial", "nvme-1", "nvme-1"},
+		{"serial", "5000c500aabbcc01", "5000c500aabbcc01"},
+	} {
+		if got := AsAgentSpells(map[string]any{test.hint: test.written})[test.hint]; got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+	_, err := RootDeviceHints{DeviceName: "/dev/disk/by-id/wwn-0x5000c500aabbcc01"}.Ironic()
+	wantError(t, "a link by ID", err, `write wwn = "0x5000c500aabbcc01" instead`)
+}

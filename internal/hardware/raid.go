@@ -37,6 +37,7 @@ type softwareVolume struct {
 	Level         any               `json:"level"`
 	SizeGibibytes *int              `json:"sizeGibibytes"`
 	PhysicalDisks []json.RawMessage `json:"physicalDisks"`
+	RootVolume    *bool             `json:"rootVolume"`
 }
 
 const maxSoftwareVolumes = 2
@@ -86,6 +87,9 @@ func softwareDisks(volumes []json.RawMessage) ([]logicalDisk, error) {
 	if len(disks) > 0 && disks[0]["raid_level"] != "1" {
 		return nil, fieldErrorf("softwareRAIDVolumes[0].level", "must be 1, as the host boots from the first volume")
 	}
+	if len(disks) > 1 && disks[0][rootVolumeKey] == true && disks[1][rootVolumeKey] == true {
+		return nil, fieldErrorf("softwareRAIDVolumes[1].rootVolume", "an earlier volume is the root volume already")
+	}
 	return disks, err
 }
 
@@ -133,6 +137,9 @@ func (v softwareVolume) logicalDisk() (logicalDisk, error) {
 		return nil, err
 	}
 	disk["controller"] = "software"
+	if v.RootVolume != nil {
+		disk[rootVolumeKey] = *v.RootVolume
+	}
 
 	members, err := decodeEach("physicalDisks", v.PhysicalDisks, RootDeviceHints.Ironic)
 	switch {
@@ -162,12 +169,12 @@ func newLogicalDisk(level any, levels []string, gibibytes *int) (logicalDisk, er
 	return disk, nil
 }
 
-// HardwareVolumes counts the volumes that the controller builds.
-func (r *RAID) HardwareVolumes() int {
+// Count returns the number of volumes.
+func (r *RAID) Count() int {
 	if r == nil {
 		return 0
 	}
-	return len(r.hardware)
+	return len(r.hardware) + len(r.software)
 }
 
 // Volumes returns the hardware and the software volumes, so that a digest can be made of them.

@@ -50,7 +50,6 @@ func TestRAIDPlan(t *testing.T) {
 		"clear the other kind":    {`{"softwareRAIDVolumes": []}`, "redfish", "null", ""},
 		"nothing to clear":        {`{"hardwareRAIDVolumes": []}`, "no-raid", "null", ""},
 		"hardware":                {hardwareRAID, "redfish", hardwareTarget, "raid.delete_configuration raid.create_configuration"},
-		"hardware wins":           {strings.Replace(hardwareRAID, "null", `[{"level": 1}]`, 1), "redfish", hardwareTarget, "raid.delete_configuration raid.create_configuration"},
 		"software":                {softwareRAID, "agent", softwareTarget, softwareSteps},
 		"software, any interface": {softwareRAID, "", softwareTarget, softwareSteps},
 	} {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 )
 
@@ -60,15 +59,24 @@ type BIOSSetting struct {
 	AllowableValues []string `json:"allowable_values"`
 	LowerBound      *int64   `json:"lower_bound"`
 	UpperBound      *int64   `json:"upper_bound"`
+	MaxLength       *int     `json:"max_length"`
 	ReadOnly        *bool    `json:"read_only"`
 }
 
-// BIOSSettingsOf leaves out the settings that hold a secret.
+// IsSecret reports whether the setting holds a password.
+func (s BIOSSetting) IsSecret() bool {
+	return IsSecretSetting(s.Name) || strings.EqualFold(s.Type, "Password")
+}
+
+// BIOSSettingsOf leaves out the value of each setting that holds a secret.
 func (c *Client) BIOSSettingsOf(ctx context.Context, nodeUUID string) ([]BIOSSetting, error) {
 	settings, err := listOf[BIOSSetting](ctx, c, nodeUUID, "bios", request{query: url.Values{"detail": {"true"}}, raiseTo: versionBIOSRegistry})
-	return slices.DeleteFunc(settings, func(setting BIOSSetting) bool {
-		return IsSecretSetting(setting.Name) || strings.EqualFold(setting.Type, "Password")
-	}), err
+	for i, setting := range settings {
+		if setting.IsSecret() {
+			settings[i].Value = ""
+		}
+	}
+	return settings, err
 }
 
 // FirmwareComponent is a part's firmware as Ironic last read it.

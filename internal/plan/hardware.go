@@ -167,22 +167,6 @@ func (h Hardware) firstDigest() string {
 	return shortDigest([]any{len(raid.Steps) > 0, raid.Target, settings})
 }
 
-// CompareBIOS returns the settings that Ironic shows as they are wanted, and its values for those that it shows otherwise.
-func CompareBIOS(steps []hardware.Step, shown []ironic.BIOSSetting) (same []string, other map[string]string) {
-	wanted, other := hardware.BIOSValues(steps), map[string]string{}
-	for _, setting := range shown {
-		switch value, set := wanted[setting.Name]; {
-		case !set:
-		case strings.EqualFold(value, setting.Value):
-			same = append(same, setting.Name)
-		default:
-			other[setting.Name] = setting.Value
-		}
-	}
-	slices.Sort(same)
-	return same, other
-}
-
 // WithBIOSDrift notes the watched settings among those that differ.
 func (p Progress) WithBIOSDrift(other map[string]string) Progress {
 	p.Drifted = nil

@@ -62,6 +62,9 @@ func (p *Planner) CreateNode(ctx context.Context, want plan.NodeSettings, spec *
 		creation.Memo.Removes = map[string]plan.NodeNotes{old.UUID: old.NodeNotes}
 	}
 	creation.Notices = append(creation.Notices, p.checkNewNode(ctx, want, spec, own)...)
+	if creation.UUID == "" && !want.Lifecycle.Adopt {
+		creation.Notices = append(creation.Notices, p.checkNewHardware(ctx, old, want)...)
+	}
 
 	switch {
 	case promised:
@@ -156,6 +159,7 @@ func (p *Planner) UpdateNode(ctx context.Context, have plan.Enrolled, want plan.
 	if !want.Machine.Without(have.Machine).IsUnknown() {
 		decision.Notices = append(decision.Notices, plan.CheckNewMachine(have, want, p.knownNodes(ctx))...)
 	}
+	decision.Notices = append(decision.Notices, p.checkHardware(ctx, have, want, decision.Progress)...)
 	var refreshed bool
 	p.ledger.with(func(l *ledger) {
 		entry := l.node(have)
@@ -220,6 +224,9 @@ func (p *Planner) Operate(ctx context.Context, id string, operation plan.Operati
 		site, _ = p.site(ctx, id) // The action itself reports a node that is missing, which this apply may yet create.
 	}
 	notices := p.Policy.Operate(site, operation)
+	if err := p.equipment(ctx, site.UUID, plan.HardwareOf(operation.Steps)).CheckSteps(operation.Steps); err != nil {
+		notices.Fail("", "Invalid steps", "They would fail, because %v.", err)
+	}
 	if reason := plan.ReasonOf(operation.Verb); site.Runs && reason != "" && !notices.HasError() {
 		p.ledger.with(func(l *ledger) {
 			notices = append(notices, l.together.Add(plan.OutsideParticipation(site.UUID, site.Label, site.Rollout.Membership, reason, operation.SkipHooks))...)

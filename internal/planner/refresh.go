@@ -5,8 +5,8 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision/deployment"
-	"github.com/metalseed/terraform-provider-ironic/internal/provision/node"
 )
 
 // Refresh is the outcome of reading a resource's host.
@@ -43,7 +43,10 @@ func (p *Planner) RefreshNode(ctx context.Context, have plan.Enrolled) (refresh 
 			refresh.Notices.Warn("Node "+refresh.Node.Label()+" is managed elsewhere", "This resource will neither change nor delete it: %s.", plan.TakenOver)
 		}
 		if wanted := have.Lifecycle.Wanted(); err == nil && len(wanted.Lacking(have.Progress).BIOS) == 0 {
-			_, refresh.BIOSDrift, err = node.CompareBIOS(ctx, p.Client.ForRefresh(), have.UUID, wanted.BIOS)
+			var list plan.BIOSList
+			list, err = provision.BIOSListOf(ctx, p.Client.ForRefresh(), have.UUID, wanted.BIOS)
+			_, refresh.BIOSDrift = list.Compare(wanted.BIOS)
+			refresh.Notices = append(refresh.Notices, list.WarnOfUnlisted(have.Label, wanted.BIOS)...)
 			have.Progress = have.WithBIOSDrift(refresh.BIOSDrift)
 		}
 	}

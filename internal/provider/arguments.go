@@ -50,6 +50,13 @@ func invalid(diags *diag.Diagnostics, at path.Path, err error) {
 	diags.AddAttributeError(root, "Invalid "+at.String(), convert.Sentence(err))
 }
 
+// invalidUnquoted is invalid for an argument that may hold a password. With an attribute's path, Terraform would quote its line.
+func invalidUnquoted(diags *diag.Diagnostics, what string, err error) {
+	if err != nil {
+		diags.AddError("Invalid "+what, convert.Sentence(err))
+	}
+}
+
 // parses makes a validator of a parser.
 func parses[T any](what string, parse func(string) (T, error)) validator.String {
 	return parseValidator{what: what, check: func(text string) error {

@@ -210,7 +210,7 @@ func (m *nodeModel) rootDevice(diags *diag.Diagnostics) ironic.Document {
 	if bad := new(hardware.HintError); errors.As(hardware.CheckRootDevice(convert.Entries(m.RootDevice)), &bad) {
 		invalid(diags, at.AtMapKey(bad.Hint), bad)
 	}
-	return document(diags, at, m.RootDevice, trimmedText)
+	return hardware.AsAgentSpells(document(diags, at, m.RootDevice, trimmedText))
 }
 
 func trimmedText(_, text string) (any, error) { return usertext.Trim(text), nil }
@@ -220,7 +220,7 @@ func (m *nodeModel) rootDeviceHints(ctx context.Context, diags *diag.Diagnostics
 	if bad := new(hardware.HintError); errors.As(err, &bad) {
 		invalid(diags, path.Root("root_device_hints").AtName(bad.Hint), bad)
 	}
-	return hints
+	return hardware.AsAgentSpells(hints)
 }
 
 func (m *nodeModel) portSpecs(ctx context.Context, diags *diag.Diagnostics) []node.PortSpec {

@@ -130,6 +130,10 @@ func (m *nodeModel) refreshProperties(ctx context.Context, node *ironic.Node) {
 	hints := node.Properties().Object("root_device")
 	if wanted := m.rootDevice(lenient); len(wanted) > 0 && !ironic.Matches(hints, wanted) {
 		m.RootDevice = stringMap(hints)
+		// If Ironic has a spelling that the agent cannot match, state must differ from a configuration with the same spelling.
+		if ironic.Matches(m.rootDevice(lenient), wanted) {
+			m.RootDevice = types.MapNull(types.StringType)
+		}
 	}
 	if wanted := m.rootDeviceHints(ctx, lenient); len(wanted) > 0 && !ironic.Matches(hints, wanted) {
 		m.RootDeviceHints = types.ObjectNull(m.RootDeviceHints.AttributeTypes(ctx))

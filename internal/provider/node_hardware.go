@@ -30,7 +30,7 @@ func firmwareAttribute() schema.Attribute {
 		MarkdownDescription: "Firmware to flash, in this order, once for each URL. It is applied by cleaning, even without `clean`, or under `service_when_deployed` by servicing. " +
 			"The same file at another scheme, host or port, or with another signature, is not flashed again. Needs API 1.86.",
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-			"component": schema.StringAttribute{Required: true, MarkdownDescription: "`bios`, `bmc` or, on an Ironic that has it, `nic:ID`."},
+			"component": schema.StringAttribute{Required: true, MarkdownDescription: "`bios`, `bmc` or, from Ironic 31 on, `nic:ID`."},
 			"url":       schema.StringAttribute{Required: true, MarkdownDescription: "Where the BMC gets the file, such as the `image_url` of an `ironic_image_cache` with `layout = \"firmware\"`."},
 			"wait": schema.Int64Attribute{
 				Optional: true, MarkdownDescription: "Seconds that Ironic waits after this file, such as for a BMC to restart.",
@@ -48,10 +48,16 @@ func (m *nodeModel) lifecycle(ctx context.Context, diags *diag.Diagnostics, bmc 
 		RAIDInterface: cmp.Or(lowered(m.RAIDInterface), bmc.Interfaces["raid"]),
 		Hardware: plan.Hardware{
 			RAID:     argument(diags, path.Root("raid_config"), m.RAIDConfig, hardware.ParseRAID),
-			BIOS:     argument(diags, path.Root("bios_settings"), m.BIOSSettings, hardware.ParseBIOSSettings),
+			BIOS:     m.biosSteps(diags),
 			Firmware: m.firmware(ctx, diags),
 		},
 	}
+}
+
+func (m *nodeModel) biosSteps(diags *diag.Diagnostics) []hardware.Step {
+	steps, err := hardware.ParseBIOSSettings(text(m.BIOSSettings))
+	invalidUnquoted(diags, "bios_settings of node "+m.label(), err)
+	return steps
 }
 
 // firmware leaves out the entries that are not known yet.
@@ -89,7 +95,7 @@ func (m *nodeModel) validateHardware(ctx context.Context, diags *diag.Diagnostic
 	if wanted := lifecycle.Wanted(); !mayBe(m.Clean) && (wanted.RAID != nil || (len(wanted.BIOS) > 0 && !mayBe(m.ServiceWhenDeployed))) {
 		diags.AddAttributeWarning(path.Root("clean"), "RAID and BIOS settings are not applied", "raid_config and bios_settings take effect only with clean = true.")
 	}
-	if lifecycle.RAID.HardwareVolumes() > 1 && mayBe(m.Clean) && spec.Properties["root_device"] == nil && fullyKnown(ctx, m.Properties, m.RootDevice, m.RootDeviceHints) {
+	if lifecycle.RAID.Count() > 1 && mayBe(m.Clean) && spec.Properties["root_device"] == nil && fullyKnown(ctx, m.Properties, m.RootDevice, m.RootDeviceHints) {
 		diags.AddAttributeWarning(path.Root("raid_config"), "The root volume is left to a guess",
 			"There are several volumes and no root device hints, so the agent deploys to the smallest disk of at least 4 GiB. Set root_device_hints.")
 	}

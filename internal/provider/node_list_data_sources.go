@@ -112,6 +112,9 @@ func newBIOSSettingsDataSource() datasource.DataSource {
 func (m *biosSettingsModel) read(ctx context.Context, diags *diag.Diagnostics, client *ironic.Client) {
 	m.Settings, m.Registry = map[string]string{}, map[string]biosRulesModel{}
 	for _, setting := range readNodeList(ctx, diags, client, &m.nodeListFields, client.BIOSSettingsOf) {
+		if setting.IsSecret() {
+			continue
+		}
 		if m.Settings[setting.Name] = setting.Value; setting.Type != "" {
 			m.Registry[setting.Name] = biosRulesModel{
 				Type: setting.Type, AllowableValues: slices.Compact(slices.Sorted(slices.Values(setting.AllowableValues))),

@@ -28,7 +28,11 @@ func decodeSteps(diags *diag.Diagnostics, value types.Dynamic, parse func(string
 	if err == nil && len(steps) == 0 {
 		err = errors.New(`expected a list of one or more objects, such as [{ interface = "deploy", step = "erase_devices" }], with no jsonencode`)
 	}
-	invalid(diags, path.Root("steps"), err)
+	if ironic.IsSecretSetting(ironic.Text(convert.JSON(value))) {
+		invalidUnquoted(diags, "steps", err)
+	} else {
+		invalid(diags, path.Root("steps"), err)
+	}
 	return steps
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
@@ -71,23 +70,13 @@ func (f Fit) checkRootDisk(ctx context.Context, client *ironic.Client, info iron
 	if len(f.RootDevice) == 0 || info["root_device"] != nil || hasRAID || f.node.Interface("deploy") == "ramdisk" {
 		return nil
 	}
-	found, err := client.DisksOf(ctx, f.node)
+	disks, err := inspectedDisks(ctx, client, f.node)
 	if err != nil {
 		return err
 	}
-	hints, disks := map[string]string{}, make([]hardware.Disk, len(found))
+	hints := map[string]string{}
 	for name := range f.RootDevice {
 		hints[name] = f.RootDevice.Text(name)
-	}
-	for i, disk := range found {
-		if disk.IsFromBMC() {
-			return nil // Such a list tells too little, and has drives where the agent sees RAID volumes.
-		}
-		disks[i] = hardware.Disk{
-			"name": disk.Name, "by_path": disk.ByPath, "hctl": disk.HCTL, "model": disk.Model, "vendor": disk.Vendor, "serial": disk.Serial,
-			"wwn": disk.WWN, "wwn_with_extension": disk.WWNWithExtension, "wwn_vendor_extension": disk.WWNVendorExtension,
-			"size": strconv.FormatInt(disk.Size>>30, 10), "rotational": strconv.FormatBool(disk.Rotational),
-		}
 	}
 	return hardware.CheckRootDisk(hints, disks)
 }

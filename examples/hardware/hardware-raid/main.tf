@@ -15,7 +15,7 @@ resource "ironic_node" "master" {
   raid_config = jsonencode({
     hardwareRAIDVolumes = [
       { name = "root", level = "1", sizeGibibytes = 200, rotational = false, numberOfPhysicalDisks = 2 },
-      { name = "data", level = "5", rotational = true }, # No size: all that the disks have.
+      { name = "data", level = "5", sizeGibibytes = 3000, rotational = true },
     ]
   })
   root_device = { size = "<= 200" } # In GiB, so the smaller volume.

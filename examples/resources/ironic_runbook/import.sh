@@ -1,2 +1,2 @@
 # By name or UUID.
-terraform import ironic_runbook.reset_bios CUSTOM_RESET_BIOS
+terraform import ironic_runbook.no_smt CUSTOM_NO_SMT

@@ -1,7 +1,6 @@
-resource "ironic_runbook" "reset_bios" {
-  name = "CUSTOM_RESET_BIOS"
+resource "ironic_runbook" "no_smt" {
+  name = "CUSTOM_NO_SMT"
   steps = [
-    { interface = "bios", step = "factory_reset" },
     { interface = "bios", step = "apply_configuration", args = { settings = [{ name = "LogicalProc", value = "Disabled" }] } },
   ]
 }

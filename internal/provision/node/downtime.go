@@ -24,7 +24,12 @@ func (c *work) downtime(services bool, timeout time.Duration) *provision.NodeWor
 		steps := c.steps(hardware.RAIDPlan{})
 		transition := ironic.Transition{Verb: ironic.VerbService, Steps: plan.StepDocuments(steps)}
 		work.Reason = marker.ToService
-		work.Check = func(ctx context.Context) error { return c.CheckSteps(ctx, provision.Service, transition, steps) }
+		work.Check = func(ctx context.Context) error {
+			if err := c.CheckSteps(ctx, provision.Service, transition, steps); err != nil {
+				return err
+			}
+			return c.CheckHardware(ctx, provision.Service, c.lacking)
+		}
 		work.Service = func(ctx context.Context) error {
 			if err := c.Reread(ctx); err != nil {
 				return err

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
@@ -33,6 +34,15 @@ func (c *work) clean(ctx context.Context) error {
 	if err := c.CheckSteps(ctx, provision.Clean, transition, steps); err != nil {
 		return err
 	}
+	// Ironic first reads the BIOS when it verifies the BMC.
+	if c.Status.State == ironic.Enroll {
+		if err := c.Reach(ctx, provision.Manage); err != nil {
+			return err
+		}
+	}
+	if err := c.CheckHardware(ctx, provision.Clean, c.lacking); err != nil {
+		return err
+	}
 	if err := c.Reach(ctx, provision.Withdraw); err != nil {
 		return err
 	}
@@ -57,27 +67,27 @@ func (c *work) applyHardware(ctx context.Context, servicing bool, work func() er
 	if err := work(); err != nil {
 		return err
 	}
-	applying.Watched = c.watchable(ctx, c.lacking.BIOS)
+	list, err := provision.BIOSListOf(ctx, c.Client, c.Node.UUID, c.lacking.BIOS)
+	if err != nil {
+		return fmt.Errorf("the bios_settings were applied, and could not be read back: %w", err)
+	}
+	applying.Watched, _ = list.Compare(c.lacking.BIOS)
 	c.mark.Applied = applying.Or(*c.mark.Applied).Stored()
 	c.mark.Applying, c.mark.CleaningSince, c.mark.Servicing = nil, "", false
-	return c.saveMarker(ctx)
+	missed := list.NotTaken(c.lacking.BIOS)
+	if len(missed) > 0 {
+		c.mark.Applied.BIOS, c.mark.Applied.Watched = "", nil
+	}
+	if err := c.saveMarker(ctx); err != nil || len(missed) == 0 {
+		return err
+	}
+	return fmt.Errorf("the BMC of host %s took its bios_settings without an error, but does not show them all:\n\n%s\n\n"+
+		"A setting may be read-only, or depend on another. Correct or remove it, then apply again", c.Node.Label(), plan.Bullets(missed))
 }
 
 // watchable lists the BIOS settings that Ironic shows as they are wanted. Without its answer, their drift is shown and not repaired.
 func (c *work) watchable(ctx context.Context, wanted []hardware.Step) []string {
-	same, _, _ := CompareBIOS(ctx, c.Client, c.Node.UUID, wanted)
+	list, _ := provision.BIOSListOf(ctx, c.Client, c.Node.UUID, wanted)
+	same, _ := list.Compare(wanted)
 	return same
-}
-
-// CompareBIOS is plan.CompareBIOS with what Ironic last read from the host.
-func CompareBIOS(ctx context.Context, client *ironic.Client, nodeUUID string, wanted []hardware.Step) (same []string, other map[string]string, err error) {
-	if len(wanted) == 0 {
-		return nil, nil, nil
-	}
-	shown, err := client.BIOSSettingsOf(ctx, nodeUUID)
-	if ironic.IsForbidden(err) {
-		err = nil
-	}
-	same, other = plan.CompareBIOS(wanted, shown)
-	return same, other, err
 }

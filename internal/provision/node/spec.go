@@ -2,6 +2,7 @@ package node
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -122,9 +123,12 @@ func (s Spec) Resumes(node *ironic.Node) (bool, error) {
 
 // raidPlan fits the RAID configuration to the node's RAID interface.
 func (s Spec) raidPlan(driver ironic.Driver, current ironic.Document) (hardware.RAIDPlan, error) {
-	raid, err := s.Lifecycle.RAID.Plan(cmp.Or(s.Fields.Text("raid_interface"), current.Text("raid_interface"), driver.Default("raid")))
+	raid, err := s.Lifecycle.RAID.Build(cmp.Or(s.Fields.Text("raid_interface"), current.Text("raid_interface"), driver.Default("raid")))
 	if s.Properties["root_device"] != nil {
 		raid = raid.WithoutRootVolume()
+	}
+	if err != nil {
+		err = fmt.Errorf("raid_config cannot be built: %w", err)
 	}
 	return raid, err
 }

@@ -159,7 +159,8 @@ func (c *work) stillToDo(ctx context.Context, planned plan.Progress) (plan.Work,
 	work.Inspect = work.Inspect && !now.Inspected
 	wanted := c.spec.Lifecycle.Wanted()
 	if len(planned.Drifted) > 0 {
-		_, other, err := CompareBIOS(ctx, c.Client, c.Node.UUID, wanted.BIOS)
+		list, err := provision.BIOSListOf(ctx, c.Client, c.Node.UUID, wanted.BIOS)
+		_, other := list.Compare(wanted.BIOS)
 		if now = now.WithBIOSDrift(other); err != nil {
 			return work, now, err
 		}

@@ -50,7 +50,9 @@ func Do(ctx context.Context, run *provision.Run, id string, request Request) err
 	h.Progress = request.Progress
 	running, err := runningWork(h, goal, transition)
 	if err == nil && running == "" {
-		err = h.CheckSteps(limited, goal, transition, request.Steps)
+		if err = h.CheckSteps(limited, goal, transition, request.Steps); err == nil {
+			err = h.CheckOwnSteps(limited, goal, request.Steps)
+		}
 	}
 	switch {
 	case err != nil:

@@ -163,7 +163,7 @@ func TestRAIDIsBuiltOnlyWhenItChanges(t *testing.T) {
 	equal(t, "clean steps", strings.Join(requestedCleanSteps(ironic, name), " "),
 		build+" bios.apply_configuration bios.apply_configuration raid.delete_configuration deploy.erase_devices_metadata")
 
-	report := reportedApply(w, node(`{ hardwareRAIDVolumes = [{ level = "5" }, { level = "1", rootVolume = true }] }`))
+	report := reportedApply(w, node(`{ hardwareRAIDVolumes = [{ level = "5", sizeGibibytes = 900 }, { level = "1", sizeGibibytes = 100, rootVolume = true }] }`))
 	mentions(t, report.warnings, "The root volume is left to a guess")
 	holds(t, ironic.Node(name), fields{"raid_interface": "redfish"})
 	plansNothing(t, w)

@@ -46,7 +46,12 @@ func TestBadJSONFailsThePlanWithItsPlace(t *testing.T) {
 
 	errors := workspace(t, config).PlanErrors()
 	for argument, place := range places {
-		at := slices.IndexFunc(errors, func(found testbed.Diagnostic) bool { return strings.Contains(found.Snippet.Code, argument) })
+		at := slices.IndexFunc(errors, func(found testbed.Diagnostic) bool {
+			if strings.HasPrefix(argument, "bios_settings") { // Its line may hold a password, so the error names it instead.
+				return strings.Contains(found.Summary, "bios_settings") && strings.Contains(found.Detail, place)
+			}
+			return strings.Contains(found.Snippet.Code, argument)
+		})
 		if at < 0 {
 			t.Errorf("no error points at %s", argument)
 			continue

@@ -103,7 +103,7 @@ func TestRAIDIsBuiltLeftAloneOrCleared(t *testing.T) {
 	disks := func() int { return len(ironic.Node(name).Object("raid_config").Objects("logical_disks")) }
 	w, cleaned := workspace(t, ""), wipeWarning(name, "cleaned")
 
-	reportedApply(w, node(`raid_config = jsonencode({ hardwareRAIDVolumes = [{ level = "1" }] })`)).shows(t, nodePlans("create"), cleaned)
+	reportedApply(w, node(`raid_config = jsonencode({ hardwareRAIDVolumes = [{ level = "1", sizeGibibytes = 100 }] })`)).shows(t, nodePlans("create"), cleaned)
 	reportedApply(w, node("")).shows(t, nodePlans("update"))
 	equal(t, "volumes with no raid_config", disks(), 1)
 	reportedApply(w, node(`raid_config = jsonencode({ hardwareRAIDVolumes = [] })`)).shows(t, nodePlans("update"), cleaned)
