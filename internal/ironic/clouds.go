@@ -5,20 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/gophercloud/utils/v2/openstack/clientconfig"
-	"gopkg.in/yaml.v3"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 // Cloud is what OpenStack's client settings say about reaching Ironic.
 type Cloud struct {
-	Auth Keystone
-	TLS  web.TLS
+	// Auth is a Keystone, a BasicAuth or a NoAuth.
+	Auth Auth
+	// Endpoint is Ironic's URL, if the settings name it.
+	Endpoint string
+	TLS      web.TLS
 }
 
 // LoadCloud reads an entry of clouds.yaml or, without a name, the OS_*
@@ -39,110 +42,164 @@ func LoadCloud(name string) (Cloud, error) {
 	return cloud, nil
 }
 
-type cloudSettings struct {
-	*clientconfig.Cloud
-	credentials *gophercloud.AuthOptions
-	override    string
-}
+// cloudSettings has the keys of a cloudEntry.
+type cloudSettings map[string]string
 
 func cloudFromVariables() (cloudSettings, error) {
-	variable := func(name string) string { return strings.TrimSpace(os.Getenv("OS_" + name)) }
-	if variable("AUTH_URL") == "" {
-		return cloudSettings{}, errors.New("OS_AUTH_URL is not set. Load an openrc file, or name an entry of clouds.yaml with cloud or OS_CLOUD")
+	settings := cloudSettings{}
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "OS_") {
+			settings[strings.ToLower(strings.TrimPrefix(name, "OS_"))] = value
+		}
 	}
-	credentials, err := clientconfig.AuthOptions(nil)
-	return cloudSettings{
-		Cloud: &clientconfig.Cloud{
-			RegionName: variable("REGION_NAME"), EndpointType: cmp.Or(variable("INTERFACE"), variable("ENDPOINT_TYPE")),
-			CACertFile: variable("CACERT"), ClientCertFile: variable("CERT"), ClientKeyFile: variable("KEY"),
-		},
-		credentials: credentials,
-		override:    variable("BAREMETAL_ENDPOINT_OVERRIDE"),
-	}, err
+	if settings.text("auth_url") == "" {
+		return nil, errors.New("OS_AUTH_URL is not set. Load an openrc file, or name an entry of clouds.yaml with cloud or OS_CLOUD")
+	}
+	// The provider has asked for Keystone, and a variable that was left for another tool must not weaken that.
+	for _, key := range []string{"auth_type", "auth_plugin", "insecure", "verify"} {
+		delete(settings, key)
+	}
+	return settings, nil
 }
 
-// yamlQuote matches where the YAML parser quotes its input, which may be a password.
-var yamlQuote = regexp.MustCompile("`.*`|'.*'")
+// text returns the first of the keys that is set.
+func (s cloudSettings) text(keys ...string) string {
+	for _, key := range keys {
+		if value := usertext.Trim(s[key]); value != "" {
+			return value
+		}
+	}
+	return ""
+}
 
-func cloudFromFile(name string) (cloudSettings, error) {
+// credential returns the first of the keys that is set, under auth or else beside it.
+func (s cloudSettings) credential(keys ...string) string {
+	for _, key := range keys {
+		if value := s.text("auth."+key, key); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// secret falls back on the environment, where people often keep what they leave out of clouds.yaml.
+func (s cloudSettings) secret(key string) string {
+	return usertext.TrimSecret(cmp.Or(s["auth."+key], s[key], os.Getenv("OS_"+strings.ToUpper(key))))
+}
+
+// url fills in the region, which a profile leaves open.
+func (s cloudSettings) url(text string) string {
+	return strings.ReplaceAll(text, "{region_name}", s.text("region_name"))
+}
+
+func (s cloudSettings) flag(key string, otherwise bool) (bool, error) {
+	switch strings.ToLower(s.text(key)) {
+	case "":
+		return otherwise, nil
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	default:
+		return false, fmt.Errorf("%s is neither true nor false. Give the path of an authority's certificate as cacert", key)
+	}
+}
+
+var keystoneTypes = []string{"password", "v2password", "v3password", "token", "v2token", "v3token", "v3applicationcredential"}
+
+func (s cloudSettings) resolve() (cloud Cloud, err error) {
+	kind := strings.ToLower(s.text("auth_type", "auth_plugin"))
+	if _, isSet := s["auth_type"]; !isSet && kind == "" {
+		kind = "password"
+	}
+	endpoint := s.text("baremetal_endpoint_override", "baremetal_endpoint")
+	switch {
+	case slices.Contains(keystoneTypes, kind):
+		cloud.Auth, err = s.keystone()
+	case kind == "http_basic":
+		login := BasicAuth{Username: s.credential("username", "user_name"), Password: s.secret("password")}
+		if cloud.Auth, endpoint = login, cmp.Or(endpoint, s.credential("endpoint")); login.Username == "" || login.Password == "" {
+			err = errors.New("its auth_type is http_basic, which needs username and password under auth")
+		}
+	case kind == "none" || kind == "noauth" || kind == "":
+		cloud.Auth, endpoint = NoAuth{}, cmp.Or(endpoint, s.credential("endpoint"))
+	default:
+		err = fmt.Errorf("its auth_type %.40q is not supported. Use password, token, v3applicationcredential, http_basic or none", kind)
+	}
+	if err != nil {
+		return Cloud{}, err
+	}
+	if endpoint != "" {
+		if cloud.Endpoint, err = ParseEndpoint(s.url(endpoint)); err != nil {
+			return Cloud{}, fmt.Errorf("baremetal_endpoint_override or endpoint: %w", err)
+		}
+	}
+	cloud.TLS, err = s.tls()
+	return cloud, err
+}
+
+func (s cloudSettings) tls() (settings web.TLS, _ error) {
+	verify, verifyErr := s.flag("verify", true)
+	insecure, insecureErr := s.flag("insecure", false)
+	settings.Insecure = insecure || !verify
+	for _, file := range []struct {
+		key  string
+		into *string
+	}{{"cacert", &settings.CACert}, {"cert", &settings.ClientCert}, {"key", &settings.ClientKey}} {
+		if path := s.text(file.key); path != "" {
+			content, err := os.ReadFile(underHome(path))
+			if err != nil {
+				return settings, fmt.Errorf("%s: %w", file.key, err)
+			}
+			*file.into = usertext.Decode(content)
+		}
+	}
+	settings.ClientKey = cmp.Or(settings.ClientKey, settings.ClientCert) // One file may hold both.
+	return settings, cmp.Or(verifyErr, insecureErr)
+}
+
+func (s cloudSettings) keystone() (keystone Keystone, _ error) {
+	keystone.region = s.text("baremetal_region_name", "region_name")
+	given := cmp.Or(s.text("baremetal_endpoint_type", "baremetal_interface", "endpoint_type", "interface"), "public")
+	switch kind := strings.TrimSuffix(strings.ToLower(given), "url"); kind {
+	case "public", "internal", "admin":
+		keystone.availability = gophercloud.Availability(kind)
+	default:
+		return keystone, fmt.Errorf("the interface %q is not public, internal or admin", given)
+	}
+	login := &clientconfig.AuthInfo{
+		AuthURL: s.url(s.credential("auth_url")), Token: s.credential("token", "auth_token"),
+		Username: s.credential("username", "user_name"), UserID: s.credential("user_id"), Password: s.secret("password"),
+		ApplicationCredentialID: s.credential("application_credential_id"), ApplicationCredentialName: s.credential("application_credential_name"),
+		ProjectName: s.credential("project_name", "tenant_name"), ProjectID: s.credential("project_id", "tenant_id"), SystemScope: s.credential("system_scope"),
+		UserDomainName: s.credential("user_domain_name"), UserDomainID: s.credential("user_domain_id"),
+		ProjectDomainName: s.credential("project_domain_name"), ProjectDomainID: s.credential("project_domain_id"),
+		DomainName: s.credential("domain_name"), DomainID: s.credential("domain_id"), DefaultDomain: s.credential("default_domain", "default_domain_id"),
+	}
+	if login.AuthURL == "" {
+		return keystone, errors.New("there is no auth_url. For an Ironic without Keystone, set auth_type to http_basic or none")
+	}
+	if login.ApplicationCredentialID != "" || login.ApplicationCredentialName != "" {
+		login.ApplicationCredentialSecret = s.secret("application_credential_secret")
+	}
+	// Keystone takes a domain's ID or its name, and files often have both.
+	if login.UserDomainID != "" {
+		login.UserDomainName = ""
+	}
+	if login.ProjectDomainID != "" {
+		login.ProjectDomainName = ""
+	}
 	// No environment variable can have the prefix "=", so the library reads none. Otherwise a project or token left in
 	// the shell would replace the entry's own.
-	options := &clientconfig.ClientOpts{Cloud: name, EnvPrefix: "="}
-	entry, err := clientconfig.GetCloudFromYAML(options)
-	if errors.Is(err, os.ErrNotExist) {
-		return cloudSettings{}, errors.New("there is no clouds.yaml at OS_CLIENT_CONFIG_FILE, in the working directory, in ~/.config/openstack or in /etc/openstack")
+	credentials, err := clientconfig.AuthOptions(&clientconfig.ClientOpts{AuthInfo: login, EnvPrefix: "="})
+	if err == nil {
+		keystone.credentials, err = usableCredentials(*credentials)
 	}
-	if err != nil {
-		return cloudSettings{}, errors.New(yamlQuote.ReplaceAllString(err.Error(), Mask))
-	}
-	if entry.AuthType == "none" || entry.AuthType == "http_basic" {
-		return cloudSettings{}, fmt.Errorf("its auth_type is %s, which does not use Keystone. Set the provider's url and auth_strategy instead of cloud", entry.AuthType)
-	}
-	credentials, err := clientconfig.AuthOptions(options)
-	if err != nil {
-		return cloudSettings{}, err
-	}
-	// People often keep the secret out of clouds.yaml, and give it in the environment.
-	credentials.Password = cmp.Or(credentials.Password, os.Getenv("OS_PASSWORD"))
-	if credentials.ApplicationCredentialID != "" || credentials.ApplicationCredentialName != "" {
-		credentials.ApplicationCredentialSecret = cmp.Or(credentials.ApplicationCredentialSecret, os.Getenv("OS_APPLICATION_CREDENTIAL_SECRET"))
-	}
-	override, err := baremetalOverride(name)
-	return cloudSettings{Cloud: entry, credentials: credentials, override: override}, err
-}
-
-// baremetalOverride reads Ironic's URL from an entry of clouds.yaml, because the library clientconfig does not
-// know that key.
-func baremetalOverride(name string) (string, error) {
-	_, content, err := clientconfig.FindAndReadCloudsYAML()
-	if err != nil {
-		return "", err
-	}
-	var file struct {
-		Clouds map[string]struct {
-			Override string `yaml:"baremetal_endpoint_override"`
-		} `yaml:"clouds"`
-	}
-	err = yaml.Unmarshal(content, &file)
-	return file.Clouds[name].Override, err
-}
-
-func (s cloudSettings) resolve() (Cloud, error) {
-	cloud := Cloud{TLS: web.TLS{Insecure: s.Verify != nil && !*s.Verify}}
-	for _, file := range []struct {
-		key, path string
-		into      *string
-	}{{"cacert", s.CACertFile, &cloud.TLS.CACert}, {"cert", s.ClientCertFile, &cloud.TLS.ClientCert}, {"key", s.ClientKeyFile, &cloud.TLS.ClientKey}} {
-		if file.path == "" {
-			continue
-		}
-		content, err := os.ReadFile(file.path)
-		if err != nil {
-			return Cloud{}, fmt.Errorf("%s: %w", file.key, err)
-		}
-		*file.into = string(content)
-	}
-
-	var err error
-	if s.override != "" {
-		if cloud.Auth.override, err = ParseEndpoint(s.override); err != nil {
-			return Cloud{}, fmt.Errorf("baremetal_endpoint_override: %w", err)
-		}
-	}
-	cloud.Auth.region = s.RegionName
-	switch kind := cmp.Or(strings.TrimSuffix(strings.ToLower(s.EndpointType), "url"), "public"); kind {
-	case "public", "internal", "admin":
-		cloud.Auth.availability = gophercloud.Availability(kind)
-	default:
-		return Cloud{}, fmt.Errorf("the interface %q is not public, internal or admin", s.EndpointType)
-	}
-	cloud.Auth.credentials, err = usableCredentials(*s.credentials)
-	return cloud, err
+	return keystone, err
 }
 
 // usableCredentials settles on one way to log in, and refuses an incomplete one before any request.
 func usableCredentials(given gophercloud.AuthOptions) (gophercloud.AuthOptions, error) {
-	given.IdentityEndpoint = strings.TrimSpace(given.IdentityEndpoint)
 	if _, err := ParseEndpoint(given.IdentityEndpoint); err != nil {
 		return given, errors.New("auth_url is not a URL such as https://keystone.example.com:5000/v3, without credentials or a query")
 	}

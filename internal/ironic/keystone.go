@@ -15,7 +15,6 @@ type Keystone struct {
 	credentials  gophercloud.AuthOptions
 	region       string
 	availability gophercloud.Availability
-	override     string // Ironic's URL, in place of the catalogue's.
 }
 
 func (k Keystone) open(ctx context.Context, httpClient *http.Client, endpoint string) (*gophercloud.ServiceClient, error) {
@@ -29,7 +28,7 @@ func (k Keystone) open(ctx context.Context, httpClient *http.Client, endpoint st
 		failed.Message = "could not log in to Keystone: " + failed.Message
 		return nil, asLoginFailure(failed)
 	}
-	if endpoint = cmp.Or(endpoint, k.override); endpoint == "" {
+	if endpoint == "" {
 		if endpoint, err = k.locateIronic(client); err != nil {
 			return nil, err
 		}

@@ -47,8 +47,8 @@ func (m *providerModel) access(diags *diag.Diagnostics, config *ironic.Config, b
 		}
 		config.Auth = basic
 	case authKeystone:
-		if err := m.useKeystone(config, authorities); err != nil {
-			diags.AddError("Invalid Keystone settings", convert.Sentence(err))
+		if err := m.useCloud(config, bootstrap, authorities); err != nil {
+			diags.AddError("Invalid cloud settings", convert.Sentence(err))
 		}
 	default:
 		return
@@ -58,12 +58,9 @@ func (m *providerModel) access(diags *diag.Diagnostics, config *ironic.Config, b
 	}
 }
 
-// strategy ignores OS_CLOUD, which is often set for other tools.
+// strategy is keystone for any cloud, whose entry has the last word. It ignores OS_CLOUD, which is often set for other tools.
 func (m *providerModel) strategy(diags *diag.Diagnostics, basic ironic.BasicAuth) string {
 	if text(m.Cloud) != "" {
-		if named := argument(diags, path.Root("auth_strategy"), m.AuthStrategy, parseAuthStrategy); named != "" && named != authKeystone {
-			invalid(diags, path.Root("cloud"), fmt.Errorf("it is for Keystone, but auth_strategy is %s; remove one of the two", named))
-		}
 		return authKeystone
 	}
 	strategy := setting(diags, "auth_strategy", m.AuthStrategy, "IRONIC_AUTH_STRATEGY", parseAuthStrategy)
@@ -73,13 +70,28 @@ func (m *providerModel) strategy(diags *diag.Diagnostics, basic ironic.BasicAuth
 	return strategy
 }
 
-// useKeystone gives the API its own HTTP client, so that a cloud's TLS settings do not reach image servers.
-func (m *providerModel) useKeystone(config *ironic.Config, authorities string) error {
+// useCloud gives the API its own HTTP client, so that a cloud's TLS settings do not reach image servers.
+func (m *providerModel) useCloud(config *ironic.Config, bootstrap *bootimage.Host, authorities string) error {
 	cloud, err := ironic.LoadCloud(cmp.Or(text(m.Cloud), usertext.Trim(os.Getenv("OS_CLOUD"))))
 	if err != nil {
 		return err
 	}
-	config.Auth, config.InspectorAuth = cloud.Auth, cloud.Auth
+	config.Auth, config.Endpoint = cloud.Auth, cmp.Or(config.Endpoint, cloud.Endpoint)
+	strategy := authNone
+	switch cloud.Auth.(type) {
+	case ironic.Keystone:
+		strategy, config.InspectorAuth = authKeystone, cloud.Auth
+	case ironic.BasicAuth:
+		strategy = authBasic
+	}
+	if named := lowered(m.AuthStrategy); named != "" && named != authKeystone && named != strategy {
+		return fmt.Errorf("the cloud is for %s, but auth_strategy is %s; remove one of the two", strategy, named)
+	}
+	if config.Endpoint == "" && bootstrap != nil && strategy != authKeystone {
+		if config.Endpoint, err = ironic.ParseEndpoint(bootstrap.IronicURL()); err != nil {
+			return err
+		}
+	}
 	cloud.TLS.CACert = cmp.Or(cloud.TLS.CACert, authorities)
 	config.HTTP, err = web.NewClient(m.tls(cloud.TLS))
 	return err

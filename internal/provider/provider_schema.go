@@ -51,10 +51,10 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 					"A refresh gives up within a minute.",
 				Validators: []validator.Int64{int64validator.Between(0, maxSeconds)},
 			},
-			"auth_strategy": plain("`noauth`, `http_basic` or `keystone`. Default: `keystone` if `cloud` is set, else `IRONIC_AUTH_STRATEGY`, "+
+			"auth_strategy": plain("`noauth`, `http_basic` or `keystone`. Default: what the entry of `cloud` says, else `IRONIC_AUTH_STRATEGY`, "+
 				"else `http_basic` if there is a user name, else `noauth`.",
 				parses("authentication strategy", parseAuthStrategy)),
-			"cloud":              plain("Entry of `clouds.yaml` to log in to Keystone with. Default under `keystone`: `OS_CLOUD`, else the other `OS_*` variables."),
+			"cloud":              plain("Entry of `clouds.yaml` to log in with, by Keystone, `http_basic` or `none`. Default under `keystone`: `OS_CLOUD`, else the other `OS_*` variables."),
 			"ironic_username":    plain("User name for `http_basic`. Default: `IRONIC_HTTP_BASIC_USERNAME`."),
 			"ironic_password":    secret("Password for `http_basic`. Default: `IRONIC_HTTP_BASIC_PASSWORD`."),
 			"inspector_username": plain("The inspector's user name for `http_basic`. Default: `INSPECTOR_HTTP_BASIC_USERNAME`."),

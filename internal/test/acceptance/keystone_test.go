@@ -114,6 +114,11 @@ func keystoneAddresses(t *testing.T, keystone *testbed.Keystone) {
 	w.Write("main.tf", cloudProvider(text("bootstrap_provisioning_ip", testbed.SpareLoopbackIP()))+keystoneRead)
 	readsWithAToken(t, w, override)
 	equal(t, "requests to the catalogue's endpoint", listed.Ironic.Requests(), nil)
+
+	second := keystone.NewRegion(t, nil)
+	w = cloudWorkspace(t, second, cloudProvider()+keystoneRead, keystoneLogin)
+	w.Write("clouds.yaml", strings.Replace(w.Read("clouds.yaml"), "region_name: "+second.Name, "regions: ["+second.Name+", "+listed.Name+"]", 1))
+	readsWithAToken(t, w, second.Ironic)
 }
 
 func keystoneTLS(t *testing.T, keystone *testbed.Keystone) {
@@ -210,4 +215,16 @@ func TestPlanOfNewResourcesNeedsNoKeystone(t *testing.T) {
 
 	mentions(t, w.Run("plan"), "1 to add")
 	mentions(t, applyFails(t, w), timeoutReached, "Keystone", nowhere.AuthURL)
+}
+
+func TestCloudWithoutKeystone(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.NewBehind(t, testbed.Front{Username: "admin", Password: "basic-secret"})
+	w := workspace(t, cloudProvider()+keystoneRead)
+	w.Write("clouds.yaml", "clouds:\n  lab:\n    auth_type: http_basic\n    endpoint: "+ironic.URL+"\n    auth: {username: admin, password: basic-secret}\n")
+	apply(w)
+	holds(t, dataOutput(w, "found"), fields{"ids": "[]"})
+
+	w.Write("clouds.yaml", "clouds:\n  lab:\n    auth_type: none\n    baremetal_endpoint_override: "+ironic.URL+"\n")
+	mentions(t, applyFails(t, w), "401")
 }
