@@ -103,6 +103,15 @@ func (i *Inventory) MemoryMB() int64 {
 
 const inspectFirst = "Set inspect = true on its ironic_node, and take uuid from that resource's id so that the read waits for it"
 
+// NoInventoryError says why Ironic has no inventory of a node.
+type NoInventoryError struct{ reason string }
+
+func (e *NoInventoryError) Error() string { return e.reason }
+
+func noInventory(format string, args ...any) error {
+	return &NoInventoryError{fmt.Sprintf(format, args...)}
+}
+
 // InventoryOf returns what the last inspection of a node found.
 func (c *Client) InventoryOf(ctx context.Context, node *Node) (*Inventory, error) {
 	var reply struct {
@@ -120,13 +129,13 @@ func (c *Client) InventoryOf(ctx context.Context, node *Node) (*Inventory, error
 	case !answered404(err):
 		return nil, err
 	case node.State == Inspecting || node.State == InspectWait:
-		return nil, fmt.Errorf("node %s is still being inspected. Read it again once that has ended", node.Label())
+		return nil, noInventory("node %s is still being inspected. Read it again once that has ended", node.Label())
 	case node.State == InspectFailed:
-		return nil, fmt.Errorf("node %s has no inventory, because its inspection failed: %s. Fix that and inspect it again", node.Label(), node.LastError)
+		return nil, noInventory("node %s has no inventory, because its inspection failed: %s. Fix that and inspect it again", node.Label(), node.LastError)
 	case node.InspectedAt == "":
-		return nil, fmt.Errorf("node %s has no inventory, because it was never inspected. %s", node.Label(), inspectFirst)
+		return nil, noInventory("node %s has no inventory, because it was never inspected. %s", node.Label(), inspectFirst)
 	default:
-		return nil, fmt.Errorf("node %s was inspected, but Ironic kept no inventory. Inspect it with an inspect_interface that boots the agent "+
+		return nil, noInventory("node %s was inspected, but Ironic kept no inventory. Inspect it with an inspect_interface that boots the agent "+
 			"(agent or inspector; it has %q), and check that [inventory] data_backend in ironic.conf is not none",
 			node.Label(), node.Fields.Text("inspect_interface"))
 	}

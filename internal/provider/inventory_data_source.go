@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -16,6 +17,7 @@ import (
 type inventoryModel struct {
 	ID         types.String          `tfsdk:"id"`
 	UUID       types.String          `tfsdk:"uuid"`
+	Inspected  types.Bool            `tfsdk:"inspected"`
 	Hostname   types.String          `tfsdk:"hostname"`
 	BMCAddress types.String          `tfsdk:"bmc_address"`
 	BootMode   types.String          `tfsdk:"boot_mode"`
@@ -87,6 +89,7 @@ func newInventoryDataSource() datasource.DataSource {
 		Attributes: map[string]schema.Attribute{
 			"uuid":        dataNodeArgument(),
 			"id":          dataString("UUID of the node."),
+			"inspected":   dataBool("Whether the node has an inventory. If not, the read gives a warning, and all that follows from an inspection is null."),
 			"hostname":    dataString("Host name under the agent."),
 			"bmc_address": dataString("IPv4 address of the BMC, as the host sees it."),
 			"boot_mode":   dataString("How the agent was booted: `uefi` or `bios`."),
@@ -152,11 +155,17 @@ func (m *inventoryModel) read(ctx context.Context, diags *diag.Diagnostics, clie
 		return
 	}
 	found, err := client.InventoryOf(ctx, node)
+	m.ID, m.Inspected = types.StringValue(node.UUID), types.BoolValue(err == nil)
+	// An error would fail the reads of all other nodes too. The lists stay null, so that nothing takes the host to have no disks.
+	if missing := new(ironic.NoInventoryError); errors.As(err, &missing) {
+		diags.AddWarning("Node "+node.Label()+" has no inventory", convert.Sentence(err)+"\n\nUntil then, inspected is false and the other attributes are null.")
+		return
+	}
 	if err != nil {
 		report(diags, "Could not read the inventory", node.Label(), err)
 		return
 	}
-	m.ID, m.Hostname, m.BMCAddress = types.StringValue(node.UUID), convert.TextOrNull(found.Hostname), convert.TextOrNull(found.BMCAddress)
+	m.Hostname, m.BMCAddress = convert.TextOrNull(found.Hostname), convert.TextOrNull(found.BMCAddress)
 	m.BootMode, m.MemoryMB = convert.TextOrNull(found.Boot.Mode), types.Int64Value(found.MemoryMB())
 	m.CPU = &inventoryCPUModel{
 		Architecture: convert.TextOrNull(found.CPU.Architecture), Count: found.CPU.Count, Model: convert.TextOrNull(found.CPU.Model),

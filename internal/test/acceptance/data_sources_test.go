@@ -111,6 +111,18 @@ func TestDataInventoryAndIntrospectionWithoutAnInspector(t *testing.T) {
 	holds(t, summary.Objects("interfaces")[0], fields{"name": "eno1", "ip": "192.0.2.10", "mac": found.Objects("interfaces")[0].Text("mac_address")})
 }
 
+func TestDataInventoryOfAFleetIsReadAlthoughOneNodeHasNone(t *testing.T) {
+	t.Parallel()
+	ironic, inspected := testbed.NewWithInventory(t)
+	fresh := ironic.Name("fresh")
+	w := workspace(t, providerBlock(ironic)+
+		block(`data "ironic_inventory" "all"`, fmt.Sprintf("for_each = { old = %q, new = %q }", inspected, ironic.Enrol(fresh)), "uuid = each.value")+
+		block(`output "found"`, "value = data.ironic_inventory.all"))
+
+	mentions(t, apply(w), "Node "+fresh+" has no inventory", "never inspected")
+	holds(t, dataOutput(w, "found"), fields{"old.inspected": "true", "old.memory_mb": "65536", "new.inspected": "false", "new.disks": "", "new.cpu": ""})
+}
+
 func TestDataInventoryGivesSwitchPortsAndPCIDevices(t *testing.T) {
 	t.Parallel()
 	ironic := testbed.New(t)
@@ -168,9 +180,8 @@ func TestDataSourcesSayWhatToDo(t *testing.T) {
 		pin, kind, arguments string
 		want                 []string
 	}{
-		"inventory of a new node":     {"", "ironic_inventory", text("uuid", fresh), neverInspected},
 		"introspection of a new node": {"", "ironic_introspection", text("uuid", fresh), neverInspected},
-		"no inventory was kept":       {"", "ironic_inventory", text("uuid", outOfBand), []string{"kept no inventory", "inspect_interface"}},
+		"no inventory was kept":       {"", "ironic_introspection", text("uuid", outOfBand), []string{"kept no inventory", "inspect_interface"}},
 		"old pin":                     {"1.69", "ironic_introspection", text("uuid", fresh), []string{"1.81", "1.69", "inspector"}},
 		"empty uuid":                  {"", "ironic_inventory", `uuid = ""`, []string{"is empty"}},
 		"missing node":                {"", "ironic_node", `name = "nobody"`, []string{"nobody", "could not be found"}},
