@@ -207,6 +207,8 @@ func usableCredentials(given gophercloud.AuthOptions) (gophercloud.AuthOptions, 
 		given.Password = ""
 	} else if given.Password == "" {
 		return given, errors.New("there is no password, application credential secret or token")
+	} else if given.Username == "" && given.UserID == "" {
+		return given, errors.New("there is a password, but neither username nor user_id")
 	}
 	// Logging in again is of no use with a token, because Keystone gives a new token the old one's expiry.
 	given.AllowReauth = given.TokenID == ""

@@ -96,7 +96,7 @@ func decodeClouds(file io.Reader, key string) (entries map[string]yaml.Node, _ e
 	}
 	var document map[string]yaml.Node
 	if err := yaml.Unmarshal(content, &document); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w. Look for a tab, a non-breaking space or text that is not YAML, and put a password in quotes", err)
 	}
 	section := document[key]
 	err = section.Decode(&entries)

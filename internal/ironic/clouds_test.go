@@ -57,6 +57,7 @@ func TestCloudIsReadAsOpenStacksClientReadsIt(t *testing.T) {
 		"None, and insecure":      {"auth_type: None, auth: {endpoint: 'https://a.invalid'}, insecure: True", "", "NoAuth{}, url=https://a.invalid/v1/ insecure=true"},
 		"no password":             {"auth_type: http_basic, auth: {username: u}", "", "needs username and password"},
 		"a password in brackets":  {"auth_type: http_basic, auth: {username: u, password: [hunter2]}", "", "put it in quotes"},
+		"no user":                 {"auth: {auth_url: 'https://id.invalid', password: hunter2}", "", "neither username nor user_id"},
 		"a federated login":       {"auth_type: v3oidcpassword, " + keystoneLogin, "", "is not supported"},
 		"a path in place of true": {"verify: ca.pem, " + keystoneLogin, "", "as cacert"},
 	} {
