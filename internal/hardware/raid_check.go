@@ -112,7 +112,7 @@ func (r *RAID) CheckDisks(disks []Disk) error {
 	if !r.NeedsDisks() || len(disks) == 0 {
 		return nil
 	}
-	advice := describeDisks(disks) + "\n\nIf the disks have changed since, inspect the host again"
+	advice := describeDisks(disks) + "\n\nCorrect the volume. If the disks have changed since, inspect the host again"
 	for i, volume := range r.software {
 		if len(disks) == 1 {
 			return fmt.Errorf("software RAID needs two disks, and the host has one. %s", advice)
