@@ -18,8 +18,8 @@ const (
 // service is a systemd unit. Each has a user of its own, and can write only the paths that it names.
 type service struct {
 	Name, Description, User, Command string
-	// Prepare runs before Command. Secrets names a file of variables.
-	Prepare, Secrets string
+	// Prepare runs before Command. Variables names a private file of environment variables.
+	Prepare, Variables string
 	// The rest are lists in systemd's syntax.
 	Writes, Hidden, Capabilities, MoreSockets string
 	// RunsOthers is for Ironic, which starts Python libraries and tools that need more of the kernel than our own program.
@@ -42,9 +42,9 @@ func (v view) services() []service {
 			Name: "ironic", Description: "Ironic's API and conductor", Prepare: ironic + " database", Command: ironic + " serve",
 			Writes: StateDir, Hidden: StateDir + "/cache", MoreSockets: "AF_NETLINK", RunsOthers: true,
 		},
-		{Name: "boot-files", Description: "Ironic's boot scripts and virtual CDs", Command: bootFiles, Secrets: "boot-files.env"},
+		{Name: "boot-files", Description: "Ironic's boot scripts and virtual CDs", Command: bootFiles, Variables: "boot-files.env"},
 		{
-			Name: "cache", Description: "The image cache", Secrets: "cache.env", Writes: StateDir + "/cache " + v.AgentLogs, Capabilities: lowPorts,
+			Name: "cache", Description: "The image cache", Variables: "cache.env", Writes: StateDir + "/cache " + v.AgentLogs, Capabilities: lowPorts,
 			Command: v.Program + " cache serve --dir " + StateDir + "/cache --listen " + listen(bootimage.HTTP.DefaultPort()) +
 				" --tls-listen " + listen(v.Cache.Port) + certificate + " --agent-logs " + v.AgentLogs,
 		},

@@ -93,7 +93,7 @@ func (m *providerModel) useCloud(config *ironic.Config, bootstrap *bootimage.Hos
 		}
 	}
 	cloud.TLS.CACert = cmp.Or(cloud.TLS.CACert, authorities)
-	config.HTTP, err = web.NewClient(m.tls(cloud.TLS))
+	config.HTTP, err = web.NewClient(m.tls(cloud.TLS, authorities))
 	return err
 }
 

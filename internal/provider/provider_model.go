@@ -102,7 +102,7 @@ func (m *providerModel) services(diags *diag.Diagnostics, version string, surrou
 		return built
 	}
 
-	httpClient, err := web.NewClient(m.tls(trust))
+	httpClient, err := web.NewClient(m.tls(trust, trust.CACert))
 	if err != nil {
 		diags.AddError("Invalid TLS settings", convert.Sentence(err))
 		return built

@@ -60,7 +60,7 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			"inspector_username": plain("The inspector's user name for `http_basic`. Default: `INSPECTOR_HTTP_BASIC_USERNAME`."),
 			"inspector_password": secret("The inspector's password for `http_basic`. Default: `INSPECTOR_HTTP_BASIC_PASSWORD`."),
 			"ca_cert": plain("PEM certificates to trust beside the system's, also for the mirrors that this machine downloads images from. "+
-				"Default: the content of the file that `IRONIC_CACERT` names.", parses("CA certificate", web.ParseCACert)),
+				"Those in the file that `IRONIC_CACERT` names are trusted as well.", parses("CA certificate", web.ParseCACert)),
 			"client_cert": plain("PEM certificate to present to Ironic. Image mirrors never get it."),
 			"client_key":  secret("PEM key of `client_cert`."),
 			"insecure":    schema.BoolAttribute{Optional: true, MarkdownDescription: "Skips the verification of server certificates, except those of image mirrors. Default: false."},

@@ -13,22 +13,20 @@ import (
 	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
-// authorities returns the PEM text of the CAs to trust beside the system's.
+// authorities returns the PEM text of the CAs to trust beside the system's. A ca_cert that was written for a mirror
+// must not hide the bootstrap host's CA, so both count.
 func (m *providerModel) authorities(diags *diag.Diagnostics) string {
-	if m.CACert.IsUnknown() || text(m.CACert) != "" {
-		return text(m.CACert)
-	}
 	pem, err := web.CACertFromEnvironment()
 	if err != nil {
 		diags.AddError("Invalid TLS settings", err.Error()+".")
 	}
-	return pem
+	return strings.TrimSpace(text(m.CACert) + "\n" + pem)
 }
 
 // tls lays the provider's arguments over other settings.
-func (m *providerModel) tls(settings web.TLS) web.TLS {
+func (m *providerModel) tls(settings web.TLS, authorities string) web.TLS {
 	if text(m.CACert) != "" {
-		settings.CACert, settings.Insecure = text(m.CACert), false
+		settings.CACert, settings.Insecure = authorities, false
 	}
 	if text(m.ClientCert) != "" || text(m.ClientKey) != "" {
 		settings.ClientCert, settings.ClientKey = text(m.ClientCert), text(m.ClientKey)

@@ -55,8 +55,7 @@ func WithTLSAdvice(err error) error {
 	case errors.As(err, new(x509.HostnameError)), errors.As(err, new(x509.CertificateInvalidError)):
 		return err // The CA is not the cause, and the error says what is.
 	case IsUntrusted(err):
-		return fmt.Errorf("%w. To trust the server's CA, set %s to the path of its certificate, as a bootstrap host's provider.env does. "+
-			"If the provider has a ca_cert, that is used instead, so add the certificate there", err, CACertVariable)
+		return fmt.Errorf("%w. To trust the server's CA, set %s to the path of its certificate, as a bootstrap host's provider.env does", err, CACertVariable)
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return fmt.Errorf("%w. That port speaks plain HTTP: check the port, and IRONIC_BOOTSTRAP_SCHEME or bootstrap_scheme", err)
 	case HandshakeFailed(err):

@@ -142,6 +142,13 @@ func TestProviderSaysWhatIsWrongWithTheBootstrapHostsTLS(t *testing.T) {
 	secure, plain := cache.ironic(t), testbed.New(t)
 	plainURL := strings.Replace(secure.URL, "https", "http", 1)
 	node, filled, awaited := nodeBlock("never", fakeHardware), cacheBlock("os", sourceURL), cacheBlock("os", sourceURL, `fill = "external"`)
+	t.Run("a mirror's ca_cert does not hide the variable", func(t *testing.T) {
+		t.Parallel()
+		w := workspace(t, providerBlock(secure, text("ca_cert", testbed.NewCertificate(t).CertPEM))+nodeBlock(secure.Name("beside-a-mirror"), fakeHardware))
+		w.Env = cache.env()
+		apply(w)
+		plansNothing(t, w)
+	})
 	untrusting, old := []string{"IRONIC_CACERT="}, []string{"IRONIC_BOOTSTRAP_SCHEME=", "IRONIC_CACERT="}
 	for situation, c := range map[string]struct {
 		config string
@@ -152,7 +159,6 @@ func TestProviderSaysWhatIsWrongWithTheBootstrapHostsTLS(t *testing.T) {
 		"untrusted fill":  {providerBlock(plain, cacheAt(cache.port)) + filled, untrusting, "IRONIC_CACERT"},
 		"untrusted image": {providerBlock(plain, cacheAt(cache.port)) + awaited, untrusting, "IRONIC_CACERT"},
 		"untrusted agent": {providerBlock(plain, cacheAt(cache.port)) + availableNodeBlock(plain.Name("host")), untrusting, "IRONIC_CACERT"},
-		"ca_cert wins":    {providerBlock(secure, text("ca_cert", testbed.NewCertificate(t).CertPEM)) + node, nil, "used instead"},
 		"no PEM":          {providerBlock(secure) + node, []string{"IRONIC_CACERT=main.tf"}, "IRONIC_CACERT: main.tf holds no PEM"},
 		"bad scheme":      {providerBlock(secure) + node, []string{"IRONIC_BOOTSTRAP_SCHEME=tls"}, "Invalid IRONIC_BOOTSTRAP_SCHEME"},
 		"old API":         {node, slices.Concat(old, []string{"IRONIC_ENDPOINT=" + plainURL}), "new provider.env"},
