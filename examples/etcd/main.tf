@@ -25,6 +25,8 @@ resource "ironic_node" "member" {
     address  = each.value.bmc
     username = "admin"
     password = var.bmc_password
+
+    disable_certificate_verification = each.value.bmc_self_signed
   }
   ports             = [{ address = each.value.macs[0] }]
   boot_mode         = "UEFI"
@@ -64,17 +66,9 @@ locals {
     HEARTBEAT_INTERVAL = "500"
     ELECTION_TIMEOUT   = "5000"
   } }
-}
 
-resource "ironic_deployment" "member" {
-  for_each = var.members
-
-  node_uuid     = ironic_node.member[each.key].id
-  instance_info = ironic_image_cache.os.instance_info
-  network_data  = local.network_data[each.key]
-
-  user_data = "#cloud-config\n${yamlencode({
-    hostname            = each.key
+  # The provider names each host after its node.
+  user_data = { for name, settings in local.etcd_settings : name => "#cloud-config\n${yamlencode({
     disable_root        = false
     ssh_authorized_keys = [var.ssh_public_key]
 
@@ -84,10 +78,19 @@ resource "ironic_deployment" "member" {
 
     write_files = [{
       path    = "/etc/default/etcd"
-      content = join("", [for key, value in local.etcd_settings[each.key] : "ETCD_${key}=${value}\n"])
+      content = join("", [for key, value in settings : "ETCD_${key}=${value}\n"])
     }]
     runcmd = ["mountpoint /var/lib/etcd && chown etcd: /var/lib/etcd && systemctl enable --now --no-block etcd"]
-  })}"
+  })}" }
+}
+
+resource "ironic_deployment" "member" {
+  for_each = var.members
+
+  node_uuid     = ironic_node.member[each.key].id
+  instance_info = ironic_image_cache.os.instance_info
+  network_data  = local.network_data[each.key]
+  user_data     = local.user_data[each.key]
 
   # A new image rebuilds the root disk and keeps the data disk, so each member comes back as itself.
   ready = { url = "http://${local.ip[each.key]}:2381/health", timeout = var.ready_timeout }

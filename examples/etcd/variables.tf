@@ -1,11 +1,12 @@
 variable "members" {
   description = "By host name. address has a prefix length, and the first of macs is the NIC that boots."
   type = map(object({
-    bmc     = string
-    macs    = list(string)
-    address = string
-    gateway = string
-    vlan    = optional(number)
+    bmc             = string
+    bmc_self_signed = optional(bool)
+    macs            = list(string)
+    address         = string
+    gateway         = string
+    vlan            = optional(number)
   }))
 }
 

@@ -23,8 +23,9 @@ resource "ironic_node" "master" {
     address  = each.value.bmc
     username = "admin"
     password = var.bmc_password
+
+    disable_certificate_verification = each.value.bmc_self_signed
   }
-  ports             = [{ address = each.value.mac }]
   boot_mode         = "UEFI"
   root_device_hints = { min_size_gigabytes = 8 }
   inspect           = true

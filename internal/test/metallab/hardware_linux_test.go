@@ -27,11 +27,11 @@ resource "ironic_image_cache" "os" {
 
 resource "ironic_node" "host" {
   name      = %[2]q
-  bmc       = { address = %[3]q, username = "admin", password = %[4]q }
-  ports     = [{ address = %[5]q }]
+  bmc       = %[3]s
+  ports     = [{ address = %[4]q }]
   boot_mode = "UEFI"
   available = true
-  %[6]s
+  %[5]s
 
   automated_clean = false
 }
@@ -65,6 +65,7 @@ func TestHardware(t *testing.T) {
 		func(s *server) {
 			s.stage("deploy", func() { s.deploy(plainDisk) })
 			s.stage("service BIOS and firmware", s.service)
+			s.stage("fail a deploy in the agent", s.failInTheAgent)
 		},
 		func(s *server) {
 			s.stage("deploy onto software RAID 1", s.deployOntoRAID)
@@ -76,13 +77,13 @@ func TestHardware(t *testing.T) {
 			t.Parallel()
 			l := enterLab(t)
 			// Ironic cannot rescue by Redfish virtual media, so the second host boots by iPXE.
-			stages(&server{lab: l, host: l.hosts[n], scheme: []string{"redfish-virtualmedia+", "redfish+"}[n], w: l.workspace()})
+			stages(&server{lab: l, host: l.hosts[n], scheme: []string{virtualMedia, iPXE}[n], w: l.workspace()})
 		})
 	}
 }
 
 func (s *server) configure(node, more string) {
-	s.w.Write("main.tf", testbed.RequiredProviders+fmt.Sprintf(hardwareConfig, mirrorURL+oldImage+".qcow2", s.Name, s.scheme+s.BMC+s.System, s.Password, s.MAC, node)+more)
+	s.w.Write("main.tf", testbed.RequiredProviders+fmt.Sprintf(hardwareConfig, mirrorURL+oldImage+".qcow2", s.Name, s.bmc(s.scheme), s.MAC, node)+more)
 }
 
 // awaitBoot returns what the system printed when it booted for the nth time.
@@ -164,6 +165,20 @@ output "seen" { value = "${data.ironic_firmware.host.components.bios.current_ver
 	s.equal("what Ironic has recorded", s.w.Run("output", "-raw", "seen"), "2.5 rack7")
 	s.equal("the disk's digest", s.diskDigest(), before)
 	s.equal("planned changes", len(s.w.Changes()), 0)
+}
+
+// failInTheAgent rebuilds the host with a checksum that only the agent can find to be wrong.
+func (s *server) failInTheAgent() {
+	wrong := strings.Repeat("0123456789abcdef", 4)
+	s.configure(plainDisk, strings.Replace(hardwareDeployment, "ironic_image_cache.os.instance_info",
+		fmt.Sprintf(`{ image_source = ironic_image_cache.os.image_url, image_os_hash_algo = "sha256", image_os_hash_value = %q }`, wrong), 1))
+	out, err := s.w.Try("apply", "-auto-approve")
+	_, failure, _ := strings.Cut(out, "Error: ")
+	s.t.Log(failure)
+	_, quoted, _ := strings.Cut(strings.Join(strings.Fields(failure), " "), "From its agent's log")
+	if err == nil || !strings.Contains(quoted, "failed to verify against checksum") || !strings.Contains(quoted, wrong) {
+		s.t.Errorf("the apply should fail, and quote what the agent logged of the checksum: %v\n%s", err, out)
+	}
 }
 
 const softwareRAID = `

@@ -3,7 +3,10 @@
 package metallab_test
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -17,11 +20,13 @@ import (
 )
 
 const (
-	ironicURL   = "http://172.22.0.2:6385/v1"
-	mirrorURL   = "http://172.22.0.2:8080/images/"
-	debianURL   = "http://172.22.0.2:8080/debian/"
-	ipmiOfHost2 = "ipmi://172.22.0.2:6230"
-	cacheAt     = "172.22.0.2:80"
+	bootstrapIP, bootstrapIPForBMCs, deskIP = "172.22.0.2", "172.23.0.2", "172.22.0.3"
+
+	mirrorURL = "http://172.22.0.2:8080/images/"
+	debianURL = "http://172.22.0.2:8080/debian/"
+
+	// The scheme of a BMC's address chooses how its host boots.
+	virtualMedia, iPXE = "redfish-virtualmedia+", "redfish+"
 
 	patience = 10 * time.Minute
 )
@@ -30,26 +35,37 @@ func TestMain(m *testing.M) { os.Exit(testbed.Main(m)) }
 
 // lab is the running lab, as seen from inside its network.
 type lab struct {
-	t     *testing.T
+	t     testing.TB
 	dir   string
 	hosts []host
 	// env is from the bootstrap host's provider.env.
 	env map[string]string
-	// earlier is how much of each host's console other tests have caused.
+	api *http.Client
+	// earlier is how much of each of the hosts' logs other tests have caused.
 	earlier map[string]int
 }
 
 type host struct {
-	Name     string `json:"name"`
-	MAC      string `json:"mac"`
-	BMC      string `json:"redfish_address"`
-	System   string `json:"redfish_system_id"`
-	Password string `json:"redfish_password"`
+	Name      string `json:"name"`
+	MAC       string `json:"mac"`
+	BMC       string `json:"redfish_address"`
+	System    string `json:"redfish_system_id"`
+	Password  string `json:"redfish_password"`
+	SlowClock bool   `json:"slow_clock"`
 }
 
-func (h host) virtualMedia() string { return "redfish-virtualmedia+" + h.BMC + h.System }
+func (h host) address(scheme string) string { return scheme + h.BMC + h.System }
 
-func enterLab(t *testing.T) *lab {
+func (h host) bmcIP() string { return h.BMC[strings.LastIndex(h.BMC, "/")+1:] }
+
+func (h host) selfSigned() bool { return strings.HasPrefix(h.BMC, "https:") }
+
+// bmc returns the value of a node's bmc.
+func (h host) bmc(scheme string) string {
+	return fmt.Sprintf(`{ address = %q, username = "admin", password = %q, disable_certificate_verification = %t }`, h.address(scheme), h.Password, h.selfSigned())
+}
+
+func enterLab(t testing.TB) *lab {
 	l := &lab{t: t, dir: os.Getenv("IRONIC_TEST_METAL_LAB")}
 	if l.dir == "" {
 		t.Skip(`needs the network of a lab of virtual servers: run "make test-metal", "make test-hardware" or "make test-upgrade" as root`)
@@ -61,9 +77,14 @@ func enterLab(t *testing.T) *lab {
 	for _, export := range regexp.MustCompile(`export (\w+)='(.*)'`).FindAllStringSubmatch(l.read("bootstrap/provider.env"), -1) {
 		l.env[export[1]] = export[2]
 	}
+	authorities := x509.NewCertPool()
+	authorities.AppendCertsFromPEM([]byte(l.read("bootstrap/ca.crt")))
+	l.api = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: authorities, MinVersion: tls.VersionTLS12}}}
 	l.earlier = map[string]int{}
 	for _, h := range l.hosts {
-		l.earlier[h.Name] = len(l.read(h.Name + "/serial.log"))
+		for _, log := range []string{"serial.log", "boots.log", "fetched.log"} {
+			l.earlier[h.Name+"/"+log] = len(l.read(h.Name + "/" + log))
+		}
 	}
 	return l
 }
@@ -79,13 +100,13 @@ func (l *lab) read(name string) string {
 
 func (l *lab) get(path string) testbed.Object {
 	l.t.Helper()
-	request, err := http.NewRequestWithContext(l.t.Context(), http.MethodGet, ironicURL+path, nil)
+	request, err := http.NewRequestWithContext(l.t.Context(), http.MethodGet, l.env["IRONIC_ENDPOINT"]+path, nil)
 	if err != nil {
 		l.t.Fatal(err)
 	}
 	request.Header.Set("X-OpenStack-Ironic-API-Version", "latest")
 	request.SetBasicAuth(l.env["IRONIC_HTTP_BASIC_USERNAME"], l.env["IRONIC_HTTP_BASIC_PASSWORD"])
-	reply, err := http.DefaultClient.Do(request)
+	reply, err := l.api.Do(request)
 	if err != nil {
 		l.t.Fatal(err)
 	}
@@ -104,10 +125,25 @@ func (l *lab) moves(uuid, from, to string) int {
 	return strings.Count(l.read("ironic.log"), "Node "+uuid+` moved to provision state "`+to+`" from state "`+from+`"`)
 }
 
+// logged returns what one of a host's logs has gained during this test.
+func (l *lab) logged(h host, log string) string {
+	return l.read(h.Name + "/" + log)[l.earlier[h.Name+"/"+log]:]
+}
+
+func (l *lab) lines(h host, log string) []string { return strings.Fields(l.logged(h, log)) }
+
+// starts is the BMC's count of boots. For each, it has the device that the machine tried first: Cd, Pxe or Hdd.
+func (l *lab) starts(h host) []string { return l.lines(h, "boots.log") }
+
+func (l *lab) hasStarted(h host, want string) {
+	l.t.Helper()
+	l.equal("the boots that "+h.Name+"'s BMC has counted", strings.Join(l.starts(h), " "), want)
+}
+
 // boots returns what a deployed image printed on the host's serial console, for each boot.
 func (l *lab) boots(h host) []string {
 	var boots []string
-	for _, rest := range strings.Split(l.read(h.Name + "/serial.log")[l.earlier[h.Name]:], "metal-lab: image ")[1:] {
+	for _, rest := range strings.Split(l.logged(h, "serial.log"), "metal-lab: image ")[1:] {
 		if printed, _, booted := strings.Cut(rest, "metal-lab: booted"); booted {
 			boots = append(boots, printed)
 		}

@@ -22,9 +22,9 @@ resource "ironic_image_cache" "os" {
 
 resource "ironic_node" "host" {
   name              = %[2]q
-  bmc               = { address = %[3]q, username = "admin", password = %[4]q }
-  ports             = [{ address = %[5]q }]
-  properties        = { memory_mb = %[6]d }
+  bmc               = %[3]s
+  ports             = [{ address = %[4]q }]
+  properties        = { memory_mb = %[5]d }
   boot_mode         = "UEFI"
   root_device_hints = { min_size_gigabytes = 8 }
   automated_clean   = false
@@ -60,7 +60,7 @@ func TestImagesLargerThanMemory(t *testing.T) {
 		if info, err := os.Stat(filepath.Join(mirror, image.file)); err != nil || info.Size() <= memoryMiB<<20 {
 			t.Fatalf("%s is not larger than the host's memory: %v", image.file, err)
 		}
-		w.Write("main.tf", testbed.RequiredProviders+fmt.Sprintf(largeImageConfig, mirrorURL+image.file, h.Name, h.virtualMedia(), h.Password, h.MAC, memoryMiB))
+		w.Write("main.tf", testbed.RequiredProviders+fmt.Sprintf(largeImageConfig, mirrorURL+image.file, h.Name, h.bmc(virtualMedia), h.MAC, memoryMiB))
 		l.stage("cache, write and boot "+image.file, func() {
 			w.Run("apply", "-auto-approve")
 			l.await(h.Name+" to boot", func() bool { return len(l.boots(h)) > n })

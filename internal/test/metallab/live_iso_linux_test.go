@@ -8,9 +8,9 @@ import (
 
 func TestLiveISOBoots(t *testing.T) {
 	l := enterLab(t)
-	h, w := l.hosts[0], l.example("live-iso")
+	h, w := l.hosts[2], l.example("live-iso")
 	w.Write("terraform.tfvars", fmt.Sprintf("iso_url = %q\nbmc_password = %q\nhost = { name = %q, bmc = %q, mac = %q }\n",
-		mirrorURL+"live.iso", h.Password, h.Name, h.virtualMedia(), h.MAC))
+		mirrorURL+"live.iso", h.Password, h.Name, h.address(virtualMedia), h.MAC))
 
 	l.stage("boot a live ISO", func() {
 		w.Run("apply", "-auto-approve")

@@ -22,9 +22,9 @@ resource "ironic_image_cache" "os" {
 
 resource "ironic_node" "host" {
   name              = %[2]q
-  bmc               = { address = %[3]q, username = "admin", password = %[4]q }
-  ports             = [{ address = %[5]q }]
-  network_data      = provider::ironic::network_data({ interfaces = { nic = { mac = %[5]q, addresses = ["172.22.0.21/24"] } } })
+  bmc               = %[3]s
+  ports             = [{ address = %[4]q }]
+  network_data      = provider::ironic::network_data({ interfaces = { nic = { mac = %[4]q, addresses = ["172.22.0.21/24"] } } })
   boot_mode         = "UEFI"
   root_device_hints = { min_size_gigabytes = 8 }
   automated_clean   = false
@@ -43,7 +43,7 @@ func TestVirtualMediaNeedsNoDHCP(t *testing.T) {
 		t.Fatal("this lab has DHCP")
 	}
 	h, w := l.hosts[0], l.workspace()
-	w.Write("main.tf", testbed.RequiredProviders+fmt.Sprintf(noDHCPConfig, mirrorURL+oldImage+".qcow2", h.Name, h.virtualMedia(), h.Password, h.MAC))
+	w.Write("main.tf", testbed.RequiredProviders+fmt.Sprintf(noDHCPConfig, mirrorURL+oldImage+".qcow2", h.Name, h.bmc(virtualMedia), h.MAC))
 
 	l.stage("deploy with no DHCP", func() {
 		w.Run("apply", "-auto-approve")

@@ -16,6 +16,13 @@ import (
 // etcdAddresses are those of the lab's hosts. The third is on a bond, in VLAN 10.
 var etcdAddresses = []string{"172.22.0.11", "172.22.0.12", "172.22.10.13"}
 
+// packedUserData gives one host its user data as Terraform's cloudinit_config would.
+const packedUserData = `
+resource "ironic_deployment" "member" {
+  user_data = each.key == "host-2" ? base64gzip(local.user_data[each.key]) : local.user_data[each.key]
+}
+`
+
 // etcdCluster is examples/etcd, applied to the lab.
 type etcdCluster struct {
 	*lab
@@ -29,6 +36,7 @@ func TestEtcdIsUpgradedOneHostAtATime(t *testing.T) {
 	if out, err := exec.CommandContext(t.Context(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", c.sshKey).CombinedOutput(); err != nil {
 		t.Fatalf("ssh-keygen: %v\n%s", err, out)
 	}
+	c.w.Write("packed_override.tf", packedUserData)
 
 	l.stage("form the cluster", func() {
 		c.configure("v1", "20m")
@@ -82,7 +90,10 @@ func (c *etcdCluster) underLoad(name string, run func()) {
 func (c *etcdCluster) configure(image, readyTimeout string) {
 	members := testbed.Object{}
 	for i, h := range c.hosts {
-		member := testbed.Object{"bmc": "redfish+" + h.BMC + h.System, "macs": []string{h.MAC}, "address": etcdAddresses[i] + "/24", "gateway": "172.22.0.2"}
+		member := testbed.Object{
+			"bmc": h.address(iPXE), "bmc_self_signed": h.selfSigned(),
+			"macs": []string{h.MAC}, "address": etcdAddresses[i] + "/24", "gateway": bootstrapIP,
+		}
 		if i == 2 {
 			member["macs"], member["vlan"], member["gateway"] = []string{h.MAC, "52:54:00:00:01:03"}, 10, "172.22.10.1"
 		}
