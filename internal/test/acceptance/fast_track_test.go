@@ -174,7 +174,7 @@ func TestAgentBootUnderSecureBoot(t *testing.T) {
 
 func TestAgentBootIsNotSpentOnDellRAIDThatWouldFail(t *testing.T) {
 	h := newBootedHost(t, "idrac-virtualmedia")
-	const raid = "clean = true\n  " + `raid_config = jsonencode({ hardwareRAIDVolumes = [{ level = "1" }] })` + "\n  " + `ports = [{ address = "52:54:00:ab:cd:00" }]`
+	const raid = "clean = true\n  " + `raid_config = jsonencode({ hardwareRAIDVolumes = [{ level = "1", sizeGibibytes = 100 }] })` + "\n  " + `ports = [{ address = "52:54:00:ab:cd:00" }]`
 	mentions(t, applyFails(t, h.configure(raid)), "sushy-oem-idrac", "redfish-virtualmedia://")
 	h.hasBooted(0)
 
