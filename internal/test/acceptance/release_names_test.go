@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -113,8 +112,7 @@ func readTree(t *testing.T, dir string, wanted func(name string) bool) string {
 
 func userDocs(t *testing.T) string {
 	t.Helper()
-	forContributors := []string{"testing.md", "metal-lab.md"}
-	return readFile(t, testbed.Root(), "README.md") + readTree(t, "docs", func(name string) bool { return !slices.Contains(forContributors, path.Base(name)) })
+	return readFile(t, testbed.Root(), "README.md") + readTree(t, "docs", func(string) bool { return true })
 }
 
 var documentedVariable = regexp.MustCompile(`\b(?:IRONIC|INSPECTOR|OS)_([A-Z_]+)`)
