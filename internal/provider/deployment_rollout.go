@@ -63,7 +63,7 @@ func rolloutAttribute() schema.SingleNestedAttribute {
 	return schema.SingleNestedAttribute{
 		Optional: true,
 		MarkdownDescription: "How the host takes turns at going down. Without it, the hosts that one run takes down go one at a time. " +
-			"See the guide to upgrading a control plane.",
+			"See the [upgrade guide](../guides/upgrade.md).",
 		Attributes: map[string]schema.Attribute{
 			"group": optionalString("The group's name. Its members are all deployments with that name in this Ironic, in any configuration. " +
 				"Default: the hosts that one run takes down. `before` and `after` need a name."),
