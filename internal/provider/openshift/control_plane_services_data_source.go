@@ -70,7 +70,7 @@ func newControlPlaneServicesDataSource() datasource.DataSource {
 		schema: schema.Schema{
 			MarkdownDescription: "The services that run before a cluster has a network: with `api_vips`, keepalived for the API VIP alone; with " +
 				"`install_config` and `images`, keepalived, haproxy and CoreDNS. They are for a control plane with no machine-config-operator, " +
-				"such as kubeadm's: OpenShift runs its own. See the [cluster guide](../guides/cluster.md). It needs no Ironic.",
+				"such as kubeadm's: OpenShift runs its own. See the [cluster guide](../guides/cluster.md#control-plane-services). It needs no Ironic.",
 			Attributes: map[string]schema.Attribute{
 				"api_vips": optionalTexts("The API's address, or one of each IP family, to get `every_master` and nothing else. " +
 					"Only `revision` and `interface` go with it."),
