@@ -216,7 +216,8 @@ func Delete(ctx context.Context, run *provision.Run, id string) error {
 			return err
 		}
 		if node.State.Deployed() {
-			return fmt.Errorf("its node %s is %q, and deleting an allocation never undeploys a host. Destroy the deployment first, after an apply if that was cut short. "+
+			return fmt.Errorf("its node %s is %q, and deleting an allocation never undeploys a host. Destroy the deployment first. "+
+				"If an interrupted deploy left no deployment in state, apply to finish that deploy, and then destroy. "+
 				"To keep the host running, take the allocation out of state with a \"removed\" block and destroy = false", node.Label(), node.State)
 		}
 		if !node.Maintenance {
