@@ -77,12 +77,12 @@ func (s Settings) DriveWarnings() (notices Notices) {
 			"Its image is named as Talos's %q build is, which ignores user_data and network_data there. Use the build \"openstack\".", platform)
 	case s.NetworkData == nil:
 	case platform != "" && hasNoUserData:
-		notices.Warn("The host will not read its network_data",
-			"Its image is named as Talos's is, and Talos ignores a config drive without user data. Give the machine configuration as user_data. "+
+		notices.Warn("Talos will not read network_data without user data",
+			"The image is named as Talos's is, and Talos ignores a config drive without user data. Give the machine configuration as user_data. "+
 				"To start Talos in maintenance mode, set user_data = \"#cloud-config\".")
 	case s.program() == userdata.Ignition:
-		notices.Warn("The host will not read its network_data",
-			"Its user data is for Ignition, and systems that use Ignition ignore network_data. Let the Ignition config write the network's "+
+		notices.Warn("Ignition will not read network_data",
+			"The user data is for Ignition, and systems that use Ignition ignore network_data. Let the Ignition config write the network's "+
 				"settings, as NetworkManager keyfiles or systemd-networkd units.")
 	}
 	return notices

@@ -89,15 +89,14 @@ func TestNetworkDataAndItsReader(t *testing.T) {
 		ignition, talos = `{"ignition": {"version": "3.2.0"}}`, "version: v1alpha1\nmachine: {}"
 		bond            = `{"links": [{"id": "b", "type": "bond", "bond_miimon": 100}]}`
 		vlan            = `{"links": [{"id": "a", "type": "phy"}, {"id": "v", "type": "vlan", "vlan_link": "a", "vlan_id": 7}]}`
-		unread          = "The host will not read its network_data"
 	)
 	for name, row := range map[string]struct{ image, userData, network, always, written, miimon string }{
 		"cloud-init":            {"os.qcow2", plainData, bond, "", "", `100`},
 		"no user data":          {"os.qcow2", "", bond, "", "", `100`},
-		"Ignition":              {"os.qcow2", ignition, vlan, unread, "", ""},
+		"Ignition":              {"os.qcow2", ignition, vlan, "Ignition will not read network_data", "", ""},
 		"Talos":                 {"os.raw", talos, bond, "", "", `"100"`},
 		"Talos, unconfigured":   {"openstack-amd64.raw", "#cloud-config", bond, "", "", `"100"`},
-		"Talos, no user data":   {"openstack-amd64.raw", "", bond, unread, "", `"100"`},
+		"Talos, no user data":   {"openstack-amd64.raw", "", bond, "Talos will not read network_data without user data", "", `"100"`},
 		"Talos, for metal":      {"metal-arm64.raw", talos, bond, "The host will not read its config drive", "", `"100"`},
 		"Talos, with a VLAN":    {"os.raw", talos, vlan, "", "Talos may ignore the VLANs in network_data", ""},
 		"a VLAN on a bare NIC":  {"os.qcow2", plainData, vlan, "", "A VLAN in network_data may get too long a name", ""},

@@ -141,7 +141,7 @@ func (p Policy) updateContent(u Update) Decision {
 	if have.wasSentPacked(u.Want.Content) {
 		decision.Notices.Warn("Host "+have.Label()+" has not read its user data",
 			"An earlier release sent it in base64, which cloud-init, Ignition and Talos do not read. No rebuild is planned for this. "+
-				"The host gets it unpacked with its next change of content, or when you give the data as plain text.")
+				"The host gets it unpacked with its next change of content, or when user_data is given as plain text.")
 	}
 	if have.Outdated() {
 		decision.Notices.Warn("State is older than host "+have.Label(), outdatedAdvice)

@@ -93,7 +93,7 @@ func readMistake(text string) (Reading, bool) {
 	case isMapping(child(top, "machine")) || child(top, "cluster", "controlPlane") != nil:
 		return Reading{Program: Talos, Unread: `it lacks "version: v1alpha1", as a patch for Talos does; give the whole machine configuration`}, true
 	case hasAny(commonCloudConfigKeys...):
-		return Reading{Program: CloudInit, Unread: `it has keys of a cloud-config, but no header; make "#cloud-config" its first line`}, true
+		return Reading{Program: CloudInit, Unread: `it has keys of a cloud-config and no header; make "#cloud-config" its first line`}, true
 	}
 	return Reading{}, false
 }
