@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
@@ -107,7 +110,7 @@ func (s *server) invoke(kind, arguments string) {
 	s.t.Log(s.w.Run("apply", "-auto-approve", "-invoke=action."+kind+".host"))
 }
 
-// readDisk gives each piece of a disk's file, with some overlap.
+// readDisk gives each piece of a disk's file, with some overlap. It passes over the holes, which are most of the file.
 func (s *server) readDisk(file string, visit func([]byte)) {
 	disk, err := os.Open(filepath.Join(s.dir, s.Name, file))
 	if err != nil {
@@ -116,11 +119,14 @@ func (s *server) readDisk(file string, visit func([]byte)) {
 	defer disk.Close()
 	piece := make([]byte, 16<<20)
 	for offset := int64(0); err == nil; offset += int64(len(piece) - len(oldData)) {
+		if offset, err = disk.Seek(offset, unix.SEEK_DATA); err != nil {
+			break
+		}
 		var n int
 		n, err = disk.ReadAt(piece, offset)
 		visit(piece[:n])
 	}
-	if err != io.EOF { //nolint:errorlint // ReadAt returns it as it is.
+	if !errors.Is(err, io.EOF) && !errors.Is(err, unix.ENXIO) {
 		s.t.Fatal(err)
 	}
 }
