@@ -61,26 +61,26 @@ type server struct {
 	w      *testbed.Workspace
 }
 
-// The two hosts run side by side, because each boot of the agent takes a minute or two.
+// The hosts run side by side, because each boot of the agent takes a minute or two.
 func TestHardware(t *testing.T) {
 	enterLab(t)
 	for n, stages := range []func(*server){
 		func(s *server) {
 			s.stage("deploy", func() { s.deploy(plainDisk) })
 			s.stage("service BIOS and firmware", s.service)
-			s.stage("fail a deploy in the agent", s.failInTheAgent)
 		},
 		func(s *server) {
 			s.stage("deploy onto software RAID 1", s.deployOntoRAID)
 			s.stage("rescue and unrescue", s.rescue)
 			s.stage("retire and erase", s.erase)
 		},
+		func(s *server) { s.stage("fail a deploy in the agent", s.failInTheAgent) },
 	} {
 		t.Run(fmt.Sprint("host-", n+1), func(t *testing.T) {
 			t.Parallel()
 			l := enterLab(t)
 			// Ironic cannot rescue by Redfish virtual media, so the second host boots by iPXE.
-			stages(&server{lab: l, host: l.hosts[n], scheme: []string{virtualMedia, iPXE}[n], w: l.workspace()})
+			stages(&server{lab: l, host: l.hosts[n], scheme: []string{virtualMedia, iPXE, virtualMedia}[n], w: l.workspace()})
 		})
 	}
 }
@@ -161,8 +161,17 @@ resource "ironic_image_cache" "bios" {
   layout      = "firmware"
 }
 
-data "ironic_firmware" "host" { node_uuid = ironic_node.host.id }
-data "ironic_bios_settings" "host" { node_uuid = ironic_node.host.id }
+# A deployed host is serviced in its deployment's turn.
+data "ironic_firmware" "host" {
+  node_uuid  = ironic_node.host.id
+  depends_on = [ironic_deployment.host]
+}
+
+data "ironic_bios_settings" "host" {
+  node_uuid  = ironic_node.host.id
+  depends_on = [ironic_deployment.host]
+}
+
 output "seen" { value = "${data.ironic_firmware.host.components.bios.current_version} ${data.ironic_bios_settings.host.settings.AssetTag}" }
 `)
 	s.equal("the plan warns", strings.Contains(s.w.Run("plan", "-out=saved"), "Host "+s.Name+" will be rebooted"), true)
@@ -173,17 +182,15 @@ output "seen" { value = "${data.ironic_firmware.host.components.bios.current_ver
 	s.equal("planned changes", len(s.w.Changes()), 0)
 }
 
-// failInTheAgent rebuilds the host with a checksum that only the agent can find to be wrong.
+// failInTheAgent asks for a larger disk than the host has. It has not been inspected, so only the agent can tell.
 func (s *server) failInTheAgent() {
-	wrong := strings.Repeat("0123456789abcdef", 4)
-	s.configure(plainDisk, strings.Replace(hardwareDeployment, "ironic_image_cache.os.instance_info",
-		fmt.Sprintf(`{ image_source = ironic_image_cache.os.image_url, image_os_hash_algo = "sha256", image_os_hash_value = %q }`, wrong), 1))
+	s.configure("root_device_hints = { min_size_gigabytes = 100 }", hardwareDeployment)
 	out, err := s.w.Try("apply", "-auto-approve")
 	_, failure, _ := strings.Cut(out, "Error: ")
 	s.t.Log(failure)
 	_, quoted, _ := strings.Cut(strings.Join(strings.Fields(failure), " "), "From its agent's log")
-	if err == nil || !strings.Contains(quoted, "failed to verify against checksum") || !strings.Contains(quoted, wrong) {
-		s.t.Errorf("the apply should fail, and quote what the agent logged of the checksum: %v\n%s", err, out)
+	if err == nil || !strings.Contains(quoted, "No suitable device was found") {
+		s.t.Errorf("the apply should fail, and quote what the agent logged of the disks: %v\n%s", err, out)
 	}
 }
 
