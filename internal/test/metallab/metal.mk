@@ -28,7 +28,7 @@ test-large-images: metal-lab
 
 # Servicing, rescue, software RAID and erasure on virtual servers.
 test-hardware: metal-lab
-	$(call IN_METAL_LAB,TestHardware)
+	$(call IN_METAL_LAB,TestHardware,,-parallel 3)
 
 # examples/etcd on virtual servers: an upgrade under a client that keeps writing.
 test-upgrade: metal-lab
