@@ -98,6 +98,7 @@ lint:
 	go vet ./...
 	linter=$$(.ci/tool golangci-lint) && "$$linter" run ./...
 	$(WITH_TERRAFORM) TF_CLI_CONFIG_FILE=/dev/null terraform fmt -check -diff -recursive examples
+	linter=$$(.ci/tool shellcheck) && "$$linter" -x -P examples/kubernetes/cluster:SCRIPTDIR $$(find examples/kubernetes -name '*.sh')
 	linter=$$(.ci/tool actionlint) && "$$linter"
 
 # Needs the network, for Go's vulnerability database.

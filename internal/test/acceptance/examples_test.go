@@ -55,6 +55,12 @@ func TestEveryExampleIsValid(t *testing.T) {
 			if strings.Contains(config, installerSource) {
 				w.Run("init", "-plugin-dir="+w.PluginDir(installerSource))
 			}
+			if strings.Contains(config, `required_version = ">= 1.11"`) {
+				w.RequireVersion("1.11.0", "write-only arguments")
+			}
+			if strings.Contains(config, `module "`) {
+				w.Run("get")
+			}
 			validate := []string{"validate"}
 			if queries, _ := fs.Glob(os.DirFS(w.Dir), "*.tfquery.hcl"); len(queries) > 0 {
 				w.RequireVersion("1.14.0", "list resources")
