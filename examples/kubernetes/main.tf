@@ -7,8 +7,10 @@ terraform {
   }
 }
 
-# Its settings come from the environment, as in the bootstrap host's provider.env.
-provider "ironic" {}
+# The login comes from the environment, as in the bootstrap host's provider.env.
+provider "ironic" {
+  bootstrap_provisioning_ip = var.bootstrap_ip
+}
 
 module "csv" {
   source = "./csv"

@@ -1,3 +1,9 @@
+variable "bootstrap_ip" {
+  description = "The bootstrap host's address. Leave it out for an Ironic that has its own agent, and set IRONIC_ENDPOINT."
+  type        = string
+  default     = null
+}
+
 variable "hosts_file" {
   type    = string
   default = "hosts.csv"

@@ -80,6 +80,7 @@ func (k *kubernetesExample) runs(versions ...string) {
 func (k *kubernetesExample) configure(version string, more ...string) {
 	path := "/kubernetes-v" + version + ".qcow2"
 	k.Write("terraform.tfvars", strings.Join(append(more,
+		`node = { driver = "fake-hardware", boot_interface = "fake" }`,
 		text("api_vip", k.network+"5"), text("kubernetes_version", version), text("pod_network_file", "pod-network.yaml"), text("ready_timeout", "1m"),
 		fmt.Sprintf("image = { url = %q, checksum = %q }\n", k.images.URL+path, k.images.AddImage(path, version)),
 	), "\n"))
