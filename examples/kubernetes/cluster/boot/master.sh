@@ -13,15 +13,17 @@ install_cas() {
 
 # The provider marks one master of a group that has never run. Without that mark, silence at the VIP proves nothing.
 may_found() {
-  [ "$(cloud-init query ds.meta_data.rollout_founder 2>/dev/null)" = true ] && [ ! -e joining ] &&
-    ! curl --silent --insecure --noproxy '*' --max-time 10 --output /dev/null "https://$VIP:6443/"
+  [ "$(cloud-init query ds.meta_data.rollout_founder 2>/dev/null)" = true ] || return
+  if curl --silent --insecure --noproxy '*' --max-time 10 --output /dev/null "https://$VIP:6443/"; then touch vip-answered; fi
+  [ ! -e vip-answered ]
 }
 
 # Others may have joined before a try fails, so the next one resets nothing. kubeadm keeps what it has made.
 found() {
   [ -e founding ] || kubeadm init phase preflight --config init.yaml
   touch founding
-  kubeadm init --config init.yaml --skip-phases preflight,show-join-command --skip-token-print
+  [ -e founded ] || kubeadm init --config init.yaml --skip-phases preflight,show-join-command --skip-token-print
+  touch founded
   kube apply --server-side --filename pod-network.yaml
 }
 
