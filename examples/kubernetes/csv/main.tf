@@ -19,11 +19,11 @@ locals {
   # The separator is the one beside the heading "role".
   separator = try(coalesce(regex("(?im)([,;\t|])[ \"]*role[ \"]*(?:[,;\t|]|$)|^[ \"]*role[ \"]*([,;\t|])", local.text)...), ",")
 
-  # A cell in quotes may hold separators, line breaks and doubled quotes.
-  cell = "(?: *\"(?:[^\"]|\"\")*\" *|[^${local.separator}\n]*)"
-  records = [for record in regexall("(?:${local.cell}[${local.separator}])*?${local.cell}\n", local.text) : [
-    for cell in regexall("(${local.cell})[${local.separator}\n]", record) :
-    trimspace(try(replace(regex("(?s)^ *\"(.*)\" *$", cell[0])[0], "\"\"", "\""), cell[0]))
+  # A cell in quotes may hold separators, line breaks and doubled quotes. So each cell's end is first marked with \u001F.
+  marked = replace(local.text, "/( *\"(?:[^\"]|\"\")*\" *|[^${local.separator}\n]*)([${local.separator}\n])/", "$1\u001F$2")
+  records = [for record in split("\u001F\n", local.marked) : [
+    for cell in split("\u001F${local.separator}", record) :
+    trimspace(try(replace(regex("(?s)^ *\"(.*)\" *$", cell)[0], "\"\"", "\""), cell))
   ]]
 
   # Rows above the header, such as a title, are passed over. Rows are numbered as a spreadsheet shows them.

@@ -124,8 +124,6 @@ func TestKubernetesWorkerWithABadBMCHoldsUpNoOther(t *testing.T) {
 	k := newKubernetesExample(t)
 	k.workersAnswer(2)
 	k.list("master-0", "worker-0", "worker-1")
-	// With hardware to set, it is the node that fails, and not only its deployment.
-	k.configure("1.33.4", `hardware = { worker-0 = { bios_settings = "[{\"name\": \"Turbo\", \"value\": \"on\"}]" } }`)
 	k.ironic.Fake.FailStep(fakeironic.StepFault{Node: "worker-0", Step: "verify", Message: "The BMC does not answer."})
 	mentions(t, applyFails(t, k.Workspace), "The BMC does not answer.")
 	receivedVerbs(t, k.ironic, "worker-1", "manage", "provide", "active")

@@ -23,6 +23,7 @@ func TestKubernetesReadsTheCSVAsSpreadsheetsSaveIt(t *testing.T) {
 		"quotes and spaces":              strings.ReplaceAll(each(`"`, `" `), ",", ` ", "`),
 		"capitals and another MAC form":  strings.NewReplacer("name,role,bmc", "Name,ROLE,Bmc", "master", "Master", "52:54:00:ab:00:", "52-54-00-AB-00-").Replace(clean),
 		"a title and empty rows":         "sep=,\nOur hosts,,\n\n" + strings.ReplaceAll(each(",", ",,"), "\n", "\n,,,\n \n"),
+		"notes of two lines in front":    "notes," + strings.ReplaceAll(strings.TrimSpace(clean), "\n", "\n\"a\nb\","),
 		"notes, and rows that are short": strings.NewReplacer("address\n", "address,Root Device,notes\n", "10/24", "10/24,,\"a, \"\"b\"\";\nc\"", "20/24", `20/24,,19" rack`).Replace(clean),
 	} {
 		k.Write("hosts.csv", list)

@@ -1,4 +1,5 @@
-# One server. As a module of its own, its deployment waits for its own node alone, so a bad BMC holds up no other host.
+# One server. Terraform starts on no deployment of a role until all its nodes exist. So the node is only enrolled, and it
+# is the deployment that first needs the BMC. That way a bad BMC holds up no other host.
 
 terraform {
   required_version = ">= 1.11"
