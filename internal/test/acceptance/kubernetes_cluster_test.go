@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/metalseed/terraform-provider-ironic/internal/fakeironic"
+	"github.com/metalseed/terraform-provider-ironic/internal/test/testbed"
 )
 
 func TestKubernetesKeepsItsSecrets(t *testing.T) {
@@ -75,10 +76,12 @@ func TestKubernetesHostsComeAndGoAlone(t *testing.T) {
 	k.runs("v1.33.4", "v1.33.4", "v1.33.4", "v1.33.4", "v1.33.4")
 	k.Write("hosts.csv", strings.NewReplacer("6211", "6299", "ab:00:11", "ab:00:99").Replace(list))
 	k.Write("failing", "drain master-1\nwait .* node master-1$\n")
-	running := startApply(t, k.Workspace)
-	running.waitsUntil("master-1 is rebuilt", func() bool { return slices.Contains(k.ironic.Verbs("master-1"), "rebuild") })
-	k.Write("failing", "")
-	running.succeeds()
+	k.ironic.Inject(testbed.Fault{
+		When:   func(request testbed.Request) bool { return request.Verb() == "rebuild" },
+		Before: func() { _ = os.Truncate(filepath.Join(k.Dir, "failing"), 0) }, // Otherwise the apply fails.
+	})
+	apply(k.Workspace)
+	receivedVerbs(t, k.ironic, "master-1", "manage", "provide", "active", "rebuild")
 
 	k.Write("hosts.csv", strings.NewReplacer(k.row("master-3"), "", k.row("master-4"), "", k.row("worker-1"), "").Replace(k.Read("hosts.csv")))
 	apply(k.Workspace)
