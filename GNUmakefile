@@ -98,7 +98,8 @@ lint:
 	go vet ./...
 	linter=$$(.ci/tool golangci-lint) && "$$linter" run ./...
 	$(WITH_TERRAFORM) TF_CLI_CONFIG_FILE=/dev/null terraform fmt -check -diff -recursive examples
-	linter=$$(.ci/tool shellcheck) && "$$linter" -x -P examples/kubernetes/cluster:SCRIPTDIR $$(find examples/kubernetes -name '*.sh')
+	linter=$$(.ci/tool shellcheck) && "$$linter" -x -P examples/kubernetes/cluster:SCRIPTDIR $$(find examples/kubernetes -name '*.sh') \
+		internal/test/kubelab/lab/kube-lab internal/test/kubelab/lab/make-* internal/test/kubelab/lab/server
 	linter=$$(.ci/tool actionlint) && "$$linter"
 
 # Needs the network, for Go's vulnerability database.
@@ -127,3 +128,4 @@ need-ironic:
 include internal/test/testbed/keystone.mk
 include internal/test/metallab/metal.mk
 include internal/test/netlab/network.mk
+include internal/test/kubelab/kube.mk
