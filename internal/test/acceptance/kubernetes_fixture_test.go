@@ -20,22 +20,25 @@ import (
 
 const kubernetesHeader = "name,role,bmc,mac,address\n"
 
-// kubernetesExample is a copy of examples/kubernetes with its secrets. Its kubectl is a script, and all its addresses
-// are on the loopback interface.
+// mastersNetwork starts the addresses of the masters and the VIP, which may not be on loopback. Only the scripted
+// kubectl is given them, so nothing is sent there.
+const mastersNetwork = "192.0.2."
+
+// kubernetesExample is a copy of examples/kubernetes with its secrets. Its kubectl is a script.
 type kubernetesExample struct {
 	*testbed.Workspace
 	t      *testing.T
 	ironic *testbed.Ironic
 	images *testbed.Images
-	// network is the first three numbers of the hosts' addresses, and a dot.
-	network string
+	// workersNetwork starts the workers' addresses. It is on loopback, because the provider asks them whether they are ready.
+	workersNetwork string
 }
 
 func newKubernetesExample(t *testing.T) *kubernetesExample {
 	t.Helper()
 	ip := testbed.SpareLoopbackIP()
 	k := &kubernetesExample{
-		Workspace: testbed.NewWorkspace(t), t: t, images: emptyCache(t), network: ip[:strings.LastIndex(ip, ".")+1],
+		Workspace: testbed.NewWorkspace(t), t: t, images: emptyCache(t), workersNetwork: ip[:strings.LastIndex(ip, ".")+1],
 		ironic: testbed.FakeOnly(t, "the hosts have BMCs, and the names that the scripted kubectl knows", fakeironic.Options{}),
 	}
 	k.RequireVersion("1.11.0", "write-only arguments")
@@ -44,7 +47,7 @@ func newKubernetesExample(t *testing.T) *kubernetesExample {
 		"IRONIC_ENDPOINT=" + k.ironic.URL, "TF_VAR_bmc_password=bmc-secret", "CLUSTER=" + k.Dir,
 		"PATH=" + filepath.Join(testbed.Root(), "internal/test/acceptance/testdata/kubernetes") + ":" + os.Getenv("PATH"),
 	}
-	if out, err := k.script(nil, "make-secrets.sh", k.network+"5"); err != nil {
+	if out, err := k.script(nil, "make-secrets.sh", mastersNetwork+"5"); err != nil {
 		t.Fatalf("make-secrets.sh: %v\n%s", err, out)
 	}
 	for _, file := range []string{"calls", "failing", "alarms"} {
@@ -69,7 +72,7 @@ func (k *kubernetesExample) script(env []string, arguments ...string) (string, e
 func (k *kubernetesExample) runs(versions ...string) {
 	var masters, members strings.Builder
 	for i, version := range versions {
-		ip := fmt.Sprint(k.network, 10+i)
+		ip := fmt.Sprint(mastersNetwork, 10+i)
 		fmt.Fprintf(&masters, "master-%d %s %s True\n", i, ip, version)
 		fmt.Fprintf(&members, "a%d, started, master-%[1]d, https://%s:2380, https://%[2]s:2379, false\n", i, ip)
 	}
@@ -81,7 +84,7 @@ func (k *kubernetesExample) configure(version string, more ...string) {
 	path := "/kubernetes-v" + version + ".qcow2"
 	k.Write("terraform.tfvars", strings.Join(append(more,
 		`node = { driver = "fake-hardware", boot_interface = "fake" }`,
-		text("api_vip", k.network+"5"), text("kubernetes_version", version), text("pod_network_file", "pod-network.yaml"), text("ready_timeout", "1m"),
+		text("api_vip", mastersNetwork+"5"), text("kubernetes_version", version), text("pod_network_file", "pod-network.yaml"), text("ready_timeout", "1m"),
 		fmt.Sprintf("image = { url = %q, checksum = %q }\n", k.images.URL+path, k.images.AddImage(path, version)),
 	), "\n"))
 }
@@ -90,7 +93,8 @@ func (k *kubernetesExample) configure(version string, more ...string) {
 func (k *kubernetesExample) row(name string) string {
 	role, digit, _ := strings.Cut(name, "-")
 	n := map[string]string{"master": "1", "worker": "2"}[role] + digit
-	return fmt.Sprintf("%s,%s,ipmi://127.0.0.1:62%s,52:54:00:ab:00:%[3]s,%s%[3]s/24\n", name, role, n, k.network)
+	network := map[string]string{"master": mastersNetwork, "worker": k.workersNetwork}[role]
+	return fmt.Sprintf("%s,%s,ipmi://127.0.0.1:62%s,52:54:00:ab:00:%[3]s,%s%[3]s/24\n", name, role, n, network)
 }
 
 func (k *kubernetesExample) list(names ...string) string {
@@ -107,7 +111,7 @@ func (k *kubernetesExample) workersAnswer(workers int) {
 	for i := range workers {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ready") }))
 		_ = server.Listener.Close()
-		server.Listener = testbed.Listen(k.t, fmt.Sprint(k.network, 20+i, ":10260"))
+		server.Listener = testbed.Listen(k.t, fmt.Sprint(k.workersNetwork, 20+i, ":10260"))
 		server.Start()
 		k.t.Cleanup(server.Close)
 	}

@@ -29,7 +29,7 @@ func TestKubernetesMasterLeavesInOrder(t *testing.T) {
 	succeeds("rebuild", "1.34.3")
 	k.called("kube-scheduler-master-2", "alarm list", "drain master-0", "snapshot save", "move-leader a1", "kube-scheduler-master-2", "member remove a0")
 	for _, call := range strings.Split(strings.TrimSpace(k.Read("calls")), "\n")[1:] {
-		mentions(t, call, "--server=https://"+k.network+"11:6443")
+		mentions(t, call, "--server=https://"+mastersNetwork+"11:6443")
 	}
 	snapshots, _ := filepath.Glob(filepath.Join(k.Dir, "secrets", "etcd-*.db"))
 	if len(snapshots) != 1 {

@@ -39,18 +39,18 @@ func TestKubernetesPlanErrorsNameTheRow(t *testing.T) {
 	worker := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(k.row("worker-0")) }
 
 	for list, want := range map[string][]string{
-		good + "\n" + worker("worker-0", "MASTER-1", "6220", "6210", "ab:00:20", "AB:00:12", ".20/24", ".10/25"): {
+		good + "\n" + worker("worker-0", "MASTER-1", "6220", "6210", "ab:00:20", "AB:00:12", k.workersNetwork+"20/24", mastersNetwork+"10/25"): {
 			"Row 6: its name is also in row 3.", "Row 6: its BMC is also in row 2.", "Row 6: its MAC is also in row 4.", "Row 6: its address is also in row 2.",
 		},
 		good + worker("worker-0", "$(reboot)", ",worker,", ",boss,", "ipmi:", "telnet:", "52:54", "5x:54", "/24", ""): {
 			`Row 5: the name "$(reboot)" must`, `Row 5: the role "boss" must`, "Row 5: the BMC must", "Row 5: the MAC must", "Row 5: the address", "with a prefix length",
 		},
-		edit(k.row("master-2"), "", ".10/24", ".10/29", ".11/24", ".5/24") + worker(k.network, "10.96.0."): {
-			"Rows 2, 3: these are 2 masters", "Row 2: api_vip " + k.network + "5 is outside this master's network",
-			"Row 3: api_vip " + k.network + "5 is this host's address", "Row 4: the address 10.96.0.20 is inside service_subnet",
+		edit(k.row("master-2"), "", ".10/24", ".10/29", ".11/24", ".5/24") + worker(k.workersNetwork, "10.96.0."): {
+			"Rows 2, 3: these are 2 masters", "Row 2: api_vip " + mastersNetwork + "5 is outside this master's network",
+			"Row 3: api_vip " + mastersNetwork + "5 is this host's address", "Row 4: the address 10.96.0.20 is inside service_subnet",
 		},
-		edit("address\n", "address,gateway,vlan,root_device\n", ".10/24", ".10/24,192.0.2.1,5000,a: b"): {
-			`Row 2: the gateway "192.0.2.1" must`, `Row 2: the VLAN "5000" must`, `Row 2: the root device "a: b" must`,
+		edit("address\n", "address,gateway,vlan,root_device\n", ".10/24", ".10/24,198.51.100.1,5000,a: b"): {
+			`Row 2: the gateway "198.51.100.1" must`, `Row 2: the VLAN "5000" must`, `Row 2: the root device "a: b" must`,
 		},
 		edit("mac,address", "name,address,root disk"): {"Row 1: the column mac is missing.", "the column name is there twice", `the column "root_disk" is none of`},
 		edit(".11/24", ".11/24,more"):                 {"Row 3: a cell is in a column that has no heading"},
@@ -82,7 +82,7 @@ func TestKubernetesRefusesSettingsThatDisagree(t *testing.T) {
 	mentions(t, k.planErrors(), "they have changed: pod_subnet.")
 
 	k.configure("1.33.4")
-	out, _ := k.script(nil, "make-secrets.sh", k.network+"5")
+	out, _ := k.script(nil, "make-secrets.sh", mastersNetwork+"5")
 	mentions(t, out, "secrets is not empty")
 	plansNothing(t, k.Workspace)
 
@@ -90,7 +90,7 @@ func TestKubernetesRefusesSettingsThatDisagree(t *testing.T) {
 		t.Fatal(err)
 	}
 	mentions(t, k.planErrors(), "bring back the folder")
-	if out, err := k.script(nil, "make-secrets.sh", k.network+"5"); err != nil {
+	if out, err := k.script(nil, "make-secrets.sh", mastersNetwork+"5"); err != nil {
 		t.Fatal(out)
 	}
 	mentions(t, k.planErrors(), "they have changed: secrets_dir.")
@@ -101,7 +101,7 @@ func TestKubernetesPutsAnAddressOnABondWithAVLAN(t *testing.T) {
 	t.Parallel()
 	k := newKubernetesExample(t)
 	k.Write("hosts.csv", strings.NewReplacer("address\n", "address,gateway,vlan,root_device\n", ":00:10,", ":00:10 52:54:00:ab:01:10,",
-		"/24", "/24,"+k.network+"1,7,/dev/sdb").Replace(k.list("master-0")))
+		"/24", "/24,"+mastersNetwork+"1,7,/dev/sdb").Replace(k.list("master-0")))
 	apply(k.Workspace)
 
 	network := configDrive(t, k.ironic, "master-0").Object("network_data")
@@ -110,7 +110,7 @@ func TestKubernetesPutsAnAddressOnABondWithAVLAN(t *testing.T) {
 		links[link.Text("type")] = link.Text("id")
 	}
 	equal(t, "kinds of link", len(links), 3)
-	holds(t, network.Objects("networks")[0], fields{"link": links["vlan"], "ip_address": k.network + "10"})
-	mentions(t, network.Text(), `"vlan_id":7`, `"gateway":"`+k.network+`1"`)
+	holds(t, network.Objects("networks")[0], fields{"link": links["vlan"], "ip_address": mastersNetwork + "10"})
+	mentions(t, network.Text(), `"vlan_id":7`, `"gateway":"`+mastersNetwork+`1"`)
 	equal(t, "root device", k.ironic.Node("master-0").Text("properties", "root_device", "name"), "s== /dev/sdb")
 }
