@@ -13,7 +13,7 @@ data "ironic_inventory" "host" {
 
 # The smallest flash disk of at least 120 GiB.
 locals {
-  candidates = [for disk in data.ironic_inventory.host.disks : disk if !disk.rotational && disk.size_gigabytes >= 120]
+  candidates = [for disk in data.ironic_inventory.host.disks : disk if disk.rotational == false && disk.size_gigabytes >= 120]
   root_disk  = [for disk in local.candidates : disk if disk.size_bytes == min(local.candidates[*].size_bytes...)][0]
 }
 

@@ -164,7 +164,7 @@ func TestDataInventoryExamplePicksTheRootDiskOnce(t *testing.T) {
 	holds(t, ironic.Node(node), fields{"provision_state": "active", "instance_info.root_device.serial": disks[0].Text("serial")})
 
 	ironic.Inject(testbed.Fault{
-		PathSuffix: "/inventory", Status: http.StatusOK, Body: `{"inventory":{"disks":[{"serial":"new","size":200000000000}]}}`,
+		PathSuffix: "/inventory", Status: http.StatusOK, Body: `{"inventory":{"disks":[{"name":"/dev/sdb","serial":"new","size":200000000000}]}}`,
 	})
 	plansNothing(t, w)
 }

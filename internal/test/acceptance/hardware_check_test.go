@@ -29,7 +29,7 @@ func TestBIOSMistakesAreFoundBeforeAReboot(t *testing.T) {
 	reportedApply(w, config(biosSetting("LogicalProc", "Disabled")))
 
 	mentions(t, refusedPlan(t, w, config(biosSetting("LogicalProc", "Off"))), "cannot be given its bios_settings", `"Enabled", "Disabled"`)
-	for _, settings := range []string{biosSetting("SetupPasword", "hunter2"), `bios_settings = jsonencode([{ nmae = "SetupPassword", value = "hunter2" }])`} {
+	for _, settings := range []string{biosSetting("SetupPasword", "hunter2"), `bios_settings = jsonencode([{ nane = "SetupPassword", value = "hunter2" }])`} {
 		w.Write("main.tf", config(settings))
 		omits(t, "the refusal", fails(t, w, "plan"), "hunter2")
 	}

@@ -118,14 +118,16 @@ func userDocs(t *testing.T) string {
 var documentedVariable = regexp.MustCompile(`\b(?:IRONIC|INSPECTOR|OS)_([A-Z_]+)`)
 
 // addVariables adds the environment variables that the docs show and the product names in a string.
-// The product puts some names together from a prefix, so the string need only end in the rest.
+// The product puts some names together from a prefix, so the string need only end in the rest. It reads an OS_
+// variable as the key of clouds.yaml with the same name in lower case.
 func (s *surface) addVariables(t *testing.T, docs string) {
 	t.Helper()
 	source := readTree(t, "internal", func(name string) bool {
 		return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !strings.HasPrefix(name, "internal/test/")
 	})
 	for _, variable := range documentedVariable.FindAllStringSubmatch(docs, -1) {
-		if strings.Contains(source, variable[1]+`"`) {
+		isCloudKey := strings.HasPrefix(variable[0], "OS_") && strings.Contains(source, `"`+strings.ToLower(variable[1])+`"`)
+		if isCloudKey || strings.Contains(source, variable[1]+`"`) {
 			s.add("variable %s", variable[0])
 		}
 	}
