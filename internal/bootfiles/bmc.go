@@ -36,13 +36,14 @@ type bmc struct {
 }
 
 func (s *Server) serveToBMC(w http.ResponseWriter, r *http.Request, node string) {
+	ctx := r.Context()
 	refuse := func(status int, reason string) {
 		// The BMC passes on no reason, so the log is where an operator finds it.
-		s.log.WarnContext(r.Context(), "refused a BMC's file: "+reason, "path", r.URL.Path, "client", r.RemoteAddr)
+		s.log.WarnContext(ctx, "refused a BMC's file: "+reason, "path", r.URL.Path, "client", r.RemoteAddr)
 		http.Error(w, http.StatusText(status), status)
 	}
 	client, _ := netip.ParseAddrPort(r.RemoteAddr) // The zero address is no BMC's.
-	switch own, err := s.bmcs.of(r.Context(), node); {
+	switch own, err := s.bmcs.of(ctx, node); {
 	case ironic.KindOf(err) == ironic.NotFound:
 		http.NotFound(w, r)
 	case err != nil:

@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// PlainPort is for iPXE, whose stock builds trust no private CA. TLSPort is for everyone else.
-	PlainPort, TLSPort = 6180, 6183
+	// PlainPort is for iPXE, whose stock builds trust no private CA.
+	PlainPort = 6180
+	// TLSPort is for everyone else.
+	TLSPort = 6183
 
 	// BootScript is where iPXE begins.
 	BootScript = "/boot.ipxe"
@@ -63,7 +65,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case convertedImage.MatchString(path) && r.Method == http.MethodGet && r.TLS == nil:
 		// Ironic has one URL for iPXE's files and for these images. The agent follows a redirect, but Ironic's own HEAD does not.
 		host := (&url.URL{Host: r.Host}).Hostname()
-		http.Redirect(w, r, "https://"+net.JoinHostPort(host, strconv.Itoa(TLSPort))+path, http.StatusTemporaryRedirect)
+		http.Redirect(w, r, "https://"+net.JoinHostPort(host, strconv.Itoa(TLSPort))+path, http.StatusTemporaryRedirect) //nolint:gosec // The host is the one that the client asked.
 	case path == BootScript || path == UEFIImage || path == TrustArchive || loadedByIPXE.MatchString(path) || convertedImage.MatchString(path):
 		s.files.ServeHTTP(w, r)
 	default:

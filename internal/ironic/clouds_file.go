@@ -73,7 +73,7 @@ func setText(settings cloudSettings, key string, value yaml.Node) error {
 // readClouds returns the entries under a key of the first file of a kind. The path is empty if there is no such file.
 func readClouds(kind, variable, key string) (path string, entries map[string]yaml.Node, err error) {
 	for _, path := range cloudPaths(kind, variable) {
-		file, err := os.Open(path)
+		file, err := os.Open(path) //nolint:gosec // The user names the file.
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 			continue
 		}

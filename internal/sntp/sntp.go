@@ -35,7 +35,7 @@ func Serve(ctx context.Context, conn net.PacketConn) error {
 	for request := make([]byte, 1500); ; {
 		size, client, err := conn.ReadFrom(request)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // The read failed because it is time to stop.
+			return nil // The read failed because it is time to stop.
 		}
 		if err != nil {
 			return err

@@ -11,7 +11,7 @@ import (
 // archive has the form that the data source cloudinit_config gives. Its arguments are each part's type and text.
 func archive(typesAndTexts ...string) string {
 	text := "Content-Type: multipart/mixed; boundary=\"MIMEBOUNDARY\"\nMIME-Version: 1.0\r\n\r\n"
-	for i := 0; i < len(typesAndTexts); i += 2 {
+	for i := 0; i+1 < len(typesAndTexts); i += 2 {
 		text += "--MIMEBOUNDARY\r\nContent-Transfer-Encoding: 7bit\r\nContent-Type: " + typesAndTexts[i] + "\r\nMime-Version: 1.0\r\n\r\n" + typesAndTexts[i+1] + "\r\n"
 	}
 	return text + "--MIMEBOUNDARY--\r\n"

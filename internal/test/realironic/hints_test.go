@@ -26,7 +26,7 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 func randomDisk(random *rand.Rand, n int) map[string]any {
 	digits := fmt.Sprintf("5%015x", random.Uint64()>>4)
 	return map[string]any{
-		"name": "/dev/" + pick(random, "sd", "vd") + string(rune('a'+n)), "by_path": pick[any](random, nil, fmt.Sprint("/dev/disk/by-path/pci-0000:3b:00.0-scsi-0:2:", n, ":0")),
+		"name": "/dev/" + pick(random, "sd", "vd") + fmt.Sprintf("%c", 'a'+n), "by_path": pick[any](random, nil, fmt.Sprint("/dev/disk/by-path/pci-0000:3b:00.0-scsi-0:2:", n, ":0")),
 		"hctl": pick[any](random, nil, fmt.Sprint("0:2:", n, ":0")), "vendor": pick[any](random, nil, "ATA", "DELL    ", "0x1af4"),
 		"model":  pick[any](random, "", "PERC H730P Mini", "Samsung SSD 860 EVO 1TB", "MZ7LH480HAHQ/0D3", "ST4000NM0035-1V4"),
 		"serial": pick[any](random, nil, fmt.Sprintf("ZC%06X", random.IntN(1<<24))), "wwn": pick[any](random, nil, "0x"+digits, "0x"+digits, "eui."+digits),
