@@ -71,11 +71,12 @@ func (b *bmcAddresses) of(ctx context.Context, uuid string) (bmc, error) {
 	if isKnown && time.Since(last.found) < bmcLifetime {
 		return last, nil
 	}
+	timeout := ironicTimeout
 	if isKnown {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, refreshTimeout)
-		defer cancel()
+		timeout = refreshTimeout
 	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	current, err := b.ask(ctx, uuid)
 
 	b.mutex.Lock()
@@ -96,8 +97,6 @@ func (b *bmcAddresses) of(ctx context.Context, uuid string) (bmc, error) {
 }
 
 func (b *bmcAddresses) ask(ctx context.Context, uuid string) (found bmc, err error) {
-	ctx, cancel := context.WithTimeout(ctx, ironicTimeout)
-	defer cancel()
 	node, err := b.ironic.Nodes().Get(ctx, uuid)
 	if err != nil {
 		return found, err

@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/tls"
@@ -76,13 +77,9 @@ func (s Settings) loadCertificate(dir fs.FS, now time.Time) (c Certificate, auth
 
 // checkBrought returns the user's own certificate: the parts on the command line, and for the others those in the folder.
 func (s Settings) checkBrought(c Certificate, now time.Time) (Certificate, error) {
-	for _, part := range []struct{ kept, brought *string }{{&c.Chain, &s.Brought.Chain}, {&c.Key, &s.Brought.Key}, {&c.CA, &s.Brought.CA}} {
-		if *part.brought != "" {
-			*part.kept = *part.brought
-		}
-	}
+	c.Key = cmp.Or(s.Brought.Key, c.Key)
 	// A file may hold a key as well, and these two are given to others.
-	c.Chain, c.CA = certificatesIn(c.Chain), certificatesIn(c.CA)
+	c.Chain, c.CA = certificatesIn(cmp.Or(s.Brought.Chain, c.Chain)), certificatesIn(cmp.Or(s.Brought.CA, c.CA))
 	if err := c.check(s.addresses(), now); err != nil {
 		return c, fmt.Errorf(`nothing was written, because your own certificate cannot be used: %w. With --tls-cert "", init makes one`, err)
 	}
