@@ -161,6 +161,13 @@ func TestTellingLinesAreTheErrorsWithoutTheirTracebacks(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 
+	const noDisk = ": ironic_python_agent.errors.DeviceNotFound: No suitable device"
+	repeated := stamp + "ERROR root [-] Error dispatching: No suitable device" + noDisk + "\n" + stamp + "ERROR root [-] Error in write_image" + noDisk +
+		"\n" + stamp + "ERROR root [-] Error in sync: oslo.errors.Timeout: 5 s"
+	if got := tellingLines(repeated); !slices.Equal(got, []string{"Error dispatching: No suitable device", "Error in sync: oslo.errors.Timeout: 5 s"}) {
+		t.Errorf("got %q", got)
+	}
+
 	var many strings.Builder
 	for n := range 100 {
 		fmt.Fprintln(&many, stamp+"ERROR root [-] number", n)

@@ -12,6 +12,8 @@ const mostTellingLines = 8
 var (
 	// agentError is a message of the agent. The lines of a traceback have its level too, but lack the part in brackets.
 	agentError = regexp.MustCompile(`\b(?:ERROR|CRITICAL) [\w.]+ \[(?:-|None |req-)[^\]]*\] (.+)`)
+	// exception is how the agent's logger ends a message while an exception is being handled: with its class and its text.
+	exception = regexp.MustCompile(`: (?:\w+\.)+[A-Z]\w+: (.+)$`)
 	// commandError is a later line of such a message, which says what a command was and what it complained of.
 	commandError = regexp.MustCompile(`^(?:.*?\]: |\s*)((?:Command: |Stderr: ['"][^'"]).+)`)
 	// kernelError is a failing disk, or a ramdisk that is too large for the memory.
@@ -33,7 +35,10 @@ func tellingLines(text string) []string {
 		switch {
 		case strings.Contains(line, " ERROR ") || strings.Contains(line, " CRITICAL "):
 			if found := agentError.FindStringSubmatch(line); found != nil {
-				agent, inError = add(agent, found[1], mostTellingLines), true
+				inError = true
+				if message := newPart(found[1], agent); message != "" {
+					agent = add(agent, message, mostTellingLines)
+				}
 			}
 		case strings.Contains(line, " DEBUG ") || strings.Contains(line, " INFO ") || strings.Contains(line, " WARNING ") || strings.HasPrefix(line, "==> "):
 			inError = false
@@ -46,4 +51,22 @@ func tellingLines(text string) []string {
 		}
 	}
 	return append(kernel, agent...)
+}
+
+// newPart returns a message without the exception's text, where that only repeats the message. It returns "" if an earlier
+// line has that text, because each caller on the exception's way up logs it again.
+func newPart(message string, earlier []string) string {
+	at := exception.FindStringSubmatchIndex(message)
+	if at == nil {
+		return message
+	}
+	before, text := message[:at[0]], strings.TrimSpace(message[at[2]:])
+	switch {
+	case slices.ContainsFunc(earlier, func(line string) bool { return strings.HasSuffix(line, text) }):
+		return ""
+	case strings.Contains(before, text):
+		return before
+	default:
+		return message
+	}
 }
