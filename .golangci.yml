@@ -179,6 +179,7 @@ linters:
           files: ["**/internal/bootfiles/**", "!$test"]
           deny: *own-packages
           allow:
+            - github.com/metalseed/terraform-provider-ironic/internal/hardware
             - github.com/metalseed/terraform-provider-ironic/internal/ironic
         bootstrap:
           list-mode: lax

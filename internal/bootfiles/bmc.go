@@ -7,12 +7,12 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 )
 
@@ -103,21 +103,10 @@ func (b *bmcAddresses) ask(ctx context.Context, uuid string) (found bmc, err err
 	}
 	info := node.DriverInfo()
 	found.withoutTLS = strings.HasPrefix(strings.ToLower(info.Text("external_http_url")), "http://")
-	found.addresses, err = net.DefaultResolver.LookupNetIP(ctx, "ip", cmp.Or(strings.TrimSpace(info.Text(sourceKey)), hostOf(info.Text("redfish_address"))))
+	host, _ := hardware.SplitBMCAddress(cmp.Or(strings.TrimSpace(info.Text(sourceKey)), info.Text("redfish_address")))
+	found.addresses, err = net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 	for i, address := range found.addresses {
 		found.addresses[i] = address.Unmap()
 	}
 	return found, err
-}
-
-// hostOf reads a redfish_address, which may lack its scheme.
-func hostOf(address string) string {
-	if !strings.Contains(address, "://") {
-		address = "https://" + address
-	}
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return parsed.Hostname()
 }

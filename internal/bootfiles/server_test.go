@@ -95,6 +95,15 @@ func TestABMCsFilesGoOnlyToThatBMC(t *testing.T) {
 	s.answers(ownBMC, secure+s.publish("/converted/"+node+"/disk", "of no known kind"), http.StatusNotFound)
 }
 
+func TestABMCIsKnownHoweverItsAddressIsWritten(t *testing.T) {
+	s := newSite(t)
+	for _, address := range []string{ownBMC, " HTTPS://" + ownBMC + ":443/redfish/v1 ", "https://[::ffff:" + ownBMC + "]"} {
+		cd := secure + s.publish("/redfish/boot-"+s.enrol(ironic.Document{"redfish_address": address})+".iso", "CD")
+		s.answers(ownBMC, cd, http.StatusOK)
+		s.answers(neighbour, cd, http.StatusForbidden)
+	}
+}
+
 func TestANodeCanNameItsBMCsSourceAndDoWithoutTLS(t *testing.T) {
 	s := newSite(t)
 	node := s.enrol(ironic.Document{"redfish_address": "https://" + otherBMC, sourceKey: " " + ownBMC + "\n", "external_http_url": plain})

@@ -14,7 +14,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/bootimage"
 	"github.com/metalseed/terraform-provider-ironic/internal/bootstrap"
-	"github.com/metalseed/terraform-provider-ironic/internal/usertext"
+	"github.com/metalseed/terraform-provider-ironic/internal/web"
 )
 
 const bootstrapInitAbout = `Write all that a Debian 13 host needs to run Ironic and the image cache, and with a
@@ -84,14 +84,14 @@ func (f certificateFlags) read() (brought bootstrap.Certificate, err error) {
 		if name == "" || err != nil {
 			return ""
 		}
-		content, failure := os.ReadFile(name) //nolint:gosec // The user's choice.
-		if failure == nil && len(content) == 0 {
+		content, failure := web.ReadPEMFile(name)
+		if failure == nil && content == "" {
 			failure = fmt.Errorf("%s is empty", name)
 		}
 		if failure != nil {
 			err = fmt.Errorf("%s: %w", flag, failure)
 		}
-		return usertext.Decode(content)
+		return content
 	}
 	brought = bootstrap.Certificate{Chain: read("--tls-cert", f.chain), Key: read("--tls-key", f.key), CA: read("--ca-cert", f.ca)}
 	return brought, err

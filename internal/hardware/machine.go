@@ -35,7 +35,7 @@ var standardPorts = []string{"", "80", "443", "623"}
 // LocateBMC reads a BMC's location from the keys of a node's driver_info.
 func LocateBMC(driverInfo func(key string) string) BMCLocation {
 	for _, prefix := range bmcPrefixes {
-		host, port := splitAddress(driverInfo(prefix + "_address"))
+		host, port := SplitBMCAddress(driverInfo(prefix + "_address"))
 		if host == "" {
 			continue
 		}
@@ -49,8 +49,8 @@ func LocateBMC(driverInfo func(key string) string) BMCLocation {
 	return BMCLocation{}
 }
 
-// splitAddress takes a URL, HOST:PORT or a bare host.
-func splitAddress(address string) (host, port string) {
+// SplitBMCAddress takes a URL, HOST:PORT or a bare host.
+func SplitBMCAddress(address string) (host, port string) {
 	host = strings.ToLower(usertext.Trim(address))
 	if _, err := netip.ParseAddr(host); err != nil {
 		if !strings.Contains(host, "://") {

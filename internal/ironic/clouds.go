@@ -147,11 +147,11 @@ func (s cloudSettings) tls() (settings web.TLS, _ error) {
 		into *string
 	}{{"cacert", &settings.CACert}, {"cert", &settings.ClientCert}, {"key", &settings.ClientKey}} {
 		if path := s.text(file.key); path != "" {
-			content, err := os.ReadFile(underHome(path))
+			content, err := web.ReadPEMFile(underHome(path))
 			if err != nil {
 				return settings, fmt.Errorf("%s: %w", file.key, err)
 			}
-			*file.into = usertext.Decode(content)
+			*file.into = content
 		}
 	}
 	settings.ClientKey = cmp.Or(settings.ClientKey, settings.ClientCert) // One file may hold both.

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -23,12 +22,12 @@ const drainTime = 5 * time.Second
 // ServerTLS returns the settings of a server with the certificate chain and the key in two PEM files.
 // It offers no HTTP/2, which makes no single download faster.
 func ServerTLS(certFile, keyFile string) (*tls.Config, error) {
-	chain, certErr := os.ReadFile(certFile) //nolint:gosec // The user names the file.
-	key, keyErr := os.ReadFile(keyFile)     //nolint:gosec // The user names the file.
+	chain, certErr := ReadPEMFile(certFile)
+	key, keyErr := ReadPEMFile(keyFile)
 	if err := errors.Join(certErr, keyErr); err != nil {
 		return nil, err
 	}
-	pair, err := tls.X509KeyPair(cleanPEM(string(chain)), cleanPEM(string(key)))
+	pair, err := tls.X509KeyPair(cleanPEM(chain), cleanPEM(key))
 	if err != nil {
 		return nil, err
 	}

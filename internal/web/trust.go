@@ -18,26 +18,33 @@ import (
 // CACertVariable names a PEM file with the bootstrap host's CA.
 const CACertVariable = "IRONIC_CACERT"
 
-// maxCAFileBytes is many times the size of a system's whole bundle.
-const maxCAFileBytes = 16 << 20
+// maxPEMFileBytes is many times the size of a system's whole bundle.
+const maxPEMFileBytes = 16 << 20
+
+// ReadPEMFile returns the text of a file of certificates or keys that the user names.
+func ReadPEMFile(path string) (string, error) {
+	file, err := os.Open(path) //nolint:gosec // The user names the file.
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	pem, err := io.ReadAll(io.LimitReader(file, maxPEMFileBytes+1))
+	if len(pem) > maxPEMFileBytes {
+		return "", fmt.Errorf("%s is over the limit of %d MiB", path, maxPEMFileBytes>>20)
+	}
+	return usertext.Decode(pem), err
+}
 
 // ReadCACert returns the PEM text of a file of authorities. Its errors begin with the source, a flag or a variable.
 func ReadCACert(source, path string) (string, error) {
-	file, err := os.Open(path) //nolint:gosec // The user names the file.
-	if err != nil {
-		return "", fmt.Errorf("%s must be the path of a PEM file: %w", source, err)
-	}
-	defer file.Close()
-	pem, err := io.ReadAll(io.LimitReader(file, maxCAFileBytes+1))
+	pem, err := ReadPEMFile(path)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("%s must be the path of a PEM file: %w", source, err)
-	case len(pem) > maxCAFileBytes:
-		return "", fmt.Errorf("%s: %s is over the limit of %d MiB", source, path, maxCAFileBytes>>20)
-	case !x509.NewCertPool().AppendCertsFromPEM(cleanPEM(string(pem))):
+	case !x509.NewCertPool().AppendCertsFromPEM(cleanPEM(pem)):
 		return "", fmt.Errorf("%s: %s holds no PEM certificate", source, path)
 	}
-	return string(pem), nil
+	return pem, nil
 }
 
 // CACertFromEnvironment returns the PEM text of the file in CACertVariable, or "" if that is not set.
