@@ -148,7 +148,8 @@ func TestOnMissing(t *testing.T) {
 		says              string
 	}{
 		{"", false, true, "", ""},
-		{"", true, false, "", gone},
+		{"", true, false, Deleted, ""},
+		{LostRedeploy, true, false, "", gone},
 		{"", true, true, Unexplained, ""},
 		{LostRedeploy, true, true, "", gone},
 		{LostAdopt, true, false, Recoverable, ""},
@@ -157,6 +158,9 @@ func TestOnMissing(t *testing.T) {
 		loss, notices := Policy{OnLostHost: row.policy}.OnMissing(Missing{Label: "h", Ran: row.ran, DatabaseLost: row.databaseLost})
 		if says(t, notices, row.says); loss != row.loss {
 			t.Errorf("%+v: got %q", row, loss)
+		}
+		if loss, notices := (Policy{OnLostHost: row.policy}).OnMissing(Missing{Ran: row.ran, DatabaseLost: row.databaseLost, DeletedByApply: true}); loss != "" || notices != nil {
+			t.Errorf("%+v, deleted by an apply: got %q, %v", row, loss, notices)
 		}
 	}
 }

@@ -96,7 +96,7 @@ func (p Policy) checkReplaced(notices *Notices, have Deployed, want Settings, ou
 	switch {
 	case have.Taken:
 		return
-	case have.Lost == Unexplained:
+	case have.Lost == Unexplained || have.Lost == Deleted:
 		refuseLost(notices, have.Label())
 		return
 	case have.Lost != "":

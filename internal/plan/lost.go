@@ -21,6 +21,8 @@ type Loss string
 const (
 	// Unexplained fails every plan that would do anything to the host.
 	Unexplained Loss = "unexplained"
+	// Deleted is Unexplained in an Ironic that has kept its other nodes, so the resource may leave the configuration.
+	Deleted     Loss = "deleted"
 	Recoverable Loss = "recoverable"
 )
 
@@ -34,16 +36,21 @@ type Missing struct {
 	WouldBoot bool
 	// DatabaseLost says that Ironic has no node from the time of that state, or only an older record of this one.
 	DatabaseLost bool
+	// DeletedByApply says that an apply deleted the node, and was cut before Terraform had saved its state.
+	DeletedByApply bool
 }
 
 // OnMissing decides what becomes of a resource whose host Ironic does not know. A loss of "" means that the resource
 // leaves state, and so is planned anew.
 func (p Policy) OnMissing(host Missing) (loss Loss, notices Notices) {
 	switch {
+	case host.DeletedByApply:
 	case p.OnLostHost == LostAdopt:
 		return Recoverable, nil
 	case p.OnLostHost == "" && host.DatabaseLost && (host.Ran || host.WouldBoot):
 		return Unexplained, nil
+	case p.OnLostHost == "" && host.Ran:
+		return Deleted, nil
 	case host.Ran:
 		notices.Warn("Host "+host.Label+" was running, and is gone from Ironic",
 			"If it is still in the configuration, it is planned anew, which wipes it. To keep what it runs, set on_lost_host = %q on the provider instead.", LostAdopt)
@@ -81,7 +88,8 @@ func (p Policy) OnRestoredNode(have Enrolled, node *ironic.Node) Loss {
 
 func refuseLost(notices *Notices, host string) {
 	notices.Fail("", "Ironic does not know host "+host,
-		"The host may be running, but Ironic has no record of it that is as new as state. Its database was lost or restored from a backup, or it is another Ironic: check the provider's URL first.\n\n"+
+		"The host may be running, but Ironic has no record of it that is as new as state. "+
+			"Someone deleted its node, or Ironic's database was lost or restored from a backup, or this is another Ironic: check the provider's URL first.\n\n"+
 			"Set on_lost_host = %q on the provider to enrol the host again as it runs, with no wipe and no reboot. Set on_lost_host = %q to plan it anew, which wipes it.",
 		LostAdopt, LostRedeploy)
 }

@@ -43,6 +43,12 @@ func (p *Planner) forget(kind planrecord.Kind, uuid string) {
 	}
 }
 
+// NodeDeleted records that this apply has deleted a node. A state that still holds its host as running is then out of
+// date, and no sign of a host that Ironic has forgotten.
+func (p *Planner) NodeDeleted(uuid string) {
+	p.Record.Write(planrecord.Entry{Kind: planrecord.DeletedNode, Name: uuid})
+}
+
 // Party returns a deployment's rollout settings together with the other hosts of its group that the plan recorded. id is
 // its node's UUID or name.
 func (p *Planner) Party(id string, settings rollout.Settings) provision.Party {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
+	"github.com/metalseed/terraform-provider-ironic/internal/planrecord"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision"
 	"github.com/metalseed/terraform-provider-ironic/internal/provision/deployment"
 )
@@ -32,7 +33,7 @@ func (p *Planner) RefreshNode(ctx context.Context, have plan.Enrolled) (refresh 
 	case ironic.KindOf(err) == ironic.NotFound && have.Taken:
 		refresh.Gone, err = true, nil
 	case ironic.KindOf(err) == ironic.NotFound:
-		have.Lost, refresh.Notices, err = p.onMissing(ctx, have.Missing(plan.Progress{State: ironic.Enroll}), have.SeenAt)
+		have.Lost, refresh.Notices, err = p.onMissing(ctx, have.UUID, have.Missing(plan.Progress{State: ironic.Enroll}), have.SeenAt)
 		refresh.Gone = have.Lost == ""
 	case refresh.Node != nil && p.Policy.OnRestoredNode(have, refresh.Node) != "":
 		have.Lost, refresh.Node = p.Policy.OnRestoredNode(have, refresh.Node), nil
@@ -67,7 +68,7 @@ func (p *Planner) RefreshDeployment(ctx context.Context, have plan.Deployed) (re
 	switch node := refresh.Node; {
 	case ironic.KindOf(err) == ironic.NotFound:
 		if have.Lost, err = "", nil; have.Runs() {
-			have.Lost, refresh.Notices, err = p.onMissing(ctx, plan.Missing{Label: have.Label(), Ran: true}, have.DeployedAt)
+			have.Lost, refresh.Notices, err = p.onMissing(ctx, have.UUID, plan.Missing{Label: have.Label(), Ran: true}, have.DeployedAt)
 		}
 		refresh.Gone = have.Lost == ""
 	case node != nil && p.Policy.OnRestored(have, node) != "":
@@ -101,7 +102,8 @@ func (p *Planner) Imported(have plan.Deployed) {
 }
 
 // onMissing is for a host that Ironic does not know. seenAt is when state last saw it.
-func (p *Planner) onMissing(ctx context.Context, missing plan.Missing, seenAt string) (plan.Loss, plan.Notices, error) {
+func (p *Planner) onMissing(ctx context.Context, uuid string, missing plan.Missing, seenAt string) (plan.Loss, plan.Notices, error) {
+	missing.DeletedByApply = p.Record.Read(planrecord.DeletedNode, uuid).Plan != ""
 	if (missing.Ran || missing.WouldBoot) && p.Policy.OnLostHost == "" {
 		remembers, err := p.hasNodeFrom(ctx, seenAt)
 		if err != nil {

@@ -33,7 +33,8 @@ func TestHostThatIronicHasLostStaysInState(t *testing.T) {
 	}{
 		"undeployed by hand":                {undeployed, "", "gone", ""},
 		"undeployed by hand, adopt":         {undeployed, plan.LostAdopt, "gone", ""},
-		"deleted, and older nodes remain":   {deleted, "", "gone", "gone"},
+		"deleted, and older nodes remain":   {deleted, "", "deleted", "deleted"},
+		"deleted, redeploy":                 {deleted, plan.LostRedeploy, "gone", "gone"},
 		"deleted, adopt":                    {deleted, plan.LostAdopt, "recoverable", "recoverable"},
 		"an empty database":                 {emptied, "", "unexplained", "unexplained"},
 		"an empty database, adopt":          {emptied, plan.LostAdopt, "recoverable", "recoverable"},

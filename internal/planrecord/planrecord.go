@@ -21,7 +21,7 @@ import (
 // Kind is what an entry is about.
 type Kind string
 
-// The kinds of entry. An Entry's Name is the node's UUID for a Deployment or a Node, and else the group's name.
+// The kinds of entry. An Entry's Name is the group's name for a Group or a RunningGroup, and else the node's UUID.
 const (
 	Deployment Kind = "deployment"
 	// Node is recorded if its work waits for its deployment's turn, or if it is a member that has no deployment.
@@ -30,6 +30,8 @@ const (
 	Group Kind = "group"
 	// RunningGroup is recorded if the plan adds a running host to it, or recovers one of its members.
 	RunningGroup Kind = "running-group"
+	// DeletedNode is the one kind that an apply records, for the next plan, in case Terraform is killed before it saves its state.
+	DeletedNode Kind = "deleted-node"
 )
 
 // Entry is what the last plan that concerned a host, or a group, has to say of it.

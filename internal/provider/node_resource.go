@@ -170,6 +170,7 @@ func (r *nodeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 		err = node.Delete(ctx, r.run, removal)
 	}
 	if reportDelete(diags, "Unable to delete node", have.Label, err); err == nil {
+		r.planner.NodeDeleted(have.UUID)
 		r.planner.Destroyed(memo.Promises)
 	}
 }

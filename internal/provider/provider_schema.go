@@ -74,7 +74,7 @@ func (ironicProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			},
 			"on_lost_host": plain("What to do with a host that state holds as deployed, and that Ironic no longer knows. "+
 				"`adopt` enrols it again as it runs, with no wipe and no reboot. `redeploy` plans it anew, which wipes it. "+
-				"Unset, the plan fails if Ironic seems to have lost its database, and otherwise takes the node to be deleted by hand.",
+				"Unset, the plan fails, because the host may still run.",
 				parses("on_lost_host", parseOnLostHost)),
 			"allow_wipe": schema.BoolAttribute{
 				Optional:            true,

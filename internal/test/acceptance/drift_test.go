@@ -21,12 +21,40 @@ func TestHostUndeployedOrDeletedByHandIsTheOnlyOneToChange(t *testing.T) {
 
 	h.ironic.Provision(h.name, "deleted")
 	h.ironic.Call(http.MethodDelete, "/v1/nodes/"+h.name, nil)
-	report := reportedApply(h.w, h.config())
+	mentions(t, refusedPlan(t, h.w, h.config()), "Ironic does not know host "+h.name, "Someone deleted its node", `on_lost_host = "redeploy"`)
+	report := reportedApply(h.w, withProvider(h.config(), `on_lost_host = "redeploy"`))
 	equal(t, "planned actions", report.actions, map[string]string{"ironic_node.host": "create", "ironic_deployment.host": "create"})
 	mentions(t, report.warnings, h.name+" was running, and is gone from Ironic", wipeWarning(h.name, "cleaned"), wipeWarning(h.name, "imaged"))
 	holds(t, h.ironic.Node(h.name), fields{"provision_state": "active"})
 	receivedVerbs(t, h.ironic, other, "manage", "provide", "active")
 	plansNothing(t, h.w)
+}
+
+func TestRunningHostWhoseNodeWasDeletedIsAdoptedOrLeavesTheConfiguration(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.New(t)
+	ironic.Enrol(ironic.Name("older"))
+	h := newRunningHost(t, ironic)
+	deleteNode := func() {
+		ironic.Call(http.MethodPut, "/v1/nodes/"+h.name+"/maintenance", testbed.Object{"reason": "to delete it"})
+		ironic.Call(http.MethodDelete, "/v1/nodes/"+h.name, nil)
+	}
+	deleteNode()
+	mentions(t, refusedPlan(t, h.w, h.config()), "Ironic does not know host "+h.name)
+	equal(t, "wipes", reportedApply(h.w, withProvider(h.config(), `on_lost_host = "adopt"`)).wipes, nil)
+	holds(t, ironic.Node(h.name), fields{"provision_state": "active"})
+
+	deleteNode()
+	mentions(t, reportedApply(h.w, providerBlock(ironic)).warnings, h.name+" is only removed from state")
+}
+
+func TestNodeThatAnApplyDeletedIsNotTakenForALostHost(t *testing.T) {
+	t.Parallel()
+	h := newRunningHost(t, testbed.New(t))
+	unsaved := h.w.Read("terraform.tfstate")
+	h.w.Run("destroy", "-auto-approve")
+	h.w.Write("terraform.tfstate", unsaved) // As if Terraform had been killed.
+	equal(t, "planned actions", h.w.Changes(), map[string]string{"ironic_node.host": "create", "ironic_deployment.host": "create"})
 }
 
 func TestAnotherNodeUnderTheSameNameIsNotOurs(t *testing.T) {
