@@ -34,7 +34,8 @@ type Deployment struct {
 	Unsent bool `json:"unsent,omitempty"`
 	// FinishedAt is also the resource's deployed_at. A state with another value is from another deploy.
 	FinishedAt string `json:"finished_at,omitempty"`
-	// NotReady says that a first deploy has given up waiting for its check, so other content may take its place.
+	// NotReady says that a first deploy has given up waiting for its check, or that its rollout.after failed, so
+	// other content may take its place.
 	NotReady bool `json:"not_ready,omitempty"`
 	// Undeploying is set just before the owner undeploys, so that no other resource takes the host over then.
 	Undeploying bool `json:"undeploying,omitempty"`

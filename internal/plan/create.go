@@ -85,7 +85,7 @@ func (p Policy) onSite(c Create) (decision Decision) {
 			cause: "an earlier apply began to replace its deployment",
 		}
 		if site.NotReady && site.HandedOn == "" {
-			loss.cause = "an earlier apply gave it other content, which never became ready"
+			loss.cause = "an earlier apply gave it other content, which never became ready or failed rollout.after"
 		}
 		decision.Action = p.announce(&decision.Notices, Reimage, loss)
 	case site.MayRetry(maybeSame):

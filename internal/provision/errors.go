@@ -113,12 +113,17 @@ func (e *StepError) Error() string {
 		e.Host, e.State, cmp.Or(texts.name, string(e.Verb)), e.Reason, agentLog, history, adviceOn(e.Reason, cmp.Or(texts.advice, "Check Ironic's log")))
 }
 
-// adviceOn returns the usual advice, unless Ironic's last_error shows a known defect.
+// adviceOn returns the usual advice, unless Ironic's last_error shows the cause.
 func adviceOn(lastError, usual string) string {
-	if ironic.LocksItself(lastError) {
+	switch {
+	case ironic.LocksItself(lastError):
 		return ironic.OwnParentAdvice
+	case strings.Contains(lastError, "No suitable device was found for deployment using these hints"):
+		return "No disk was written. If those hints are not yours, they name the root disk that the last inspection found, which has since failed or been replaced. " +
+			"Give hints for the right disk as root_device in instance_info"
+	default:
+		return usual
 	}
-	return usual
 }
 
 // FailedStep returns the step that Ironic failed, if that is what err means.
@@ -170,6 +175,20 @@ func (e *UnfinishedError) Unwrap() error { return e.Err }
 // Error adds to the create's failure that its object stays in Ironic.
 func (e *UnfinishedError) Error() string {
 	return fmt.Sprintf("%v\n\nThe unfinished %s %s stays in Ironic, and the next apply resumes it.", e.Err, e.What, e.UUID)
+}
+
+// AfterError means that a host is ready, and that its rollout.after has failed.
+type AfterError struct {
+	Host string
+	Err  error
+}
+
+// Unwrap returns the hook's failure.
+func (e *AfterError) Unwrap() error { return e.Err }
+
+// Error says that only the hook is left to do.
+func (e *AfterError) Error() string {
+	return fmt.Sprintf("the work on host %s is done, but %v. Applying again runs that hook again, and does not repeat the work", e.Host, e.Err)
 }
 
 // ErrNotOurs means that another resource or person has taken a host over.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/metalseed/terraform-provider-ironic/internal/hardware"
 	"github.com/metalseed/terraform-provider-ironic/internal/ironic"
 	"github.com/metalseed/terraform-provider-ironic/internal/plan"
 )
@@ -46,7 +45,8 @@ func (f Fit) Check(ctx context.Context, client *ironic.Client, write Write) erro
 	if err := f.CheckVIFs(ctx, client, write.VIFs, write.Verb); err != nil {
 		return err
 	}
-	return f.checkRootDisk(ctx, client, write.InstanceInfo)
+	_, err := f.PinRootDisk(ctx, client, write)
+	return err
 }
 
 // CheckVIFs fails if the host would lack the VIFs that are wanted, or those that it has now. verb may be empty.
@@ -62,21 +62,4 @@ func (f Fit) CheckVIFs(ctx context.Context, client *ironic.Client, wanted []stri
 		return fmt.Errorf("an undeploy detaches its VIFs (%s), and it would have no network. List them in the deployment's vifs", strings.Join(attached, ", "))
 	}
 	return err
-}
-
-func (f Fit) checkRootDisk(ctx context.Context, client *ironic.Client, info ironic.Document) error {
-	// RAID makes disks that an earlier inspection has not seen.
-	hasRAID := len(f.node.Fields.Object("raid_config"))+len(f.node.Fields.Object("target_raid_config")) > 0
-	if len(f.RootDevice) == 0 || info["root_device"] != nil || hasRAID || f.node.Interface("deploy") == "ramdisk" {
-		return nil
-	}
-	disks, err := inspectedDisks(ctx, client, f.node)
-	if err != nil {
-		return err
-	}
-	hints := map[string]string{}
-	for name := range f.RootDevice {
-		hints[name] = f.RootDevice.Text(name)
-	}
-	return hardware.CheckRootDisk(hints, disks)
 }

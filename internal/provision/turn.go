@@ -113,7 +113,7 @@ func (h *Host) TakeTurn(ctx context.Context, turn Turn) (err error) {
 	}
 	if err := rollouts.After(ctx, member, turn.Reason); err != nil {
 		h.endAnnouncement(ctx)
-		return fmt.Errorf("the work on host %s is done, but %w. Applying again runs that hook again, and does not repeat the work", member.Name, err)
+		return &AfterError{Host: member.Name, Err: err}
 	}
 	return h.finish(ctx, turn)
 }

@@ -79,7 +79,7 @@ func (d *attempt) created(ctx context.Context, err error) (*provision.Claimed, e
 	switch failure, stepFailed := provision.FailedStep(err); {
 	case err == nil, stepFailed && (d.staged || failure.State == ironic.TeardownFailed) && failure.State != ironic.ServiceFailed && d.Reread(ctx) == nil:
 		return &provision.Claimed{Node: d.Node, Claim: d.mark.Claim}, err
-	case errors.As(err, new(*rollout.NotReadyError)):
+	case errors.As(err, new(*rollout.NotReadyError)), errors.As(err, new(*provision.AfterError)) && ctx.Err() == nil:
 		if markErr := d.markNotReady(ctx); markErr != nil {
 			d.Client.Logf(ctx, "could not note that %s is not ready: %v", d.Node.Label(), markErr)
 		}
@@ -93,7 +93,8 @@ func (d *attempt) created(ctx context.Context, err error) (*provision.Claimed, e
 	}
 }
 
-// markNotReady lets a later create put other content in the place of a first deploy that never became ready.
+// markNotReady lets a later create put other content in the place of a first deploy that never became ready, or
+// whose rollout.after failed. Either may be the content's fault.
 func (d *attempt) markNotReady(ctx context.Context) error {
 	if err := d.Reread(ctx); err != nil {
 		return err

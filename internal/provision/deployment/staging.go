@@ -31,6 +31,10 @@ func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marke
 	if err != nil {
 		return err
 	}
+	pin, err := provision.FitOf(d.Node).PinRootDisk(ctx, d.Client, *d.write(provision.GoalVerbs[goal]))
+	if err != nil {
+		return fmt.Errorf("host %s was left as it is, because %w", d.Node.Label(), err)
+	}
 	if d.founding, err = d.Elect(ctx, d.Party); err != nil {
 		return err
 	}
@@ -47,6 +51,9 @@ func (d *attempt) stage(ctx context.Context, goal provision.Goal, earlier *marke
 	}
 	keys := ironic.Keys{Wanted: provision.WithSecureBoot(d.Node, info), Dropped: d.staleKeys(earlier), Resend: d.mark.Keys}
 	keys.Wanted[marker.Key] = d.mark
+	if pin != nil {
+		keys.Wanted[provision.RootDeviceKey] = pin
+	}
 
 	seen := d.Node
 	contended := goal == provision.Deploy && d.mark.Instance == ""
@@ -102,7 +109,7 @@ func (d *attempt) instanceInfoToSend(ctx context.Context) (ironic.Document, erro
 func (d *attempt) staleKeys(earlier *marker.Deployment) []string {
 	stale := []string{"configdrive"} // Ironic would use the old one if we send none.
 	if earlier != nil {
-		stale = slices.Concat(stale, earlier.Keys, plan.TransferKeys)
+		stale = slices.Concat(stale, earlier.Keys, plan.TransferKeys, []string{provision.RootDeviceKey})
 	}
 	if d.InstanceInfo["image_source"] != nil {
 		// Ironic would send a registry's token to the next image's server.

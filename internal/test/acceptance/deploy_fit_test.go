@@ -60,6 +60,31 @@ func TestHintThatNoDiskMatchesIsSaidBeforeTheDiskIsTouched(t *testing.T) {
 	receivedVerbs(t, ironic, name, "manage", "inspect", "provide", "active")
 }
 
+func TestRebuildGoesToTheDiskOfTheDeploy(t *testing.T) {
+	t.Parallel()
+	ironic := testbed.FakeOnly(t, "fake-hardware finds no disks", fakeironic.Options{RichInspection: true})
+	name, image := ironic.Name("host"), ownImage(emptyCache(t), "os.qcow2")
+	config := func(hints, userData string) string {
+		return providerBlock(ironic) + nodeBlock(name, fakeHardware, "inspect = true", "root_device_hints = "+hints) + deploymentBlock(image, text("user_data", userData))
+	}
+	const eitherDisk = `{ vendor = "Fake" }`
+	w := workspace(t, config("null", "first"))
+	apply(w)
+	serial := strings.ToUpper(ironic.Node(name).Text("uuid")[:8]) + "-sda"
+	pinned := fields{"instance_info.root_device.serial": "s== " + serial}
+	holds(t, ironic.Node(name), pinned)
+	plansNothing(t, w)
+	reportedApply(w, config(eitherDisk, "second"))
+	holds(t, ironic.Node(name), pinned)
+
+	// An earlier release left no pin.
+	ironic.Call(http.MethodPatch, "/v1/nodes/"+name, []testbed.Object{{"op": "remove", "path": "/instance_info/root_device"}})
+	mentions(t, refusedPlan(t, w, config(eitherDisk, "third")), "It keeps running", "could write a data disk", serial, "root_device_hints")
+	reportedApply(w, config("{ "+text("serial_number", serial)+" }", "third"))
+	receivedVerbs(t, ironic, name, "manage", "inspect", "provide", "active", "rebuild", "rebuild")
+	plansNothing(t, w)
+}
+
 func TestRebuildDropsARegistrysToken(t *testing.T) {
 	t.Parallel()
 	h := newRunningHost(t, testbed.New(t), `on_change = "rebuild"`)

@@ -96,6 +96,22 @@ func TestTurnWhoseAfterFailedIsFinishedByTheNextApply(t *testing.T) {
 	plansNothing(t, g.w)
 }
 
+func TestFirstDeployWhoseAfterFailedTakesCorrectedContent(t *testing.T) {
+	t.Parallel()
+	g := newGroup(t, testbed.New(t), 1)
+	g.w.Run("destroy", "-auto-approve")
+	g.w.Write("fail-after", "")
+	g.configure("mistaken", g.hooked())
+	mentions(t, applyFails(t, g.w), "rollout.after failed")
+
+	g.mendHook("after")
+	g.configure("corrected", g.hooked())
+	mentions(t, g.w.Run("plan"), wipeWarning(g.names[0], "reimaged"))
+	apply(g.w)
+	g.ranHooks(turnFor("reimage"))
+	plansNothing(t, g.w)
+}
+
 func TestTurnWhoseBeforeFailedRunsAfterOnceTheEditIsUndone(t *testing.T) {
 	t.Parallel()
 	g := newHookedGroup(t, testbed.New(t), 1)
