@@ -14,6 +14,10 @@ cp /usr/lib/cni/* /opt/cni/bin/
 cat >/etc/containerd/config.toml <<'END'
 version = 2
 
+# Debian's containerd would look in /usr/lib/cni.
+[plugins."io.containerd.grpc.v1.cri".cni]
+bin_dir = "/opt/cni/bin"
+
 [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
 runtime_type = "io.containerd.runc.v2"
 options = { SystemdCgroup = true }

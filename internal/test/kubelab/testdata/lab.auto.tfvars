@@ -21,4 +21,12 @@ kubeadm = {
 
   # In a user namespace, a host may set nothing that belongs to the whole machine.
   kube_proxy_configuration = { conntrack = { maxPerCore = 0 } }
+  kubelet_configuration = {
+    featureGates                  = { KubeletInUserNamespace = true }
+    cgroupDriver                  = "cgroupfs"
+    failSwapOn                    = false
+    localStorageCapacityIsolation = false
+    evictionHard                  = { "memory.available" = "1Mi" }
+    imageGCHighThresholdPercent   = 100
+  }
 }
