@@ -70,11 +70,12 @@ module "master" {
   # A single master has the only copy of etcd's data.
   protected = coalesce(var.protected, length(local.masters) == 1)
 
-  # This asks the master's own API server, which answers only with the etcd member beside it. Any other would go on calling
-  # a dead master's Node Ready for most of a minute.
+  # A master's kubelet reports through the API server and the etcd member beside it, so this covers all three. A Node's
+  # status can be most of a minute old, and so both hooks also ask the hosts themselves. This check cannot, because
+  # the provider needs one command for all members, in which only the name differs.
   # The provider looks for each command's program before it touches a host, and so it notices a missing kubectl.
   ready = {
-    command = concat(local.kubectl, ["--server=https://${each.value.ip}:6443", "--request-timeout=20s", "wait", "--for=condition=Ready", "--timeout=0", "node", each.key])
+    command = concat(local.kubectl, ["--request-timeout=20s", "wait", "--for=condition=Ready", "--timeout=0", "node", each.key])
     timeout = var.ready_timeout
   }
   rollout = {
