@@ -30,6 +30,7 @@ func TestKubeadm(t *testing.T) {
 		{"cut-off-founder", (*site).cutOffFounder},
 		{"replace-master", (*site).replaceMaster},
 		{"remove-worker", (*site).removeWorker},
+		{"add-worker", (*site).addWorker},
 		{"kill-terraform", (*site).killTerraform},
 		{"destroy", (*site).destroy},
 		{"secrets", (*site).secrets},
@@ -143,6 +144,14 @@ func (s *site) removeWorker() {
 		s.apply()
 	})
 	s.must(differs("the worker that left is on", s.look(leaving.Server).Get("on"), false))
+}
+
+// addWorker gives the server of the worker that left a new name and address.
+func (s *site) addWorker() {
+	hosts := firstHosts()
+	left := hosts[slices.IndexFunc(hosts, func(h host) bool { return h.Role == "worker" && !slices.Contains(s.Hosts, h) })]
+	s.Hosts = append(s.Hosts, host{"worker-3", "worker", "192.0.2.23", left.Server})
+	s.change([]string{"worker-3"}, func() { s.apply() })
 }
 
 func (s *site) killTerraform() {
