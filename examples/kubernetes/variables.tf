@@ -104,17 +104,33 @@ variable "dead_hosts" {
   default = null
 }
 
+# Terraform drops a misspelt key of an object in silence, so these three check their keys before the module gets them.
 variable "node" {
   type    = any
   default = null
+
+  validation {
+    condition     = try(length(setsubtract(keys(var.node), ["boot_mode", "automated_clean", "disable_certificate_verification", "driver", "boot_interface", "deploy_interface", "bond_mode"])) == 0, true)
+    error_message = "A key is unknown. The keys are boot_mode, automated_clean, disable_certificate_verification, driver, boot_interface, deploy_interface and bond_mode."
+  }
 }
 
 variable "hardware" {
   type    = any
   default = null
+
+  validation {
+    condition     = try(length(setsubtract(flatten([for host in var.hardware : keys(host)]), ["firmware", "bios_settings"])) == 0, true)
+    error_message = "A key is unknown. The keys for each host are firmware and bios_settings."
+  }
 }
 
 variable "kubeadm" {
   type    = any
   default = null
+
+  validation {
+    condition     = try(length(setsubtract(keys(var.kubeadm), ["cluster_configuration", "kubelet_configuration", "kube_proxy_configuration", "ignore_preflight_errors", "timeouts"])) == 0, true)
+    error_message = "A key is unknown. The keys are cluster_configuration, kubelet_configuration, kube_proxy_configuration, ignore_preflight_errors and timeouts."
+  }
 }

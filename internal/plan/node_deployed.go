@@ -20,6 +20,11 @@ func (s NodeSettings) checkWhileDeployed(decision *NodeDecision, have Enrolled) 
 	if have.Taken {
 		return
 	}
+	if s.Machine.BMC.Differs(have.Machine.BMC) && len(s.Machine.Without(have.Machine).MACs) == 0 {
+		notices.Warn("Host "+s.Label+" gets another BMC",
+			"Its BMC changes from %s to %s, and it gets no new MAC address. Check the address: if it is another server's, Ironic will control that server in the place of this one.",
+			have.Machine.BMC, s.Machine.BMC)
+	}
 	s.announceService(notices, progress)
 	if s.SecureBoot && progress.LacksSecureBoot {
 		notices.Warn("Host "+s.Label+" runs without secure boot", "Ironic turns it on when it deploys, and no reimage is planned for this. The host's next deploy will have it.")

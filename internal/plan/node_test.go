@@ -43,6 +43,8 @@ func TestUpdateNode(t *testing.T) {
 		"an unsealed marker":  {ironic.Available, tuned, func(have *Enrolled, _ *NodeSettings) { have.CleanedWith = tuned.firstDigest() }, None, ""},
 		"imported settings":   {ironic.Available, tuned, func(have *Enrolled, _ *NodeSettings) { have.Imported, have.Claim = true, "" }, None, ""},
 		"settings that wait":  {ironic.Active, tuned, nil, None, "Hardware settings of host h must wait"},
+		"another BMC alone":   {ironic.Active, Lifecycle{}, func(_ *Enrolled, want *NodeSettings) { want.Machine.BMC.Host = "typo" }, None, "Host h gets another BMC"},
+		"another motherboard": {ironic.Active, Lifecycle{}, func(_ *Enrolled, want *NodeSettings) { want.Machine = machine("new") }, None, ""},
 		"adopted":             {ironic.Enroll, Lifecycle{Adopt: true, Available: true}, nil, None, "Host h will be adopted"},
 		"adopt, but too late": {ironic.Available, Lifecycle{Adopt: true, Clean: true, Hardware: Hardware{BIOS: bios("on")}}, nil, Clean, cleaned},
 		"lost":                {ironic.Active, tuned, func(have *Enrolled, _ *NodeSettings) { have.Lost = Unexplained }, None, "!Ironic does not know host h"},

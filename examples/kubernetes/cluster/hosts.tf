@@ -51,6 +51,8 @@ locals {
     [for row in local.rows : "Row ${row.row}: the address ${jsonencode(row.address)} must be IPv4 with a prefix length, such as 192.0.2.10/24."
     if !can(regex("^${local.ipv4}/[1-9][0-9]?$", row.address)) || !can(cidrhost(row.address, 0))],
 
+    [for row in local.addressed : "Row ${row.row}: the address ${row.ip} is the first or the last of ${row.network}, which no host can have."
+    if tonumber(row.prefix) < 31 && contains([cidrhost(row.address, 0), cidrhost(row.address, -1)], row.ip)],
     [for row in local.addressed : "Row ${row.row}: the gateway ${jsonencode(row.gateway)} must be another address in ${row.network}, or empty."
     if row.gateway != "" && (row.gateway == row.ip || !can(regex("^${local.ipv4}$", row.gateway)) || try(cidrsubnet("${row.gateway}/${row.prefix}", 0, 0), "") != row.network)],
     [for row in local.addressed : "Row ${row.row}: api_vip ${var.api_vip} is outside this master's network, ${row.network}."

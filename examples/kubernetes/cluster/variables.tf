@@ -179,7 +179,7 @@ variable "ready_timeout" {
 }
 
 variable "protected" {
-  description = "Whether Ironic refuses to rebuild or undeploy the masters. Default: only if there is just one."
+  description = "Whether Ironic refuses to rebuild or undeploy the masters. Default: only if there is just one. A single master cannot be rebuilt whatever this says, so turn it off only to destroy the cluster."
   type        = bool
   default     = null
 }

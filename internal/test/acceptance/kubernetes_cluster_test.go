@@ -67,7 +67,9 @@ func TestKubernetesHostsComeAndGoAlone(t *testing.T) {
 	list := k.list("worker-1", "master-4", "master-3", "master-0", "master-1", "master-2", "worker-0")
 	want := map[string]string{}
 	for _, host := range []string{`master["master-3"]`, `master["master-4"]`, `worker["worker-1"]`} {
-		want["module.cluster.module."+host+".ironic_node.this"], want["module.cluster.module."+host+".ironic_deployment.this"] = "create", "create"
+		for _, resource := range []string{"terraform_data.member", "ironic_node.this", "ironic_deployment.this"} {
+			want["module.cluster.module."+host+"."+resource] = "create"
+		}
 	}
 	equal(t, "changes", k.Changes(), want)
 	apply(k.Workspace)

@@ -53,6 +53,7 @@ func TestKubernetesPlanErrorsNameTheRow(t *testing.T) {
 			`Row 2: the gateway "198.51.100.1" must`, `Row 2: the VLAN "5000" must`, `Row 2: the root device "a: b" must`,
 		},
 		edit("mac,address", "name,address,root disk"): {"Row 1: the column mac is missing.", "the column name is there twice", `the column "root_disk" is none of`},
+		edit(".11/24", ".255/24"):                     {"Row 3: the address " + mastersNetwork + "255 is the first or the last"},
 		edit(".11/24", ".11/24,more"):                 {"Row 3: a cell is in a column that has no heading"},
 		worker() + good:                               {"Row 1: this looks like a host, and is above the header"},
 		edit("address\n", "address,notes\n", ".10/24", `.10/24,"a`, ".12/24", `.12/24,b"`): {"Row 2: a cell seems to hold the next row"},
@@ -81,7 +82,16 @@ func TestKubernetesRefusesSettingsThatDisagree(t *testing.T) {
 	k.configure("1.33.4", text("pod_subnet", "10.0.0.0/16"))
 	mentions(t, k.planErrors(), "they have changed: pod_subnet.")
 
+	k.configure("1.33.4", `kubeadm = { kubelet_config = {} }`, `hardware = { master-0 = { bios = "{}" } }`)
+	mentions(t, k.planErrors(), "The keys are cluster_configuration", "The keys for each host are firmware")
+
 	k.configure("1.33.4")
+	k.Write("hosts.csv", strings.Replace(k.list("master-0"), "master-0", "renamed", 1))
+	k.Write("moved.tf", block("moved", `from = module.cluster.module.master["master-0"]`, `to = module.cluster.module.master["renamed"]`))
+	mentions(t, k.planErrors(), "A host keeps its name and its role, and this is the master master-0.")
+	k.Write("moved.tf", "")
+	k.list("master-0")
+
 	out, _ := k.script(nil, "make-secrets.sh", mastersNetwork+"5")
 	mentions(t, out, "secrets is not empty")
 	plansNothing(t, k.Workspace)

@@ -8,7 +8,24 @@ terraform {
   }
 }
 
+# The hooks find a host's Node by its name, and Kubernetes cannot rename one. So a host that a moved block had renamed
+# would go down without a drain.
+resource "terraform_data" "member" {
+  input = { name = var.host.name, role = var.host.role }
+
+  lifecycle {
+    ignore_changes = [input]
+
+    postcondition {
+      condition     = self.input.name == var.host.name && self.input.role == var.host.role
+      error_message = "A host keeps its name and its role, and this is the ${self.input.role} ${self.input.name}. Remove the moved block. Delete the host's row and apply, which erases it, and then add the new row."
+    }
+  }
+}
+
 resource "ironic_node" "this" {
+  depends_on = [terraform_data.member]
+
   name = var.host.name
   bmc = {
     address                          = var.host.bmc

@@ -3,6 +3,7 @@
 variable "host" {
   type = object({
     name         = string
+    role         = string
     bmc          = string
     bmc_username = string
     macs         = list(string)
