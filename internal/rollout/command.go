@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -84,7 +85,7 @@ func (Processes) Run(ctx context.Context, command, env []string) error {
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
 	cancelChildrenToo(cmd)
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return errors.New(quoting(fmt.Sprintf("%s: %v", command[0], cmp.Or(ctx.Err(), err)), output))
+		return errors.New(quoting(fmt.Sprintf("%s: %v", command[0], cmp.Or(ctx.Err(), err)), output.wholeWords()))
 	}
 	return nil
 }
@@ -97,4 +98,12 @@ func (t *tail) Write(data []byte) (int, error) {
 	all := append(*t, data...)
 	*t = all[max(0, len(all)-answerBytes):]
 	return len(data), nil
+}
+
+// wholeWords puts "..." in the place of a first word that may have been cut.
+func (t *tail) wholeWords() []byte {
+	if firstGap := bytes.IndexAny(*t, " \n"); len(*t) == answerBytes && firstGap >= 0 {
+		return append([]byte("..."), (*t)[firstGap:]...)
+	}
+	return *t
 }

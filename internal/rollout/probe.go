@@ -16,7 +16,7 @@ import (
 const (
 	addressProbeTimeout = 10 * time.Second
 	// answerBytes is how much of a reply or of a command's output an error quotes.
-	answerBytes = 300
+	answerBytes = 1000
 )
 
 // Probe tries a url or tcp check once. Its error is the answer, and holds no secret of the check's.

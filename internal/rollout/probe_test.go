@@ -40,6 +40,7 @@ func TestProbeGivesTheAnswerAndNoSecret(t *testing.T) {
 		{Check{Command: []string{"test", "$(no shell); *", "=", "$(no shell); *"}}, "<nil>"},
 		{Check{Command: []string{"sh", "-c", `echo "$IRONIC_NODE_NAME $IRONIC_NODE_UUID"; false`}}, "h uuid"},
 		{Check{Command: []string{"sh", "-c", "seq 100000; echo not yet >&2; exit 3", "secret"}}, "100000 not yet"},
+		{Check{Command: []string{"sh", "-c", "yes evicting | head -n 1000; false"}}, "exit status 1: ... evicting evicting"},
 	} {
 		if got := fmt.Sprint((&Coordinator{Probe: Probe, Commands: Processes{}}).probe(t.Context(), "h", "uuid", row.check, 1)); !strings.Contains(got, row.want) || strings.Contains(got, "secret") || len(got) > 2*answerBytes {
 			t.Errorf("%+v: got %q, want %q", row.check, got, row.want)
