@@ -138,6 +138,9 @@ func (p Policy) deploy(site Site, cause string) (decision Decision) {
 		loss.host = listed(site.NewNodes, "or") + ", or another that an allocation picks,"
 	case len(site.NewNodes) > 0:
 		loss.host = listed(site.NewNodes, "or")
+		if len(site.NewNodes) > 1 {
+			loss.cause += ". Each new deployment images one of them, and a plan cannot tell which, because their UUIDs are not known yet"
+		}
 	default:
 		loss.host = "that is chosen during apply"
 	}
