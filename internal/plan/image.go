@@ -93,12 +93,12 @@ func (f ImageFacts) Check(info ironic.Document) error {
 	return checkBoots(info, f.Format)
 }
 
-// SeparateChecksum returns the digest in instance_info, or the URL of its checksum file, if an edit of image_source could
-// have left it behind. It returns "" for a checksum file beside the image, and for an algorithm that its length would not tell.
-func SeparateChecksum(info ironic.Document) string {
+// ChecksumToVerify returns the digest in instance_info, or the URL of its checksum file. It returns "" for an algorithm
+// that its length would not tell, and for the checksum file beside a cached image, which the cache made from that image.
+func ChecksumToVerify(info ironic.Document, cached bool) string {
 	checksum := cmp.Or(info.Text("image_os_hash_value"), info.Text("image_checksum"))
 	image, _, _ := strings.Cut(info.Text("image_source"), "?")
-	if strings.HasPrefix(checksum, image+".") || !slices.Contains([]string{"", "md5", "sha1", "sha256", "sha512"}, info.Text("image_os_hash_algo")) {
+	if (cached && strings.HasPrefix(checksum, image+".")) || !slices.Contains([]string{"", "md5", "sha1", "sha256", "sha512"}, info.Text("image_os_hash_algo")) {
 		return ""
 	}
 	return checksum

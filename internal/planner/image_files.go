@@ -63,7 +63,8 @@ func (p *Planner) clientFor(url string) *http.Client {
 // checksum only after it has written over the host's system.
 func (p *Planner) Verify(ctx context.Context, info ironic.Document) error {
 	facts, err := p.Describe(ctx, info)
-	url, checksum := info.Text("image_source"), plan.SeparateChecksum(info)
+	url := info.Text("image_source")
+	checksum := plan.ChecksumToVerify(info, p.computes(url))
 	if err != nil || checksum == "" || facts.Size == 0 || !p.canLookAt(url) {
 		return err
 	}
@@ -95,7 +96,7 @@ func (p *Planner) digestOf(ctx context.Context, url, checksum string) (bootimage
 // uncheckedChecksum says, once for each image, that apply cannot make the check of Verify.
 func (p *Planner) uncheckedChecksum(have plan.Deployed, want Wanted) (notices plan.Notices) {
 	url := want.InstanceInfo.Text("image_source")
-	if plan.SeparateChecksum(want.InstanceInfo) == "" || len(plan.ImageChanges(have.InstanceInfo, want.InstanceInfo)) == 0 {
+	if plan.ChecksumToVerify(want.InstanceInfo, p.computes(url)) == "" || len(plan.ImageChanges(have.InstanceInfo, want.InstanceInfo)) == 0 {
 		return nil
 	}
 	p.ledger.with(func(l *ledger) {

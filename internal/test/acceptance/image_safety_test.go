@@ -107,7 +107,8 @@ func TestImageWithAStaleChecksumOrAnotherFormatTouchesNoHost(t *testing.T) {
 	reportedApply(h.w, own("/one.img", one))
 	reportedPlan(h.w, own("/one.img", one, `image_disk_format = "raw"`)).shows(t, deploymentPlans("update"))
 
-	for _, stale := range []string{one, h.mirror.URL + "/one.img.md5sum"} {
+	h.mirror.Add("/two.img.stale", one)
+	for _, stale := range []string{one, h.mirror.URL + "/one.img.md5sum", h.mirror.URL + "/two.img.stale"} {
 		h.w.Write("main.tf", own("/two.img", stale))
 		mentions(t, applyFails(t, h.w), "was left as it is", two, "not the expected "+one)
 	}
