@@ -43,7 +43,7 @@ func (r RootDisk) PinForDeploy() map[string]string {
 func (r RootDisk) PinForRebuild(earlier map[string]string) (map[string]string, error) {
 	pinned := r.matching(earlier)
 	fitsHints := func(disk Disk) bool { return disk.Matches(r.Hints) }
-	if len(earlier) > 0 && (len(r.Hints) == 0 || slices.ContainsFunc(pinned, fitsHints) || (len(pinned) == 0 && !r.namesDisk())) {
+	if len(earlier) > 0 && (len(r.Hints) == 0 || slices.ContainsFunc(pinned, fitsHints) || (len(pinned) == 0 && !r.NamesDisk())) {
 		return earlier, nil
 	}
 	if choices := r.choices(); len(choices) > 1 {
@@ -54,14 +54,14 @@ func (r RootDisk) PinForRebuild(earlier map[string]string) (map[string]string, e
 	return nil, nil
 }
 
-// namesDisk reports whether the hints mean the same disk, or the same slot, at every boot.
-func (r RootDisk) namesDisk() bool {
+// NamesDisk reports whether the hints mean the same disk, or the same slot, at every boot.
+func (r RootDisk) NamesDisk() bool {
 	return r.Hints["serial"]+r.Hints["wwn"]+r.Hints["wwn_with_extension"]+r.Hints["by_path"] != ""
 }
 
 // choices returns the disks among which only their order decides. It returns none if the hints name a disk for good.
 func (r RootDisk) choices() []Disk {
-	if r.namesDisk() {
+	if r.NamesDisk() {
 		return nil
 	}
 	if len(r.Hints) > 0 {

@@ -66,10 +66,11 @@ type Permit struct {
 
 var (
 	undeployVerbs = []ironic.Verb{ironic.VerbUndeploy, ironic.VerbAbort, ironic.VerbProvide}
-	deployVerbs   = []ironic.Verb{ironic.VerbProvide, ironic.VerbDeploy}
+	// A host that may be erased may also be booted for an inspection, which finds the disk to pin.
+	deployVerbs = []ironic.Verb{ironic.VerbInspect, ironic.VerbProvide, ironic.VerbDeploy}
 
 	actionVerbs = map[DiskAction][]ironic.Verb{
-		Clean:   {ironic.VerbClean, ironic.VerbProvide},
+		Clean:   {ironic.VerbInspect, ironic.VerbClean, ironic.VerbProvide},
 		Deploy:  deployVerbs,
 		Rebuild: {ironic.VerbRebuild},
 		Reimage: slices.Concat(undeployVerbs, deployVerbs),

@@ -68,7 +68,7 @@ func (r *nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 
 		"manage":    optionalBool("Verify the BMC, which makes the node `manageable`. The next three flags imply it."),
 		"clean":     optionalBool("Apply `raid_config` and `bios_settings`, which destroys data. With neither, nothing runs."),
-		"inspect":   optionalBool("Inspect the hardware, unless it has been inspected. That also finds the ports of a node that names none."),
+		"inspect":   optionalBool("Inspect the hardware, unless it has been inspected. That also finds the ports of a node that names none. On a bootstrap host, a node whose root disk is not named is inspected anyway before it is first erased, so that its deploy can pin that disk."),
 		"available": optionalBool("Make the node `available`, which runs automated cleaning."),
 		"adopt":     optionalBool("Take a running host into Ironic as `active`, with no inspection, cleaning or reboot."),
 		"raid_config": optionalString("JSON of a BareMetalHost's `spec.raid`, applied by `clean`. Unset leaves RAID alone; an empty list of volumes clears it. " +

@@ -16,7 +16,7 @@ const RootDeviceKey = "root_device"
 // PinRootDisk returns the pin that a write needs, if any: see hardware.RootDisk. It fails if the agent would find no
 // disk, or could take a data disk for the root disk.
 func (f Fit) PinRootDisk(ctx context.Context, client *ironic.Client, write Write) (pin map[string]string, err error) {
-	if write.InstanceInfo[RootDeviceKey] != nil || f.node.Interface("deploy") == "ramdisk" {
+	if !f.choosesByNodeHints(write) {
 		return nil, nil
 	}
 	root := hardware.RootDisk{Hints: hintsOf(f.RootDevice)}
@@ -33,6 +33,16 @@ func (f Fit) PinRootDisk(ctx context.Context, client *ironic.Client, write Write
 		return root.PinForDeploy(), nil
 	}
 	return root.PinForRebuild(pinOf(f.node))
+}
+
+// wantsPin reports whether a deploy would pin its root disk, given an inspection that finds several disks.
+func (f Fit) wantsPin(write Write) bool {
+	return f.choosesByNodeHints(write) && !f.mayHaveRAID(write) && !hardware.RootDisk{Hints: hintsOf(f.RootDevice)}.NamesDisk()
+}
+
+// choosesByNodeHints reports whether the agent picks a root disk, with no hints but the node's.
+func (f Fit) choosesByNodeHints(write Write) bool {
+	return write.InstanceInfo[RootDeviceKey] == nil && f.node.Interface("deploy") != "ramdisk"
 }
 
 // mayHaveRAID reports whether the host may have disks that its inspection has not seen. A trait can select a deploy

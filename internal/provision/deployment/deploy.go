@@ -106,7 +106,7 @@ func (d *attempt) withRetries(ctx context.Context, try func(context.Context) err
 // provideAndReadMarker makes an undeployed node available, and returns any marker on it.
 func (d *attempt) provideAndReadMarker(ctx context.Context) (*marker.Deployment, error) {
 	if !d.Node.State.Deployed() {
-		if err := d.Reach(ctx, provision.Provide); err != nil {
+		if err := d.Provide(ctx, *d.write(ironic.VerbDeploy)); err != nil {
 			return nil, err
 		}
 		if err := d.RereadIfMoved(ctx); err != nil {

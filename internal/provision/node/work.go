@@ -38,7 +38,7 @@ func (c *work) prepare(ctx context.Context, work plan.Work) error {
 		}
 	}
 	if work.Provide {
-		return c.Reach(ctx, provision.Provide)
+		return c.Provide(ctx, provision.Write{})
 	}
 	return nil
 }

@@ -131,9 +131,10 @@ func TestFastTrackDestroyLeavesOnAHostThatRunsNoAgent(t *testing.T) {
 
 func TestAgentBootNeedsAPortOrAnInspection(t *testing.T) {
 	h := newBootedHost(t, "ipmi")
-	mentions(t, applyFails(t, h.configure("available = true")), "it has no port", "Set inspect = true")
+	const namedDisk = "\n  root_device_hints = { serial_number = \"x\" }"
+	mentions(t, applyFails(t, h.configure("available = true"+namedDisk)), "it has no port", "Set inspect = true")
 	h.hasBooted(0)
-	apply(h.configure(inspected))
+	apply(h.configure(inspected + namedDisk))
 	h.hasBooted(1)
 }
 

@@ -66,7 +66,7 @@ func TestHardware(t *testing.T) {
 	enterLab(t)
 	for n, stages := range []func(*server){
 		func(s *server) {
-			s.stage("deploy", func() { s.deploy(plainDisk) })
+			s.stage("deploy", s.deployAndPin)
 			s.stage("service BIOS and firmware", s.service)
 		},
 		func(s *server) {
@@ -103,6 +103,12 @@ func (s *server) deploy(node string) string {
 	s.w.Run("apply", "-auto-approve")
 	s.equal("planned changes", len(s.w.Changes()), 0)
 	return s.awaitBoot(1)
+}
+
+// deployAndPin asks for no inspection, so the deployment makes its own.
+func (s *server) deployAndPin() {
+	s.deploy(plainDisk)
+	s.equal("the root disk's pin", s.node(s.host).Text("instance_info", "root_device", "serial"), "s== disk-1")
 }
 
 func (s *server) invoke(kind, arguments string) {
@@ -182,9 +188,9 @@ output "seen" { value = "${data.ironic_firmware.host.components.bios.current_ver
 	s.equal("planned changes", len(s.w.Changes()), 0)
 }
 
-// failInTheAgent asks for a larger disk than the host has. It has not been inspected, so only the agent can tell.
+// failInTheAgent names a disk that the host lacks. A host whose disk is named is not inspected, so only the agent can tell.
 func (s *server) failInTheAgent() {
-	s.configure("root_device_hints = { min_size_gigabytes = 100 }", hardwareDeployment)
+	s.configure(`root_device_hints = { serial_number = "absent" }`, hardwareDeployment)
 	out, err := s.w.Try("apply", "-auto-approve")
 	_, failure, _ := strings.Cut(out, "Error: ")
 	s.t.Log(failure)
