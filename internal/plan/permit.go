@@ -66,11 +66,10 @@ type Permit struct {
 
 var (
 	undeployVerbs = []ironic.Verb{ironic.VerbUndeploy, ironic.VerbAbort, ironic.VerbProvide}
-	// A host that may be erased may also be booted for an inspection, which finds the disk to pin.
-	deployVerbs = []ironic.Verb{ironic.VerbInspect, ironic.VerbProvide, ironic.VerbDeploy}
+	deployVerbs   = []ironic.Verb{ironic.VerbProvide, ironic.VerbDeploy}
 
 	actionVerbs = map[DiskAction][]ironic.Verb{
-		Clean:   {ironic.VerbInspect, ironic.VerbClean, ironic.VerbProvide},
+		Clean:   {ironic.VerbClean, ironic.VerbProvide},
 		Deploy:  deployVerbs,
 		Rebuild: {ironic.VerbRebuild},
 		Reimage: slices.Concat(undeployVerbs, deployVerbs),
@@ -86,7 +85,16 @@ func (p Policy) permit(target Target, verbs ...ironic.Verb) Permit {
 
 // PermitAction is for a deployment with this disk_action in its plan.
 func (p Policy) PermitAction(target Target, action DiskAction) Permit {
-	return p.permit(target, actionVerbs[action]...)
+	return p.permit(target, p.verbsOf(action)...)
+}
+
+// verbsOf adds an inspection where an idle host may be erased, because that finds the root disk to pin.
+func (p Policy) verbsOf(action DiskAction) []ironic.Verb {
+	verbs := actionVerbs[action]
+	if p.AllowWipe && slices.Contains(verbs, ironic.VerbProvide) {
+		return append(slices.Clone(verbs), ironic.VerbInspect)
+	}
+	return verbs
 }
 
 // PermitUndeploy is for a deployment's destroy, which may also try a failed or silent cleaning again.
@@ -94,7 +102,7 @@ func (p Policy) PermitUndeploy(target Target) Permit { return p.permit(target, u
 
 // PermitNode is for a node with this disk_action and this work in its plan. power may be empty.
 func (p Policy) PermitNode(target Target, action DiskAction, work Work, power ironic.Verb) Permit {
-	verbs := append([]ironic.Verb{power}, actionVerbs[action]...)
+	verbs := append([]ironic.Verb{power}, p.verbsOf(action)...)
 	if work.Inspect {
 		verbs = append(verbs, ironic.VerbInspect)
 	}
