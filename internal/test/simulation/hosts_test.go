@@ -109,7 +109,7 @@ func (h *simulatedHost) deployment() arguments {
 	if h.imageFlaw == misspeltKey {
 		checksumKey = "image_cheksum"
 	}
-	deployment := arguments{"instance_info": arguments{"image_source": h.imageURL(), checksumKey: h.imageURL() + ".md5sum"}}
+	deployment := arguments{"instance_info": arguments{"image_source": h.imageURL(), checksumKey: h.imageURL() + ".sha256sum"}}
 	if userData := h.wantedSystem().userData; !h.bare {
 		if h.finalNewline {
 			userData += "\n"

@@ -1,7 +1,9 @@
 package simulation
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -19,14 +21,18 @@ const (
 	portRefuses   flaw = "is on a port that refuses"
 	misspeltKey   flaw = "has its checksum under a misspelt key"
 	corrupt       flaw = "does not match its checksum"
+	tooLarge      flaw = "does not fit on the disk"
 	neverServes   flaw = "boots and never serves"
 )
 
 // canBeForeseen reports whether the provider can find the flaw without deploying the image.
-func (f flaw) canBeForeseen() bool { return f == leftTheMirror || f == portRefuses || f == misspeltKey }
+func (f flaw) canBeForeseen() bool { return f != "" && f != tooLarge && f != neverServes }
 
 // flawedImage is the number of the only image that can have a flaw.
 const flawedImage = 999
+
+// imageBytes is the start of a qcow2 header.
+var imageBytes = []byte("QFI\xfb\x00\x00\x00\x02" + strings.Repeat("\x00", 15) + "\x10")
 
 // mirror serves every file, except as the flaw says.
 type mirror struct {
@@ -51,15 +57,17 @@ func (m *mirror) flawOf(url string) flaw {
 
 func (m *mirror) RoundTrip(request *http.Request) (*http.Response, error) {
 	recorder, name := httptest.NewRecorder(), path.Base(request.URL.Path)
-	switch image, isChecksum := strings.CutSuffix(name, ".md5sum"); {
+	switch image, isChecksum := strings.CutSuffix(name, ".sha256sum"); {
 	case m.flawOf(name) == portRefuses:
 		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: syscall.ECONNREFUSED}
 	case m.flawOf(name) == leftTheMirror:
 		recorder.WriteHeader(http.StatusNotFound)
 	case isChecksum:
-		_, _ = recorder.WriteString("26c53f3beca4e0b02e09d335257826fd  " + image + "\n")
+		_, _ = fmt.Fprintf(recorder, "%x  %s\n", sha256.Sum256(imageBytes), image)
+	case m.flawOf(name) == corrupt:
+		_, _ = fmt.Fprintf(recorder, "%sdamage", imageBytes)
 	default:
-		_, _ = recorder.WriteString("QFI\xfb\x00\x00\x00\x02" + strings.Repeat("\x00", 15) + "\x10") // The start of a qcow2 header.
+		_, _ = recorder.Write(imageBytes)
 	}
 	reply := recorder.Result()
 	reply.Request = request

@@ -69,9 +69,9 @@ func (s *simulation) setChecks(kind string) {
 
 // badImage gives every host an image that proves bad, and then undoes that edit.
 func (s *simulation) badImage() {
-	flaw := pick(s, leftTheMirror, portRefuses, misspeltKey, corrupt, neverServes)
+	flaw := pick(s, leftTheMirror, portRefuses, misspeltKey, corrupt, tooLarge, neverServes)
 	if flaw == neverServes && s.hosts[0].check == "" {
-		flaw = corrupt
+		flaw = tooLarge
 	}
 	s.begin("fleet: change to an image that " + string(flaw))
 	good := map[*simulatedHost]int{}
