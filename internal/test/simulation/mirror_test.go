@@ -63,9 +63,9 @@ func (m *mirror) RoundTrip(request *http.Request) (*http.Response, error) {
 	case m.flawOf(name) == leftTheMirror:
 		recorder.WriteHeader(http.StatusNotFound)
 	case isChecksum:
-		_, _ = fmt.Fprintf(recorder, "%x  %s\n", sha256.Sum256(imageBytes), image)
+		fmt.Fprintf(recorder.Body, "%x  %s\n", sha256.Sum256(imageBytes), image)
 	case m.flawOf(name) == corrupt:
-		_, _ = fmt.Fprintf(recorder, "%sdamage", imageBytes)
+		fmt.Fprintf(recorder.Body, "%sdamage", imageBytes)
 	default:
 		_, _ = recorder.Write(imageBytes)
 	}
