@@ -60,8 +60,10 @@ func (c Create) replacement(old Deployed) (DiskAction, marker.HandOn) {
 	switch known := c.Want.contentKnown(); {
 	case old.Forgets:
 		return Deploy, "" // It only tries a failed deploy again.
-	case c.Want.Node == "" || old.TearingDown || old.State == ironic.TeardownFailed:
+	case c.Want.Node == "" || old.State == ironic.TeardownFailed:
 		return Reimage, "" // The node is replaced too, or the undeploy has begun.
+	case old.TearingDown:
+		return Undecided, "" // Under create_before_destroy, apply plans the create again and finds an empty host.
 	case !known && c.ForContent:
 		return Undecided, marker.ReimageIfChanged
 	case known && !c.Want.HasDigest(old.UUID, cmp.Or(c.Site.Digest, old.HostDigest())):

@@ -21,6 +21,8 @@ func TestCreate(t *testing.T) {
 		}
 		return SiteOf(node)
 	}
+	tornDown := old
+	tornDown.TearingDown = true
 	handedOn := func(digest string, kind marker.HandOn) Site {
 		found := site(ironic.Active, digest, true)
 		found.HandedOn = kind
@@ -47,6 +49,9 @@ func TestCreate(t *testing.T) {
 		"a change that is undone": {Create{Site: handedOn(digest, marker.ReimageIfChanged)}, None, "Host h is taken back as it runs"},
 		"an unknown node, beside a change that was cut": {
 			Create{MayBeHandedOn: true}, Undecided, "Host that is chosen during apply will be imaged",
+		},
+		"a taint amid its undeploy": {
+			Create{Site: site(ironic.CleanFailed, "", false), Replaces: &tornDown}, Undecided, "Host h will be reimaged",
 		},
 		"a taint and a move": {
 			Create{Site: Site{UUID: "other", Label: "other"}, Leaves: &old}, Deploy, "Host other will be imaged; Host h will be undeployed",

@@ -60,8 +60,9 @@ type group struct {
 	// changed is closed, and replaced, when a host joins or gives its place up.
 	changed chan struct{}
 	latest  *survey
-	// stoppedBy names the first host that failed.
-	stoppedBy string
+	// stoppedBy names the first host that failed, or got no turn. turnFailed says that some host failed in its turn.
+	stoppedBy  string
+	turnFailed bool
 
 	// hasRun is set once this run knows that the group has run, and founder once it knows that member's UUID.
 	hasRun  bool

@@ -101,7 +101,7 @@ func (p *Place) refused(ctx context.Context) {
 	p.Withdraw(ctx)
 	p.End(givenBack)
 	if !p.host.CannotWait {
-		p.group.stop(p.host.Name)
+		p.group.stop(p.host.Name, givenBack)
 	}
 }
 
@@ -223,7 +223,7 @@ func (p *Place) Begin() {
 func (p *Place) End(outcome Outcome) {
 	g, uuid := p.group, p.host.UUID
 	if outcome == Failed {
-		g.stop(p.host.Name)
+		g.stop(p.host.Name, Failed)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -237,9 +237,10 @@ func (p *Place) End(outcome Outcome) {
 	g.wake()
 }
 
-func (g *group) stop(by string) {
+func (g *group) stop(by string, outcome Outcome) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.turnFailed = g.turnFailed || outcome == Failed
 	if g.stoppedBy == "" {
 		g.stoppedBy = by
 		g.wake()

@@ -243,3 +243,24 @@ func TestReadyMustHoldSteadily(t *testing.T) {
 		}
 	})
 }
+
+// Under -parallelism=1, Terraform may start the member with the unfinished turn only after another has waited for it in vain.
+func TestAnUnfinishedTurnGoesOnAfterARefusalButNotAfterAFailure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(3)
+		s.members[0].Turn, s.members[0].Hooks = marker.ToRemove, marker.HasHooks
+		failed := s.run()
+		failed.Hold(Host{UUID: "h2", Name: "h2", Settings: settingsOf("h2", 1)}).End(Failed)
+		if err := s.reimage(t.Context(), failed, 0, 1, Up); !strings.Contains(fmt.Sprint(err), "stopped at host h2") {
+			t.Errorf("after a failed turn: %v", err)
+		}
+
+		refused := s.run()
+		if err := s.reimage(t.Context(), refused, 1, 1, Up); !strings.Contains(fmt.Sprint(err), "h0 has not finished its last turn") {
+			t.Errorf("the host that waits: %v", err)
+		}
+		if err := s.reimage(t.Context(), refused, 0, 1, Up); err != nil {
+			t.Errorf("after a refusal: %v", err)
+		}
+	})
+}

@@ -42,12 +42,18 @@ type standing struct {
 	waits, unchecked, unfinished bool
 }
 
+// owesHook reports whether a member's last turn was cut before its rollout.after.
+func (m surveyed) owesHook() bool { return m.Turn != "" && m.Hooks == marker.HasHooks }
+
+func (s *survey) owesHook(host Host) bool {
+	return slices.ContainsFunc(s.members, func(member surveyed) bool { return member.UUID == host.UUID && member.owesHook() })
+}
+
 // standings returns each member's standing by UUID: what a survey found, corrected by what this run has done since. It
 // is called with the lock held.
 func (g *group) standings(asking Host, seen *survey) map[string]standing {
 	all := map[string]standing{asking.UUID: {name: asking.Name}}
-	owesHook := func(member surveyed) bool { return member.Turn != "" && member.Hooks == marker.HasHooks }
-	askingOwes := slices.ContainsFunc(seen.members, func(member surveyed) bool { return member.UUID == asking.UUID && owesHook(member) })
+	askingOwes := seen.owesHook(asking)
 	for _, member := range seen.members {
 		entry := standing{name: member.Name, down: member.down, waits: member.announced, unchecked: member.unchecked, unfinished: member.Unfinished}
 		// A member that cannot be checked is judged by its state in Ironic under skip_hooks, and in a group with no name. Such a
@@ -56,7 +62,7 @@ func (g *group) standings(asking Host, seen *survey) map[string]standing {
 			entry.down, entry.unchecked = member.downForIronic(), false
 		}
 		// A member whose turn was cut may still be drained, so it goes before the others. Two such members do not wait for each other.
-		if entry.down == "" && owesHook(member) && !askingOwes {
+		if entry.down == "" && member.owesHook() && !askingOwes {
 			entry.down, entry.waits = "has not finished its last turn", true
 		}
 		all[member.UUID] = entry
@@ -109,7 +115,9 @@ func (g *group) roomFor(host Host, seen *survey) room {
 	others := len(found.down)
 	found.othersLeaveRoom, found.fullOfOwn = others < found.budget, ownPlaces >= found.budget
 	found.onlyUnchecked = unchecked > 0 && others-unchecked < found.budget
-	found.stopped = g.stoppedBy != "" && !found.wasDown
+	// A host that gave up waiting may have waited for this one's unfinished turn, which Terraform had not started yet.
+	// To bar that turn would repeat in every apply.
+	found.stopped = g.stoppedBy != "" && !found.wasDown && (g.turnFailed || !seen.owesHook(host))
 	// A host that is down already may be repaired, ahead of the hosts that only hold a place. But if too many members fail
 	// their checks, the check itself may be broken and the host may be serving. Then it goes only if it has never been ready
 	// on its present system.

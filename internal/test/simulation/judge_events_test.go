@@ -103,7 +103,9 @@ func (s *simulation) hasReasonToFail(run *terraformRun) bool {
 	hidesTaint := strings.Contains(run.err.Error(), "terraform untaint") && slices.ContainsFunc(s.hosts, func(h *simulatedHost) bool {
 		return slices.Contains(run.plan.of(h.at(deploymentType)).deferred, "node_uuid")
 	})
-	return s.troubled || lacksHooks || hidesTaint || len(obstacles) > 0 || strings.Contains(run.err.Error(), "injected")
+	// Under -target a destroy leaves members behind, so the group stays, and one that is down counts.
+	leavesSickMember := s.groupIsDestroyed && run.flags.target != address{} && strings.Contains(run.err.Error(), "fails its check")
+	return s.troubled || leavesSickMember || lacksHooks || hidesTaint || len(obstacles) > 0 || strings.Contains(run.err.Error(), "injected")
 }
 
 var wipeWarning = regexp.MustCompile(`^Host (.*) (will|may) be (cleaned|imaged|rebuilt|reimaged|undeployed)$`)
