@@ -24,6 +24,9 @@ type Place struct {
 	host  Host
 	// wasDown says that the host counted against the budget before it had the place.
 	wasDown bool
+	// stalled says that the host holds the place and still waits for room. The others take that for no progress, or
+	// hosts that wait for the same member would keep each other waiting for ever.
+	stalled bool
 	// begun says that the host's verbs are being sent.
 	begun bool
 	// stopRenewal is set while the announcement is being renewed.
@@ -63,7 +66,7 @@ func (c *Coordinator) Hold(host Host) *Place {
 // A run first holds the place among its own hosts. It then announces the host in Ironic
 // and looks at the group afresh, so of two runs at least one sees the other.
 func (c *Coordinator) Take(ctx context.Context, host Host) (_ *Place, err error) {
-	place, wait := &Place{group: c.join(host), host: host}, newWaiting()
+	place, wait := &Place{group: c.join(host), host: host, stalled: true}, newWaiting()
 	defer func() {
 		if err != nil {
 			place.refused(ctx)
@@ -82,6 +85,7 @@ func (c *Coordinator) Take(ctx context.Context, host Host) (_ *Place, err error)
 		}
 		if room.free {
 			place.wasDown = room.wasDown
+			place.setStalled(false)
 			c.logf(ctx, "it is the turn of %s among %s", host.Name, place.group.title())
 			return place, nil
 		}
@@ -151,11 +155,13 @@ func (p *Place) lookAfresh(ctx context.Context) (room, error) {
 // Confirm looks at the other members again, after rollout.before. The host may be drained
 // by now, so it keeps its place while it waits for them.
 func (p *Place) Confirm(ctx context.Context) error {
+	defer p.setStalled(false)
 	for wait := newWaiting(); !p.wasDown; {
 		room, err := p.lookAfresh(ctx)
 		if err != nil || (room.othersLeaveRoom && !room.stopped) {
 			return err
 		}
+		p.setStalled(true)
 		room.fullOfOwn = false // The places that fill the budget may all be waiting here.
 		if err := wait.failure(room, p.host); err != nil {
 			return fmt.Errorf("rollout.before has run, but %w", err)
@@ -165,6 +171,15 @@ func (p *Place) Confirm(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (p *Place) setStalled(stalled bool) {
+	p.group.mu.Lock()
+	defer p.group.mu.Unlock()
+	if p.stalled != stalled {
+		p.stalled = stalled
+		p.group.wake()
+	}
 }
 
 // announce tells other runs of the place, and goes on doing so until the verbs begin.

@@ -264,3 +264,37 @@ func TestAnUnfinishedTurnGoesOnAfterARefusalButNotAfterAFailure(t *testing.T) {
 		}
 	})
 }
+
+func TestHostsThatWaitForTheSameMemberGiveUp(t *testing.T) {
+	for name, row := range map[string]struct {
+		budget int
+		sicken func(*site)
+	}{
+		"it flaps": {1, func(s *site) { s.flapping = "h3" }},
+		"it fails during their drains": {2, func(s *site) {
+			s.drain = 2 * time.Minute
+			time.AfterFunc(time.Minute, func() { s.with(func() { s.failing["h3"] = true }) })
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := newSite(4)
+				s.timeout = 5 * time.Minute
+				s.setBudget(row.budget)
+				row.sicken(s)
+				ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+				defer cancel()
+				run := s.run()
+				var hosts sync.WaitGroup
+				for i := range 3 {
+					hosts.Go(func() {
+						if err := s.reimage(ctx, run, i, row.budget, Up); err == nil || ctx.Err() != nil {
+							t.Errorf("h%d should have been refused after its timeout: %v", i, err)
+						}
+					})
+				}
+				hosts.Wait()
+			})
+		})
+	}
+}

@@ -21,7 +21,7 @@ type room struct {
 	// wasDown says that the host itself counts already.
 	wasDown               bool
 	othersLeaveRoom, free bool
-	// fullOfOwn says that this run's own places fill the budget. working says that another host of this run has a place.
+	// fullOfOwn says that this run's own places fill the budget. working says that another host of this run is in its turn.
 	fullOfOwn, working bool
 	// onlyUnchecked says that there would be room if the members that cannot be checked were up.
 	onlyUnchecked bool
@@ -109,7 +109,7 @@ func (g *group) roomFor(host Host, seen *survey) room {
 			unchecked++
 		}
 		if place := g.places[uuid]; place != nil {
-			ownPlaces, found.working = ownPlaces+1, true
+			ownPlaces, found.working = ownPlaces+1, found.working || !place.stalled
 		}
 	}
 	others := len(found.down)
