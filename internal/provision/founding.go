@@ -23,6 +23,10 @@ func (h *Host) Elect(ctx context.Context, party Party) (marker.Founding, error) 
 			err = h.PatchMembership(&patch, node, party.Rollout.Membership(), part)
 			return patch, err
 		})
+		if part == marker.Candidate {
+			// A rival may have joined since this run's search, and Ironic 29 leaves a patched node out of plain listings.
+			h.Run.roster.searched.Store(false)
+		}
 		if err == nil && h.Node.State != state {
 			return h.StepError(Deploy, Refusal(ReasonLostRace))
 		}
